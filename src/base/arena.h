@@ -1,0 +1,32 @@
+/* Memory that lives as long as one document, command or request, and is released at once. */
+#ifndef BL_BASE_ARENA_H
+#define BL_BASE_ARENA_H
+
+#include "base/bytes.h"
+
+/* Starts as {0}. Not for sharing between threads. */
+typedef struct {
+    struct bl_arena_chunk *chunk;
+    char *next;
+    size_t left;
+} bl_arena;
+
+/* Uninitialised, aligned to 8 bytes. */
+__attribute__((returns_nonnull)) void *bl_arena_reserve(bl_arena *arena, size_t size);
+
+/* Zeroed. */
+__attribute__((returns_nonnull)) void *bl_arena_alloc(bl_arena *arena, size_t count, size_t size);
+
+/* These results end in a NUL. */
+__attribute__((returns_nonnull)) char *bl_arena_copy(bl_arena *arena, bl_slice bytes);
+__attribute__((returns_nonnull)) char *bl_arena_printf(bl_arena *arena, const char *format, ...)
+    BL_PRINTF(2);
+
+/* Moves a buffer's bytes into the arena and frees the buffer. */
+bl_slice bl_arena_adopt(bl_arena *arena, bl_buf *buf);
+
+/* Forgets everything, keeping some memory for the next use. */
+void bl_arena_reset(bl_arena *arena);
+void bl_arena_free(bl_arena *arena);
+
+#endif

@@ -1,0 +1,124 @@
+#include "base/bytes.h"
+
+#include <stdio.h>
+
+bool bl_slice_equal(bl_slice a, bl_slice b) {
+    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
+bool bl_slice_is(bl_slice slice, const char *text) {
+    return bl_slice_equal(slice, bl_str(text));
+}
+
+bool bl_slice_starts(bl_slice slice, const char *prefix) {
+    return bl_take_literal(&slice, prefix);
+}
+
+bool bl_slice_contains(bl_slice slice, const char *text) {
+    return slice.size > 0 && memmem(slice.data, slice.size, text, strlen(text)) != NULL;
+}
+
+static bool is_space(char byte) {
+    return byte == ' ' || (byte >= '\t' && byte <= '\r');
+}
+
+bl_slice bl_slice_trim(bl_slice slice) {
+    size_t from = 0;
+    while (slice.size > 0 && is_space(slice.data[slice.size - 1]))
+        slice.size--;
+    while (from < slice.size && is_space(slice.data[from]))
+        from++;
+    return bl_slice_part(slice, from, SIZE_MAX);
+}
+
+void bl_buf_add_uint(bl_buf *buf, uint64_t value, size_t width) {
+    char *bytes = bl_buf_extend(buf, width);
+    for (; width > 0; value >>= 8)
+        bytes[--width] = (char)(value & 0xff);
+}
+
+void bl_buf_add_decimal(bl_buf *buf, uint64_t value) {
+    char digits[20];
+    size_t first = sizeof digits;
+    do {
+        digits[--first] = (char)('0' + value % 10);
+        value /= 10;
+    } while (value > 0);
+    bl_buf_add(buf, (bl_slice){&digits[first], sizeof digits - first});
+}
+
+void bl_buf_vprintf(bl_buf *buf, const char *format, va_list arguments) {
+    char *text = NULL;
+    int size = vasprintf(&text, format, arguments);
+    bl_buf_add(buf, (bl_slice){bl_allocated(size < 0 ? NULL : text), (size_t)size});
+    free(text);
+}
+
+void bl_buf_printf(bl_buf *buf, const char *format, ...) {
+    BL_BUF_FORMAT(buf, format);
+}
+
+void bl_buf_truncate(bl_buf *buf, size_t size) {
+    if (size < buf->size) {
+        buf->size = size;
+        buf->data[size] = '\0';
+    }
+}
+
+void bl_buf_free(bl_buf *buf) {
+    free(buf->data);
+    *buf = (bl_buf){0};
+}
+
+bool bl_take(bl_slice *cursor, size_t size, bl_slice *taken) {
+    if (size > cursor->size)
+        return false;
+    *taken = bl_slice_part(*cursor, 0, size);
+    *cursor = bl_slice_part(*cursor, size, SIZE_MAX);
+    return true;
+}
+
+bool bl_take_literal(bl_slice *cursor, const char *literal) {
+    bl_slice wanted = bl_str(literal);
+    return bl_slice_equal(bl_slice_part(*cursor, 0, wanted.size), wanted) &&
+           bl_take(cursor, wanted.size, &wanted);
+}
+
+bool bl_take_until(bl_slice *cursor, char delimiter, bl_slice *taken) {
+    const char *found = cursor->size ? memchr(cursor->data, delimiter, cursor->size) : NULL;
+    if (!found)
+        return false;
+    *taken = (bl_slice){cursor->data, (size_t)(found - cursor->data)};
+    *cursor = bl_slice_part(*cursor, taken->size + 1, SIZE_MAX);
+    return true;
+}
+
+bool bl_take_field(bl_slice *cursor, char delimiter, bl_slice *taken) {
+    return cursor->size > 0 &&
+           (bl_take_until(cursor, delimiter, taken) || bl_take(cursor, cursor->size, taken));
+}
+
+bool bl_take_uint(bl_slice *cursor, size_t width, uint64_t *value) {
+    bl_slice bytes;
+    if (!bl_take(cursor, width, &bytes))
+        return false;
+    *value = 0;
+    for (size_t i = 0; i < bytes.size; i++)
+        *value = *value << 8 | (uint8_t)bytes.data[i];
+    return true;
+}
+
+bool bl_decimal_parse(bl_slice text, uint64_t *value) {
+    if (text.size == 0 || text.size > 19 || (text.size > 1 && text.data[0] == '0'))
+        return false;
+    uint64_t sum = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        if (text.data[i] < '0' || text.data[i] > '9')
+            return false;
+        sum = sum * 10 + (uint64_t)(text.data[i] - '0');
+    }
+    if (sum > INT64_MAX)
+        return false;
+    *value = sum;
+    return true;
+}

@@ -1,0 +1,108 @@
+/* The one slice, the one growing buffer and the one cursor. */
+#ifndef BL_BASE_BYTES_H
+#define BL_BASE_BYTES_H
+
+#include "base/error.h"
+#include "base/memory.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+/* Borrowed bytes, not terminated. */
+typedef struct {
+    const char *data;
+    size_t size;
+} bl_slice;
+
+/* For printf's "%.*s". */
+#define BL_SLICE_ARGS(slice) (int)(slice).size, (slice).data
+
+static inline bl_slice bl_str(const char *text) {
+    return (bl_slice){text, strlen(text)};
+}
+
+/* At most `size` bytes of `slice`, from `from` on. */
+static inline bl_slice bl_slice_part(bl_slice slice, size_t from, size_t size) {
+    if (from >= slice.size)
+        return (bl_slice){"", 0};
+    return (bl_slice){&slice.data[from], BL_MIN(size, slice.size - from)};
+}
+
+bool bl_slice_equal(bl_slice a, bl_slice b);
+bool bl_slice_is(bl_slice slice, const char *text);
+bool bl_slice_starts(bl_slice slice, const char *prefix);
+bool bl_slice_contains(bl_slice slice, const char *text);
+
+/* Without the ASCII white space at either end. */
+bl_slice bl_slice_trim(bl_slice slice);
+
+/* Owned bytes that start as {0}. Once anything is added, a NUL follows them. */
+typedef struct {
+    char *data;
+    size_t size, capacity;
+} bl_buf;
+
+/* Adds `size` uninitialised bytes and returns their address. */
+static inline char *bl_buf_extend(bl_buf *buf, size_t size) {
+    if (buf->capacity - buf->size <= size || !buf->data)
+        buf->data = bl_grow(buf->data, &buf->capacity, buf->size + size + 1, 1);
+    char *added = &buf->data[buf->size];
+    buf->size += size;
+    added[size] = '\0';
+    return added;
+}
+
+static inline void bl_buf_add(bl_buf *buf, bl_slice bytes) {
+    char *added = bl_buf_extend(buf, bytes.size);
+    if (bytes.size)
+        memcpy(added, bytes.data, bytes.size);
+}
+
+static inline void bl_buf_add_str(bl_buf *buf, const char *text) {
+    bl_buf_add(buf, bl_str(text));
+}
+
+static inline void bl_buf_add_byte(bl_buf *buf, char byte) {
+    *bl_buf_extend(buf, 1) = byte;
+}
+
+static inline bl_slice bl_buf_slice(const bl_buf *buf) {
+    return (bl_slice){buf->data ? buf->data : "", buf->size};
+}
+
+/* `value` in `width` big-endian bytes. */
+void bl_buf_add_uint(bl_buf *buf, uint64_t value, size_t width);
+void bl_buf_add_decimal(bl_buf *buf, uint64_t value);
+void bl_buf_printf(bl_buf *buf, const char *format, ...) BL_PRINTF(2);
+void bl_buf_vprintf(bl_buf *buf, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
+void bl_buf_truncate(bl_buf *buf, size_t size);
+void bl_buf_free(bl_buf *buf);
+
+/* Inside a variadic function, adds what its `format` and the arguments after it say. */
+#define BL_BUF_FORMAT(buf, format)                                                                 \
+    do {                                                                                           \
+        va_list arguments_;                                                                        \
+        va_start(arguments_, format);                                                              \
+        bl_buf_vprintf(buf, format, arguments_);                                                   \
+        va_end(arguments_);                                                                        \
+    } while (0)
+
+/* The cursor is a slice consumed from the front. Each bl_take function either takes what it
+ * names and returns true, or leaves the cursor alone. */
+bool bl_take(bl_slice *cursor, size_t size, bl_slice *taken);
+bool bl_take_literal(bl_slice *cursor, const char *literal);
+
+/* The bytes before the next `delimiter`, which is consumed too and must be there. */
+bool bl_take_until(bl_slice *cursor, char delimiter, bl_slice *taken);
+
+/* The same, but the last field needs no delimiter. False once the cursor is empty. */
+bool bl_take_field(bl_slice *cursor, char delimiter, bl_slice *taken);
+
+/* `width` big-endian bytes. */
+bool bl_take_uint(bl_slice *cursor, size_t width, uint64_t *value);
+
+/* The whole of `text` as a decimal below 2^63, with no sign or leading zero. */
+bool bl_decimal_parse(bl_slice text, uint64_t *value);
+
+#endif

@@ -1,0 +1,26 @@
+#include "base/clock.h"
+
+#include <time.h>
+
+#define LAST_SECOND_OF_9999 253402300799U
+
+uint64_t bl_clock_now(void) {
+    struct timespec now = {0};
+    (void)clock_gettime(CLOCK_REALTIME, &now);
+    return now.tv_sec > 0 ? (uint64_t)now.tv_sec : 0;
+}
+
+double bl_clock_steady(void) {
+    struct timespec now = {0};
+    (void)clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+bl_time_text bl_time_format(uint64_t seconds) {
+    bl_time_text time = {"after the year 9999"};
+    time_t instant = (time_t)seconds;
+    struct tm parts;
+    if (seconds <= LAST_SECOND_OF_9999 && gmtime_r(&instant, &parts))
+        (void)strftime(time.text, sizeof time.text, "%Y-%m-%dT%H:%M:%SZ", &parts);
+    return time;
+}

@@ -1,0 +1,51 @@
+#include "base/error.h"
+
+#include "base/text.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Stores `first` and `second` joined by ": ", cut between characters if they are too long. */
+static void set_message(bl_error *error, bl_buf *first, const char *second) {
+    if (second)
+        bl_buf_printf(first, ": %s", second);
+    bl_slice kept = bl_text_cut(bl_buf_slice(first), sizeof error->message - 1);
+    memcpy(error->message, kept.data, kept.size);
+    error->message[kept.size] = '\0';
+    bl_buf_free(first);
+}
+
+static void set_code(bl_error *error, bl_status status, const char *code) {
+    error->status = status;
+    if (code != error->code)
+        (void)snprintf(error->code, sizeof error->code, "%s", code);
+}
+
+void bl_error_set(bl_error *error, bl_status status, const char *code, const char *format, ...) {
+    bl_buf text = {0};
+    BL_BUF_FORMAT(&text, format);
+    set_code(error, status, code);
+    set_message(error, &text, NULL);
+}
+
+void bl_error_set_errno(bl_error *error, const char *format, ...) {
+    char space[128];
+    const char *cause = strerror_r(errno, space, sizeof space);
+    bl_buf text = {0};
+    BL_BUF_FORMAT(&text, format);
+    set_code(error, BL_TROUBLE, "io");
+    set_message(error, &text, cause);
+}
+
+bl_status bl_error_prefix(bl_error *error, const char *format, ...) {
+    bl_buf text = {0};
+    BL_BUF_FORMAT(&text, format);
+    set_message(error, &text, error->message);
+    return error->status;
+}
+
+bool bl_error_is(const bl_error *error, const char *code) {
+    return strcmp(error->code, code) == 0;
+}

@@ -1,0 +1,140 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <sodium.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define READ_SIZE 65536
+
+bool bl_file_exists(const char *path) {
+    return access(path, F_OK) == 0;
+}
+
+bool bl_folder_exists(const char *path) {
+    struct stat about;
+    return stat(path, &about) == 0 && S_ISDIR(about.st_mode);
+}
+
+void bl_file_close(int *file) {
+    if (*file >= 0)
+        (void)close(*file);
+    *file = -1;
+}
+
+static bl_status read_all(int file, const char *path, size_t limit, bl_buf *out, bl_error *error) {
+    for (size_t total = 0; total <= limit;) {
+        size_t before = out->size;
+        ssize_t got = read(file, bl_buf_extend(out, READ_SIZE), READ_SIZE);
+        bl_buf_truncate(out, before + (size_t)BL_MAX(got, 0));
+        if (got == 0)
+            return BL_OK;
+        if (got < 0 && errno != EINTR)
+            return bl_fail_errno(error, "cannot read %s", path);
+        total += out->size - before;
+    }
+    return bl_fail(error, BL_NO, "too-large", "%s: larger than the limit of %zu bytes", path,
+                   limit);
+}
+
+bl_status bl_file_read(const char *path, size_t limit, bl_buf *out, bl_error *error) {
+    if (strcmp(path, "-") == 0)
+        return read_all(STDIN_FILENO, "standard input", limit, out, error);
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0 && errno == ENOENT)
+        return bl_fail(error, BL_TROUBLE, "no-file", "%s: no such file", path);
+    if (file < 0)
+        return bl_fail_errno(error, "cannot open %s", path);
+    bl_status status = read_all(file, path, limit, out, error);
+    bl_file_close(&file);
+    return status;
+}
+
+bl_status bl_file_write_all(int file, const char *name, bl_slice bytes, bl_error *error) {
+    while (bytes.size > 0) {
+        ssize_t written = write(file, bytes.data, bytes.size);
+        if (written < 0 && errno != EINTR)
+            return bl_fail_errno(error, "cannot write %s", name);
+        bytes = bl_slice_part(bytes, (size_t)BL_MAX(written, 0), SIZE_MAX);
+    }
+    return BL_OK;
+}
+
+bl_status bl_folder_sync(const char *path, bl_error *error) {
+    bl_status status = BL_OK;
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0 || fsync(folder) != 0)
+        status = bl_fail_errno(error, "cannot sync the folder %s", path);
+    bl_file_close(&folder);
+    return status;
+}
+
+static bl_status sync_parent(const char *path, bl_error *error) {
+    char *copy = bl_strdup(path);
+    bl_status status = bl_folder_sync(dirname(copy), error);
+    free(copy);
+    return status;
+}
+
+static bl_status put_in_place(const char *draft, const char *path, bl_file_mode how,
+                              bl_error *error) {
+    if ((how == BL_FILE_CREATE ? link(draft, path) : rename(draft, path)) == 0)
+        return BL_OK;
+    if (errno == EEXIST)
+        return bl_fail(error, BL_NO, "exists", "%s already exists", path);
+    return bl_fail_errno(error, "cannot write %s", path);
+}
+
+bl_status bl_file_write(const char *path, bl_slice bytes, bl_file_mode how, mode_t permissions,
+                        bl_error *error) {
+    bl_buf draft = {0};
+    bl_buf_printf(&draft, "%s.%08x.tmp", path, randombytes_random());
+
+    /* A crash before the rename leaves the old file, and a draft that nothing reads. */
+    int file = open(draft.data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions);
+    bl_status status = file < 0 ? bl_fail_errno(error, "cannot write %s", path)
+                                : bl_file_write_all(file, path, bytes, error);
+    if (status == BL_OK && fdatasync(file) != 0)
+        status = bl_fail_errno(error, "cannot sync %s", path);
+    if (status == BL_OK)
+        status = put_in_place(draft.data, path, how, error);
+    if (file >= 0 && (status != BL_OK || how == BL_FILE_CREATE))
+        (void)unlink(draft.data);
+
+    /* Until the folder is synced, a power cut may bring the old file back. */
+    if (status == BL_OK)
+        status = sync_parent(path, error);
+    bl_file_close(&file);
+    bl_buf_free(&draft);
+    return status;
+}
+
+bl_status bl_folder_make(const char *path, bl_error *error) {
+    if (bl_folder_exists(path))
+        return BL_OK;
+    char *copy = bl_strdup(path);
+    const char *parent = dirname(copy);
+    bl_status status = strcmp(parent, path) == 0 ? BL_OK : bl_folder_make(parent, error);
+    free(copy);
+    BL_TRY(status);
+    if (mkdir(path, 0777) != 0 && !(errno == EEXIST && bl_folder_exists(path)))
+        return bl_fail_errno(error, "cannot create the folder %s", path);
+    return sync_parent(path, error);
+}
+
+bl_status bl_file_lock(const char *path, int *lock, bl_error *error) {
+    *lock = open(path, O_CLOEXEC | (bl_folder_exists(path) ? O_RDONLY : O_RDWR | O_CREAT), 0600);
+    while (*lock >= 0) {
+        if (flock(*lock, LOCK_EX) == 0)
+            return BL_OK;
+        if (errno != EINTR)
+            break;
+    }
+    bl_status status = bl_fail_errno(error, "cannot lock %s", path);
+    bl_file_close(lock);
+    return status;
+}

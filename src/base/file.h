@@ -1,0 +1,41 @@
+/* Files: bounded reads, durable writes and locks. */
+#ifndef BL_BASE_FILE_H
+#define BL_BASE_FILE_H
+
+#include "base/bytes.h"
+
+#include <sys/types.h>
+
+bool bl_file_exists(const char *path);
+bool bl_folder_exists(const char *path);
+
+/* Adds the file's bytes to `out`; "-" is standard input. Fails with BL_TROUBLE "no-file" when
+ * there is none, and BL_NO "too-large" past `limit` bytes. */
+BL_MUST_USE bl_status bl_file_read(const char *path, size_t limit, bl_buf *out, bl_error *error);
+
+/* Writes all of `bytes` to an open file; `name` is for the message. */
+BL_MUST_USE bl_status bl_file_write_all(int file, const char *name, bl_slice bytes,
+                                        bl_error *error);
+
+typedef enum {
+    BL_FILE_REPLACE,
+    BL_FILE_CREATE, /* fails with BL_NO "exists" rather than replace */
+} bl_file_mode;
+
+/* The one durable write. After a crash `path` holds its old bytes or the new ones, whole; after
+ * BL_OK, the new ones. */
+BL_MUST_USE bl_status bl_file_write(const char *path, bl_slice bytes, bl_file_mode how,
+                                    mode_t permissions, bl_error *error);
+
+/* Creates the folder and its missing parents, durably. */
+BL_MUST_USE bl_status bl_folder_make(const char *path, bl_error *error);
+BL_MUST_USE bl_status bl_folder_sync(const char *path, bl_error *error);
+
+/* Waits for the exclusive lock on `path`, a folder or a file that is created if need be. It holds
+ * against other threads too, until bl_file_close or the end of the process. */
+BL_MUST_USE bl_status bl_file_lock(const char *path, int *lock, bl_error *error);
+
+/* Closes `*file` unless it is -1, and sets it to -1. */
+void bl_file_close(int *file);
+
+#endif

@@ -1,0 +1,97 @@
+/* libcrypto's EVP interface allocates and locks on each use, which costs more than hashing a tree
+ * node. The 1.1 interface does neither. */
+#define OPENSSL_API_COMPAT 10101
+
+#include "base/hash.h"
+
+#include <openssl/sha.h>
+#include <sodium.h>
+
+#define DIGEST_PREFIX "sha256:"
+
+bl_hash bl_sha256_parts(const bl_slice *parts, size_t count) {
+    SHA256_CTX state;
+    bl_hash hash;
+    SHA256_Init(&state);
+    for (size_t i = 0; i < count; i++)
+        SHA256_Update(&state, parts[i].data, parts[i].size);
+    SHA256_Final(hash.bytes, &state);
+    return hash;
+}
+
+bl_hash bl_sha256(bl_slice bytes) {
+    return bl_sha256_parts(&bytes, 1);
+}
+
+bool bl_take_hash(bl_slice *cursor, bl_hash *hash) {
+    bl_slice bytes;
+    if (!bl_take(cursor, sizeof *hash, &bytes))
+        return false;
+    memcpy(hash, bytes.data, sizeof *hash);
+    return true;
+}
+
+bl_hash_text bl_digest_text(const bl_hash *hash) {
+    bl_hash_text digest = {DIGEST_PREFIX};
+    size_t used = strlen(DIGEST_PREFIX);
+    sodium_bin2hex(&digest.text[used], sizeof digest.text - used, hash->bytes, sizeof *hash);
+    return digest;
+}
+
+bl_hash_text bl_hash_base64(const bl_hash *hash) {
+    bl_hash_text base64;
+    sodium_bin2base64(base64.text, sizeof base64.text, hash->bytes, sizeof *hash,
+                      sodium_base64_VARIANT_ORIGINAL);
+    return base64;
+}
+
+/* Not sodium_hex2bin, which also accepts upper case. */
+bool bl_digest_parse(bl_slice text, bl_hash *hash) {
+    /* A digit's value, with bit 4 set to mark it as one. */
+    static const uint8_t digits[256] = {
+        ['0'] = 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, ['a'] = 26, 27, 28, 29, 30, 31,
+    };
+    if (!bl_take_literal(&text, DIGEST_PREFIX) || text.size != 2 * sizeof *hash)
+        return false;
+    unsigned valid = 16;
+    for (size_t i = 0; i < sizeof *hash; i++) {
+        unsigned high = digits[(uint8_t)text.data[2 * i]];
+        unsigned low = digits[(uint8_t)text.data[2 * i + 1]];
+        valid &= high & low;
+        hash->bytes[i] = (uint8_t)(high << 4 | (low & 15));
+    }
+    return valid != 0;
+}
+
+bool bl_hash_parse_base64(bl_slice text, bl_hash *hash) {
+    bl_buf bytes = {0};
+    bool parsed = bl_base64_decode(text, &bytes) && bytes.size == sizeof *hash;
+    if (parsed)
+        memcpy(hash, bytes.data, sizeof *hash);
+    bl_buf_free(&bytes);
+    return parsed;
+}
+
+void bl_buf_add_base64(bl_buf *buf, bl_slice bytes) {
+    size_t room = sodium_base64_ENCODED_LEN(bytes.size, sodium_base64_VARIANT_ORIGINAL);
+    sodium_bin2base64(bl_buf_extend(buf, room - 1), room, (const uint8_t *)bytes.data, bytes.size,
+                      sodium_base64_VARIANT_ORIGINAL);
+}
+
+bool bl_base64_decode(bl_slice text, bl_buf *bytes) {
+    /* Where char is signed, libsodium 1.0.18 reads bytes above 127 as '/'. */
+    for (size_t i = 0; i < text.size; i++)
+        if ((uint8_t)text.data[i] > 127)
+            return false;
+    size_t before = bytes->size, size = 0;
+    uint8_t *room = (uint8_t *)bl_buf_extend(bytes, text.size);
+    bool decoded = sodium_base642bin(room, text.size, text.data, text.size, NULL, &size, NULL,
+                                     sodium_base64_VARIANT_ORIGINAL) == 0;
+    bl_buf_truncate(bytes, before + (decoded ? size : 0));
+    return decoded;
+}
+
+void bl_buf_add_hex(bl_buf *buf, bl_slice bytes) {
+    sodium_bin2hex(bl_buf_extend(buf, 2 * bytes.size), 2 * bytes.size + 1,
+                   (const uint8_t *)bytes.data, bytes.size);
+}

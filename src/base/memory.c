@@ -1,0 +1,24 @@
+#include "base/memory.h"
+
+#include <string.h>
+
+void *bl_allocated(void *pointer) {
+    if (!pointer)
+        abort();
+    return pointer;
+}
+
+void *bl_alloc(size_t count, size_t size) {
+    return bl_allocated(calloc(count ? count : 1, size));
+}
+
+char *bl_strdup(const char *text) {
+    return bl_allocated(strdup(text));
+}
+
+void *bl_grow(void *items, size_t *capacity, size_t needed, size_t size) {
+    if (items && needed <= *capacity)
+        return items;
+    *capacity = BL_MAX(needed, *capacity + *capacity / 2 + 16);
+    return bl_allocated(reallocarray(items, *capacity, size));
+}

@@ -1,0 +1,41 @@
+/* Heap memory and typed vectors.
+ *
+ * Allocation never returns NULL: exhausted memory aborts the process. The log survives a kill at
+ * any instruction, whereas a verifier that carried on with half a result could say OK wrongly. */
+#ifndef BL_BASE_MEMORY_H
+#define BL_BASE_MEMORY_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#define BL_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define BL_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+/* Zeroed. Release with free(). */
+__attribute__((returns_nonnull)) void *bl_alloc(size_t count, size_t size);
+__attribute__((returns_nonnull)) char *bl_strdup(const char *text);
+
+/* Returns `pointer`, a library's allocation, unless it is NULL. */
+__attribute__((returns_nonnull)) void *bl_allocated(void *pointer);
+
+/* Returns `items`, moved if need be, with room for `needed` of them. */
+__attribute__((returns_nonnull)) void *bl_grow(void *items, size_t *capacity, size_t needed,
+                                               size_t size);
+
+/* A growing array that starts as {0}. Release with free(vector.items). */
+#define BL_VECTOR(type)                                                                            \
+    struct {                                                                                       \
+        type *items;                                                                               \
+        size_t count, capacity;                                                                    \
+    }
+
+/* Adds one uninitialised item and yields its address: `*BL_PUSH(&indexes) = 7`. */
+#define BL_PUSH(vector)                                                                            \
+    ((vector)->items = bl_grow((vector)->items, &(vector)->capacity, (vector)->count + 1,          \
+                               sizeof *(vector)->items),                                           \
+     &(vector)->items[(vector)->count++])
+
+typedef BL_VECTOR(uint64_t) bl_numbers;
+
+#endif

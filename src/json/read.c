@@ -1,0 +1,236 @@
+#include "json/read.h"
+
+#include "base/text.h"
+#include "json/number.h"
+#include "json/scan.h"
+
+#include <inttypes.h>
+
+/* The text is a private copy. Strings are unescaped and terminated where they stand, and the NULs
+ * after its end stop every loop. */
+#define PADDING 8
+
+typedef struct {
+    bl_arena *arena;
+    char *text;
+    size_t at, size;
+    bl_place place;
+    bl_error *error;
+} reader;
+
+static bl_slice rest(const reader *in) {
+    return bl_slice_part((bl_slice){in->text, in->size}, in->at, SIZE_MAX);
+}
+
+static BL_PRINTF(3) bool refuse(reader *in, const char *code, const char *format, ...) {
+    bl_buf cause = {0};
+    BL_BUF_FORMAT(&cause, format);
+    bl_error_set(in->error, BL_NO, code, "%s:%" PRIu64 ": %s", in->place.name, in->place.line,
+                 cause.data);
+    bl_buf_free(&cause);
+    return false;
+}
+
+static const char *visible(reader *in, bl_slice text, size_t most) {
+    bl_buf shown = {0};
+    bl_buf_add_visible(&shown, bl_text_cut(text, most));
+    return bl_arena_adopt(in->arena, &shown).data;
+}
+
+static bool unexpected(reader *in, const char *expected) {
+    bl_slice after = rest(in), line;
+    if (!bl_take_field(&after, '\n', &line))
+        return refuse(in, "json", "the JSON ends where %s should follow; is it cut off?", expected);
+    return refuse(in, "json", "expected %s, found `%s`", expected,
+                  visible(in, bl_slice_trim(line), 24));
+}
+
+/* Skips white space and returns the next byte. */
+static inline char peek(reader *in) {
+    for (;; in->at++) {
+        char byte = in->text[in->at];
+        if (byte > ' ' || (byte != ' ' && byte != '\n' && byte != '\r' && byte != '\t'))
+            return byte;
+        in->place.line += byte == '\n';
+    }
+}
+
+static inline bool accept(reader *in, char byte) {
+    if (peek(in) != byte)
+        return false;
+    in->at++;
+    return true;
+}
+
+static bool take_unit(bl_slice *cursor, uint32_t *unit) {
+    bl_slice digits;
+    if (!bl_take_literal(cursor, "\\u") || !bl_take(cursor, 4, &digits) ||
+        strspn(digits.data, "0123456789abcdefABCDEF") < 4)
+        return false;
+    char hex[5] = {0};
+    memcpy(hex, digits.data, 4);
+    *unit = (uint32_t)strtoul(hex, NULL, 16);
+    return true;
+}
+
+/* RFC 8259, 7. */
+static bool read_escape(reader *in, uint32_t *rune) {
+    static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
+    const char *letter = memchr(letters, in->text[in->at + 1], sizeof letters - 1);
+    if (letter) {
+        *rune = (uint8_t)meanings[letter - letters];
+        in->at += 2;
+        return true;
+    }
+    bl_slice cursor = rest(in);
+    uint32_t low = 0;
+    if (!take_unit(&cursor, rune))
+        return unexpected(in, "a JSON escape such as \\n or \\u00e9");
+    if (*rune == 0)
+        return refuse(in, "json", "\\u0000 is not allowed in a string");
+    if ((*rune & 0xfc00) == 0xd800 && take_unit(&cursor, &low) && (low & 0xfc00) == 0xdc00)
+        *rune = 0x10000 + ((*rune & 0x3ff) << 10 | (low & 0x3ff));
+    else if ((*rune & 0xf800) == 0xd800)
+        return refuse(in, "json", "\\u%04x is half of a surrogate pair", *rune);
+    in->at = in->size - cursor.size;
+    return true;
+}
+
+/* Reads one character of a string that is not plain ASCII, and stores it at `*end`. */
+static bool read_special(reader *in, size_t *end) {
+    bl_slice cursor = rest(in);
+    uint32_t rune = 0;
+    if (cursor.size == 0)
+        return unexpected(in, "a closing quote");
+    if (!bl_take_rune(&cursor, &rune))
+        return refuse(in, "json", "byte 0x%02x is not UTF-8; save the file as UTF-8",
+                      (uint8_t)in->text[in->at]);
+    if (rune == '\n' || rune == '\r')
+        return refuse(in, "json", "a string is not closed before the end of the line");
+    if (rune < ' ')
+        return refuse(in, "json", "a control character in a string must be written as \\u%04x",
+                      rune);
+    if (rune != '\\')
+        in->at = in->size - cursor.size;
+    else if (!read_escape(in, &rune))
+        return false;
+    *end += bl_rune_encode(rune, &in->text[*end]);
+    return true;
+}
+
+/* After the opening quote. */
+static inline bool read_string(reader *in, char **string) {
+    size_t end = in->at;
+    *string = &in->text[end];
+    for (;;) {
+        size_t from = in->at, to = from, plain = 0;
+        do {
+            plain = bl_json_plain_bytes(&in->text[to]);
+            to += plain;
+        } while (plain == 8);
+        if (end != from)
+            memmove(&in->text[end], &in->text[from], to - from);
+        end += to - from;
+        in->at = to;
+        if (in->text[to] == '"')
+            break;
+        if (!read_special(in, &end))
+            return false;
+    }
+    in->at++;
+    in->text[end] = '\0';
+    return true;
+}
+
+static bool read_word(reader *in, cJSON *value) {
+    bl_slice cursor = rest(in);
+    if (bl_take_number(&cursor, &value->valuedouble))
+        value->type = cJSON_Number;
+    else if (bl_take_literal(&cursor, "true"))
+        value->type = cJSON_True;
+    else if (bl_take_literal(&cursor, "false"))
+        value->type = cJSON_False;
+    else if (bl_take_literal(&cursor, "null"))
+        value->type = cJSON_NULL;
+    else if (cursor.size > 0 && memchr("+-.0123456789", cursor.data[0], 13))
+        return unexpected(in, "a JSON number that a double can hold, such as -0.5 or 1e3");
+    else
+        return unexpected(in, "a JSON value");
+    in->at = in->size - cursor.size;
+    return true;
+}
+
+static bool read_value(reader *in, cJSON *value, int depth);
+
+static cJSON *new_value(reader *in) {
+    cJSON *value = bl_json_new(in->arena, cJSON_Invalid);
+    (void)peek(in);
+    bl_json_set_line(value, in->place.line);
+    return value;
+}
+
+static bool read_array(reader *in, cJSON *array, int depth) {
+    array->type = cJSON_Array;
+    if (accept(in, ']'))
+        return true;
+    do {
+        if (!read_value(in, bl_json_put(array, NULL, new_value(in)), depth))
+            return false;
+    } while (accept(in, ','));
+    return accept(in, ']') || unexpected(in, "a comma or ]");
+}
+
+static bool read_object(reader *in, cJSON *object, int depth) {
+    object->type = cJSON_Object;
+    if (accept(in, '}'))
+        return true;
+    do {
+        cJSON *value = bl_json_put(object, NULL, new_value(in));
+        if (!accept(in, '"'))
+            return unexpected(in, "a key in double quotes");
+        if (!read_string(in, &value->string) || !(accept(in, ':') || unexpected(in, "a colon")) ||
+            !read_value(in, value, depth))
+            return false;
+    } while (accept(in, ','));
+    if (!accept(in, '}'))
+        return unexpected(in, "a comma or }");
+    const cJSON *repeated = bl_json_sort(object);
+    if (!repeated)
+        return true;
+    in->place.line = bl_json_line(repeated);
+    return refuse(in, "json", "the key \"%s\" is repeated; keep one",
+                  visible(in, bl_str(repeated->string), 80));
+}
+
+static bool read_value(reader *in, cJSON *value, int depth) {
+    char first = peek(in);
+    if (first != '"' && first != '{' && first != '[')
+        return read_word(in, value);
+    in->at++;
+    if (first == '"') {
+        value->type = cJSON_String;
+        return read_string(in, &value->valuestring);
+    }
+    if (depth == BL_JSON_MAX_DEPTH)
+        return refuse(in, "limit", "nesting is deeper than the limit of %d", BL_JSON_MAX_DEPTH);
+    return first == '{' ? read_object(in, value, depth + 1) : read_array(in, value, depth + 1);
+}
+
+bl_status bl_json_read(bl_arena *arena, bl_slice text, bl_place place, cJSON **value,
+                       bl_error *error) {
+    reader in = {.arena = arena, .size = text.size, .place = place, .error = error};
+    if (text.size > BL_DOCUMENT_MAX) {
+        refuse(&in, "limit", "the document is larger than the limit of 4 MiB");
+        return BL_NO;
+    }
+    in.text = bl_arena_reserve(arena, text.size + PADDING);
+    if (text.size > 0)
+        memcpy(in.text, text.data, text.size);
+    memset(&in.text[text.size], 0, PADDING);
+
+    *value = new_value(&in);
+    if (!read_value(&in, *value, 0))
+        return BL_NO;
+    (void)peek(&in);
+    return in.at == in.size || unexpected(&in, "nothing after the JSON value") ? BL_OK : BL_NO;
+}

@@ -1,0 +1,164 @@
+#include "json/tree.h"
+
+#include "base/text.h"
+
+static const cJSON *member(const cJSON *object, const char *key, size_t size) {
+    if (!object || object->type != cJSON_Object)
+        return NULL;
+    const cJSON *value = object->child;
+    while (value && !((size == 0 || value->string[0] == key[0]) &&
+                      strncmp(value->string, key, size) == 0 && value->string[size] == '\0'))
+        value = value->next;
+    return value;
+}
+
+const cJSON *bl_json_get(const cJSON *object, const char *key) {
+    return member(object, key, strlen(key));
+}
+
+const cJSON *bl_json_at(const cJSON *object, const char *path) {
+    bl_slice rest = bl_str(path), key;
+    while (object && bl_take_field(&rest, '.', &key))
+        object = member(object, key.data, key.size);
+    return object;
+}
+
+const char *bl_json_text(const cJSON *object, const char *path) {
+    return cJSON_GetStringValue(bl_json_at(object, path));
+}
+
+bool bl_json_as_uint(const cJSON *value, uint64_t *number) {
+    if (!value || value->type != cJSON_Number || !(value->valuedouble >= 0) ||
+        value->valuedouble > BL_JSON_MAX_INTEGER ||
+        (double)(uint64_t)value->valuedouble != value->valuedouble)
+        return false;
+    *number = (uint64_t)value->valuedouble;
+    return true;
+}
+
+bool bl_json_as_digest(const cJSON *value, bl_hash *digest) {
+    const char *text = cJSON_GetStringValue(value);
+    return text && bl_digest_parse(bl_str(text), digest);
+}
+
+cJSON *bl_json_new(bl_arena *arena, int type) {
+    cJSON *value = bl_arena_reserve(arena, sizeof *value);
+    *value = (cJSON){.type = type};
+    return value;
+}
+
+cJSON *bl_json_new_text(bl_arena *arena, bl_slice text) {
+    cJSON *value = bl_json_new(arena, cJSON_String);
+    value->valuestring = bl_arena_copy(arena, text);
+    return value;
+}
+
+cJSON *bl_json_new_number(bl_arena *arena, double number) {
+    cJSON *value = bl_json_new(arena, cJSON_Number);
+    value->valuedouble = number;
+    return value;
+}
+
+cJSON *bl_json_copy(bl_arena *arena, const cJSON *value) {
+    cJSON *copy = value->type == cJSON_String ? bl_json_new_text(arena, bl_str(value->valuestring))
+                                              : bl_json_new(arena, value->type);
+    copy->valuedouble = value->valuedouble;
+    bl_json_set_line(copy, bl_json_line(value));
+    for (const cJSON *child = value->child; child; child = child->next) {
+        const char *key = child->string ? bl_arena_copy(arena, bl_str(child->string)) : NULL;
+        bl_json_put(copy, key, bl_json_copy(arena, child));
+    }
+    return copy;
+}
+
+/* As in cJSON itself, the first child's `prev` is the last child. */
+cJSON *bl_json_put(cJSON *parent, const char *key, cJSON *value) {
+    value->string = (char *)key;
+    value->next = NULL;
+    if (parent->child) {
+        value->prev = parent->child->prev;
+        value->prev->next = value;
+    } else {
+        parent->child = value;
+    }
+    parent->child->prev = value;
+    return value;
+}
+
+cJSON *bl_json_put_object(bl_arena *arena, cJSON *parent, const char *key) {
+    return bl_json_put(parent, key, bl_json_new(arena, cJSON_Object));
+}
+
+cJSON *bl_json_put_array(bl_arena *arena, cJSON *parent, const char *key) {
+    return bl_json_put(parent, key, bl_json_new(arena, cJSON_Array));
+}
+
+void bl_json_put_text(bl_arena *arena, cJSON *parent, const char *key, const char *text) {
+    bl_json_put(parent, key,
+                text ? bl_json_new_text(arena, bl_str(text)) : bl_json_new(arena, cJSON_NULL));
+}
+
+void bl_json_put_number(bl_arena *arena, cJSON *parent, const char *key, double number) {
+    bl_json_put(parent, key, bl_json_new_number(arena, number));
+}
+
+void bl_json_put_uint(bl_arena *arena, cJSON *parent, const char *key, uint64_t number) {
+    bl_json_put_number(arena, parent, key, (double)number);
+}
+
+void bl_json_put_bool(bl_arena *arena, cJSON *parent, const char *key, bool truth) {
+    bl_json_put(parent, key, bl_json_new(arena, truth ? cJSON_True : cJSON_False));
+}
+
+void bl_json_put_digest(bl_arena *arena, cJSON *parent, const char *key, const bl_hash *digest) {
+    bl_json_put_text(arena, parent, key, bl_digest_text(digest).text);
+}
+
+void bl_json_put_base64(bl_arena *arena, cJSON *parent, const char *key, const bl_hash *hash) {
+    bl_json_put_text(arena, parent, key, bl_hash_base64(hash).text);
+}
+
+static int compare(const cJSON *a, const cJSON *b) {
+    return a->string ? bl_text_compare(a->string, b->string)
+                     : bl_text_compare(a->valuestring, b->valuestring);
+}
+
+/* A stable merge sort of the first `count` values of `*rest`, which moves past them. */
+static cJSON *sort_list(cJSON **rest, size_t count) {
+    cJSON *first = *rest;
+    if (count == 1) {
+        *rest = first->next;
+        first->next = NULL;
+        return first;
+    }
+    cJSON *a = sort_list(rest, count / 2), *b = sort_list(rest, count - count / 2);
+    cJSON **end = &first;
+    while (a && b) {
+        cJSON **least = compare(a, b) <= 0 ? &a : &b;
+        *end = *least;
+        end = &(*least)->next;
+        *least = *end;
+    }
+    *end = a ? a : b;
+    return first;
+}
+
+const cJSON *bl_json_sort(cJSON *parent) {
+    size_t count = 1;
+    bool ascending = true;
+    for (const cJSON *value = parent->child; value && value->next; value = value->next, count++)
+        ascending = ascending && compare(value, value->next) < 0;
+    if (ascending)
+        return NULL;
+
+    const cJSON *repeated = NULL;
+    cJSON *unsorted = parent->child;
+    cJSON *last = parent->child = sort_list(&unsorted, count);
+    for (; last->next; last = last->next) {
+        last->next->prev = last;
+        if (!repeated && compare(last, last->next) == 0)
+            repeated = last->next;
+    }
+    parent->child->prev = last;
+    return repeated;
+}
