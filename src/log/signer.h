@@ -1,0 +1,63 @@
+/* The signer: the only holder of the key, and the memory that keeps it to one history. */
+#ifndef BL_LOG_SIGNER_H
+#define BL_LOG_SIGNER_H
+
+#include "log/view.h"
+
+/* Others who know what the log has signed: witnesses, a published copy. Either call may be NULL.
+ * Both run under the writers' lock, with a view of every entry and, where the log has one, its
+ * latest head. */
+typedef struct bl_guard {
+    const struct bl_guard *next;
+    /* Before the key is used. Fails if they know a head that the log does not extend. */
+    bl_status (*before)(void *context, bl_view *view, bl_error *error);
+    /* Once the state is saved. May add cosignature lines to `note`. If it fails, the entries are
+     * kept and the checkpoint is not stored. */
+    bl_status (*after)(void *context, bl_view *view, bl_buf *note, bl_error *error);
+    void *context;
+} bl_guard;
+
+/* For one thread at a time. */
+typedef struct bl_signer bl_signer;
+
+/* `key_path` NULL means "<folder>.key". `guards` may be NULL, and must outlive the signer. The key
+ * file is read again whenever it has changed. BL_TROUBLE "no-key" without one. */
+BL_MUST_USE bl_status bl_signer_open(bl_log *log, const char *key_path, const bl_guard *guards,
+                                     bl_signer **signer, bl_error *error);
+void bl_signer_close(bl_signer *signer);
+
+/* One change to a log. `apply` works in a write transaction; returning BL_OK commits it, unless
+ * it sets `*unchanged`. To start again from a fresh transaction it sets `*again`. */
+typedef struct {
+    bl_status (*apply)(void *context, bl_txn *txn, bool *unchanged, bool *again, bl_error *error);
+    void *context;
+} bl_change;
+
+typedef struct {
+    bool committed; /* true even where signing failed afterwards */
+    bl_tree tree;   /* of all entries, once committed */
+    bl_buf note;    /* the checkpoint that covers them, once signed; the caller frees it */
+} bl_outcome;
+
+/* The one way to change a log that is not a mirror. Under one lock it checks the signer's state,
+ * commits the change, replaces the state and stores the checkpoint. With `signer` NULL it only
+ * commits. With `change` NULL it signs again even if nothing is new, which renews cosignatures. */
+BL_MUST_USE bl_status bl_log_write(bl_log *log, bl_signer *signer, const bl_change *change,
+                                   bl_outcome *outcome, bl_error *error);
+
+/* Checks that the log holds the last head in the state beside `key_path`, whose size it gives.
+ * Reads no key. BL_TROUBLE "no-state" or "bad-state"; BL_NO "rollback" or "fork". */
+BL_MUST_USE bl_status bl_signer_state_check(const char *key_path, bl_txn *txn, uint64_t *size,
+                                            bl_error *error);
+
+/* Makes the log, which may be a mirror of itself, the signer's own again: rehashes every entry,
+ * asks the guards, and writes a state for the latest head. Refuses where a readable state
+ * remembers a head that the log lacks, unless `abandon` says that nobody ever saw that head. */
+BL_MUST_USE bl_status bl_signer_recover(bl_signer *signer, bool abandon, bl_outcome *outcome,
+                                        bl_error *error);
+
+/* Adds a fresh key to the key file, or with `retire` drops all but the newest, and signs again. */
+BL_MUST_USE bl_status bl_signer_rotate(bl_signer *signer, bool retire, bl_outcome *outcome,
+                                       bl_error *error);
+
+#endif

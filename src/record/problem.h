@@ -1,0 +1,30 @@
+/* What is wrong with an input, collected so that one refusal can list several causes. */
+#ifndef BL_RECORD_PROBLEM_H
+#define BL_RECORD_PROBLEM_H
+
+#include "base/arena.h"
+#include "json/tree.h"
+
+typedef struct bl_problem {
+    struct bl_problem *next;
+    const char *code;
+    const char *message; /* "<file>:<line>: <field path>: <found, and expected>" */
+} bl_problem;
+
+/* Starts as {.limit = N}. Past the limit, problems are only counted. */
+typedef struct {
+    size_t limit, count;
+    bl_problem *first, *last;
+    bl_arena arena;
+} bl_problems;
+
+void bl_problems_add(bl_problems *problems, const char *code, const char *format, ...) BL_PRINTF(3);
+
+/* Adds all of `more`, in order, and empties it. */
+void bl_problems_move(bl_problems *problems, bl_problems *more);
+
+/* Yields the first problem as an error with BL_NO. */
+bl_status bl_problems_fail(const bl_problems *problems, bl_error *error);
+void bl_problems_free(bl_problems *problems);
+
+#endif

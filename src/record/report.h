@@ -1,0 +1,44 @@
+/* What a verification or an audit found, and what it did not check. */
+#ifndef BL_RECORD_REPORT_H
+#define BL_RECORD_REPORT_H
+
+#include "json/tree.h"
+
+typedef enum {
+    BL_CHECKED,   /* a check that held; its code names the check */
+    BL_UNCHECKED, /* something that the report does not vouch for */
+    BL_FINDING,
+    BL_DIFFERENCE,
+    BL_FAULT,
+} bl_verdict;
+
+#define BL_NO_INDEX UINT64_MAX
+
+/* The entry that a line is about. */
+typedef struct {
+    uint64_t index;        /* or BL_NO_INDEX */
+    const bl_hash *digest; /* or NULL */
+} bl_about;
+
+#define BL_ABOUT_NOTHING ((bl_about){BL_NO_INDEX, NULL})
+
+typedef struct bl_report bl_report;
+
+/* Lives in the arena. `strict` makes findings fail it. `ignored` lists codes of findings and
+ * differences to pass over, and ends in NULL or is NULL. */
+bl_report *bl_report_new(bl_arena *arena, bool strict, const char *const *ignored);
+
+void bl_report_add(bl_report *report, bl_verdict verdict, const char *code, bl_about about,
+                   const char *format, ...) BL_PRINTF(5);
+
+/* If `status` is BL_NO, adds `error` as a fault. Returns whether `status` is BL_OK. */
+bool bl_report_holds(bl_report *report, bl_status status, bl_about about, const bl_error *error);
+
+size_t bl_report_count(const bl_report *report, bl_verdict verdict);
+bool bl_report_ok(const bl_report *report);
+
+/* {ok, faults, findings, differences, checks, unchecked}; each list of {code, index, digest,
+ * message}. The caller may add fields. */
+cJSON *bl_report_json(bl_report *report);
+
+#endif
