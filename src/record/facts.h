@@ -1,0 +1,47 @@
+/* What follows from a run's manifest: its measurement, its keys and its evidence level.
+ *
+ * Every record passed here must be of the kind named, so valid but perhaps for unknown fields. */
+#ifndef BL_RECORD_FACTS_H
+#define BL_RECORD_FACTS_H
+
+#include "record/record.h"
+
+/* Texts point into the manifest. */
+typedef struct {
+    const char *metric, *statistic, *unit;
+    double value;
+} bl_measure;
+
+/* One element of a run's `measurements`. */
+bl_measure bl_measure_of(const cJSON *measurement);
+
+/* The primary measurement of a run of either kind: its timing as "latency" in "ns", else its first
+ * measurement. False if it has neither. */
+bool bl_primary_measure(const bl_record *run, bl_measure *measure);
+
+/* As a run page prints it: "551.7 µs", "8.00 µs", "950 ns", "8840.42 tokens_s". */
+const char *bl_measure_text(bl_arena *arena, const bl_measure *measure);
+
+/* "latency:mean:ns", or "none". */
+const char *bl_metric_key(bl_arena *arena, const bl_record *run);
+
+/* What bl_record_make stores as a run's `group`. */
+bl_hash bl_run_group(const bl_record *run);
+
+/* `workload` is the WorkloadCase or WorkloadSuite that the kernel run names. */
+bl_hash bl_comparison_key(const bl_record *run, const bl_record *workload);
+
+/* {modelDigest, tokenizer, workloadDigest, protocolKey, topologyKey, qualityPolicy, metricSetKey}
+ * of a serving run, given the ModelRevision and ServingWorkload that it names. Its cohortKey is
+ * bl_json_hash of this. */
+cJSON *bl_cohort_parts(bl_arena *arena, const bl_record *run, const bl_record *model,
+                       const bl_record *workload);
+
+/* "reproducible" or "reported", for a kernel run. `implementation` is NULL if it is not known. */
+const char *bl_evidence_level(const bl_record *run, const bl_record *implementation);
+
+/* Equal for runs with the same references and `observedAt` instant, which claim to be one
+ * measurement. A serving run's covers its group and external id too. */
+bl_hash bl_run_identity(const bl_record *run);
+
+#endif
