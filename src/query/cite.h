@@ -1,0 +1,32 @@
+/* Making citations. */
+#ifndef BL_QUERY_CITE_H
+#define BL_QUERY_CITE_H
+
+#include "log/view.h"
+
+typedef struct {
+    const bl_trust *trust; /* for the check of the citation; NULL for the log's own keys */
+    uint64_t now;          /* gives the access date */
+    uint64_t expect_rank;  /* if not 0, fails with BL_NO "rank" unless the run has this rank */
+} bl_cite_options;
+
+/* Cites an entry with its references, its Corrections and, for a run, its row in the view's latest
+ * Standings. The citation is checked before it is given out.
+ *
+ *   {citation,   the benchlog-citation/v1 object
+ *    origin, key, size,   of its checkpoint; `key` is the verifier key that signed it
+ *    state,      of a run, as the view has it; else null
+ *    warnings}   [{code, message}]: "retracted", "superseded", "no-standing", "stale-standing"
+ *
+ * view/cite.h writes this in each format. It takes milliseconds, except where the view's latest
+ * Standings is not the one whose rows the store keeps (see standings.h): then it reads the log. */
+BL_MUST_USE bl_status bl_query_cite(bl_view *view, bl_arena *arena, const bl_logged *entry,
+                                    const bl_cite_options *options, cJSON **result,
+                                    bl_error *error);
+
+/* Writes the citation of the entry at `index` to "<folder>/<name>-<12 digits of its digest>.json",
+ * creating the folder, and gives that path. */
+BL_MUST_USE bl_status bl_receipt_write(bl_view *view, bl_arena *arena, uint64_t index,
+                                       const char *folder, const char **path, bl_error *error);
+
+#endif

@@ -1,0 +1,33 @@
+/* Computing the rows of a Standings entry, for the log that makes one and the auditor who checks
+ * it. */
+#ifndef BL_QUERY_TALLY_H
+#define BL_QUERY_TALLY_H
+
+#include "query/rows.h"
+
+typedef struct {
+    bl_hash subject;
+    bl_state state;
+} bl_corrected;
+
+/* All that the rows depend on in some entries. Starts as {0}. */
+typedef struct {
+    BL_VECTOR(bl_contender) runs;
+    BL_VECTOR(bl_corrected) corrections;
+} bl_tally;
+
+/* Takes note of the entry at `index`, whatever its kind. Entries may come in any order. */
+void bl_tally_add(bl_tally *tally, const bl_record *record, uint64_t index);
+
+/* Adds all of `more` and empties it, so that each thread of a scan can keep a tally of its own. */
+void bl_tally_move(bl_tally *tally, bl_tally *more);
+
+/* Adds the store's entries in `range`, on all cores. */
+BL_MUST_USE bl_status bl_tally_scan(bl_tally *tally, bl_txn *txn, bl_range range, bl_error *error);
+
+/* Replaces `rows` with those of the Standings entry at index `size`. The tally must hold exactly
+ * the entries before that one; later ones may be added afterwards. */
+void bl_tally_rows(bl_tally *tally, uint64_t size, bl_rows *rows);
+void bl_tally_free(bl_tally *tally);
+
+#endif
