@@ -1,0 +1,21 @@
+/* A log as static files, the same from `serve` and from `publish`: "checkpoint" and "tile/..." of
+ * c2sp.org/tlog-tiles, and earlier heads in "checkpoints/<size>" (see net/page.h). */
+#ifndef BL_NET_LAYOUT_H
+#define BL_NET_LAYOUT_H
+
+#include "log/view.h"
+
+#define BL_CHECKPOINT_PATH "checkpoint"
+
+/* How to send a file. */
+typedef struct {
+    const char *content_type, *cache_control;
+    bool compressible;
+} bl_media;
+
+/* Adds the bytes at `path`, which has no leading slash. BL_NO "not-found" for any path that is
+ * not one of the view's. */
+BL_MUST_USE bl_status bl_layout_get(bl_view *view, bl_slice path, bl_buf *out,
+                                    const bl_media **media, bl_error *error);
+
+#endif
