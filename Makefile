@@ -42,7 +42,7 @@ LIBRARY := $(BUILD)/libbenchlog.a
 LIBRARY_OBJECTS := $(call objects,src/*.c src/*/*.c) $(GENERATED:.c=.o)
 CLI_OBJECTS := $(call objects,tools/cli/*.c)
 COMMANDS := $(filter-out main,$(basename $(notdir $(sort $(wildcard tools/benchlog/*.c)))))
-PROGRAMS := $(patsubst tools/%/main.c,$(BUILD)/%,$(wildcard tools/*/main.c))
+PROGRAMS := $(patsubst tools/%/main.c,$(BUILD)/%,$(wildcard tools/benchlog*/main.c))
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c tests/programs/*.c))
 
 .PHONY: all clean test test-programs check FORCE
@@ -62,7 +62,7 @@ $(BUILD)/sources: FORCE
 	$(call remember,$(LIBRARY_OBJECTS))
 
 $(BUILD)/gen/commands.inc: FORCE
-	$(call remember,$(COMMANDS:%='COMMAND(%)'))
+	$(call remember,$(foreach name,$(COMMANDS),'COMMAND($(name))'))
 
 $(BUILD)/obj/%.o: %.c $(BUILD)/flags
 	$(call say,CC) $(COMPILE) $(if $(WERROR),-Werror) -MMD -MP -c $< -o $@

@@ -1,0 +1,32 @@
+#include "cli/cli.h"
+
+/* The build writes commands.inc, with one line for each other C file in this folder. */
+#define COMMAND(name) extern const cli_command cli_##name;
+#include "commands.inc"
+#undef COMMAND
+
+static const cli_command *const commands[] = {
+#define COMMAND(name) &cli_##name,
+#include "commands.inc"
+    NULL,
+};
+
+static const cli_command self = {
+    .name = "benchlog",
+    .summary = "an append-only transparency log for benchmark records",
+    .operands = "COMMAND",
+    .globals = CLI_LOG | CLI_KEY | CLI_TRUST | CLI_TOKEN | CLI_AT,
+    .help = "benchlog proves what was published, so that nobody can change, drop or backdate a "
+            "result unnoticed. `benchlog COMMAND --help` describes a command.\n"
+            "A REF is a digest or a unique start of one, @index, a manifest's name, an external id "
+            "or a permalink. The exit code is 0 for yes, 1 for no, 2 for wrong usage and 3 for "
+            "could not tell.",
+    .examples = "benchlog init --log runs --origin example.org/runs > runs.vkey\n"
+                "benchlog import --log runs bundle.yaml\n"
+                "benchlog cite --log runs 4a8d4a41 > run.json\n"
+                "benchlog verify --trust runs.vkey run.json",
+};
+
+int main(int argc, char **argv) {
+    return cli_main(&(cli_program){&self, commands}, argc, argv);
+}

@@ -1,0 +1,23 @@
+/* From the words of a command line to a call. */
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include "cli/cli.h"
+
+typedef struct {
+    cli_option option;
+    unsigned bits; /* the commands that take it; 0 for all */
+    const char *variable;
+} cli_global;
+
+/* Ends in one without a name. */
+extern const cli_global cli_globals[];
+
+bool cli_takes(const cli_command *command, const cli_global *global);
+
+/* Reads all the words even after a mistake, so that --json and --help count wherever they stand.
+ * call->command is the program itself until a subcommand is named. */
+BL_MUST_USE bl_status cli_parse(const cli_program *program, char **words, size_t count,
+                                cli_call *call, bl_error *error);
+
+#endif

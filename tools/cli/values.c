@@ -1,0 +1,92 @@
+#include "cli/values.h"
+
+#include "base/text.h"
+#include "json/number.h"
+
+#include <ctype.h>
+
+/* Also as benchlog prints one: "19,770". */
+static bool read_number(const char *text, double *number) {
+    bl_buf digits = {0};
+    for (size_t i = 0; text[i]; i++)
+        if (text[i] != ',')
+            bl_buf_add_byte(&digits, text[i]);
+    uint64_t value = 0;
+    bool valid = bl_decimal_parse(bl_buf_slice(&digits), &value) && value <= BL_JSON_MAX_INTEGER &&
+                 (!strchr(text, ',') || strcmp(text, bl_grouped(value).text) == 0);
+    bl_buf_free(&digits);
+    *number = (double)value;
+    return valid;
+}
+
+static bool read_duration(const char *text, double *seconds) {
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"ms", 0.001}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}, {"w", 604800}};
+    bl_slice rest = bl_str(text);
+    *seconds = 0;
+    do {
+        double count = 0;
+        size_t unit = 0;
+        if (!bl_take_number(&rest, &count) || count < 0)
+            return false;
+        while (unit < BL_COUNT(units) && !bl_take_literal(&rest, units[unit].name))
+            unit++;
+        if (unit == BL_COUNT(units))
+            return false;
+        *seconds += count * units[unit].seconds;
+    } while (rest.size > 0);
+    return *seconds <= UINT32_MAX;
+}
+
+static bool is_allowed(const char *choices, const char *value) {
+    if (!islower((unsigned char)choices[0]) || !strchr(choices, '|'))
+        return true;
+    for (bl_slice rest = bl_str(choices), choice; bl_take_field(&rest, '|', &choice);)
+        if (bl_slice_is(choice, value))
+            return true;
+    return false;
+}
+
+bl_status cli_value_read(cli_given *given, bl_error *error) {
+    const cli_option *option = given->option;
+    const char *expected = NULL;
+    if (option->type == CLI_NUMBER && !read_number(given->value, &given->number))
+        expected = "a whole number";
+    else if (option->type == CLI_DURATION && !read_duration(given->value, &given->number))
+        expected = "a duration such as 90s, 15m, 12h or 7d";
+    else if (!is_allowed(option->value, given->value))
+        expected = option->value;
+    if (expected)
+        return cli_usage(error, "--%s takes %s, not \"%s\"", option->name, expected, given->value);
+    return BL_OK;
+}
+
+/* Checks the operands against one form, such as "add NAME" or "REF [REF]". */
+static bl_status check_form(const cli_call *call, bl_slice form, bl_error *error) {
+    size_t used = 0;
+    for (bl_slice word; bl_take_field(&form, ' ', &word); used++) {
+        if (used >= call->operand_count && !bl_slice_starts(word, "["))
+            return cli_usage(error, "%s needs %.*s", call->command->name, BL_SLICE_ARGS(word));
+        if (bl_slice_contains(word, "..."))
+            return BL_OK;
+    }
+    if (used < call->operand_count)
+        return cli_usage(error, "%s did not expect \"%s\"", call->command->name,
+                         call->operands[used]);
+    return BL_OK;
+}
+
+bl_status cli_operands_check(const cli_call *call, bl_error *error) {
+    const char *operands = call->command->operands ? call->command->operands : "";
+    if (!islower((unsigned char)operands[0]))
+        return check_form(call, bl_str(operands), error);
+    for (bl_slice forms = bl_str(operands), form; bl_take_field(&forms, '|', &form);) {
+        bl_slice rest = bl_slice_trim(form), literal;
+        if (call->operand_count > 0 && bl_take_field(&rest, ' ', &literal) &&
+            bl_slice_is(literal, call->operands[0]))
+            return check_form(call, bl_slice_trim(form), error);
+    }
+    return cli_usage(error, "%s needs one of: %s", call->command->name, operands);
+}
