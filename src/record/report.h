@@ -28,6 +28,15 @@ typedef struct bl_report bl_report;
  * differences to pass over, and ends in NULL or is NULL. */
 bl_report *bl_report_new(bl_arena *arena, bool strict, const char *const *ignored);
 
+/* From now on keeps only the first lines of each code, which is all that the text view shows, so
+ * that memory stays flat. The last that is kept counts the others in its member "more". */
+#define BL_REPORT_EXAMPLES 5
+void bl_report_abridge(bl_report *report);
+
+/* The lines from now on are about the file `name`, and say so in their member "file". Returns its
+ * object in the report's list "files": {file, ok}. The caller may add fields. */
+cJSON *bl_report_file(bl_report *report, const char *name);
+
 void bl_report_add(bl_report *report, bl_verdict verdict, const char *code, bl_about about,
                    const char *format, ...) BL_PRINTF(5);
 

@@ -2,6 +2,7 @@
 #ifndef BL_TLOG_CHECKPOINT_H
 #define BL_TLOG_CHECKPOINT_H
 
+#include "base/arena.h"
 #include "tlog/key.h"
 #include "tlog/merkle.h"
 
@@ -19,6 +20,10 @@ typedef struct {
 /* Reads the form alone; nothing in it is trusted before bl_trust_check. BL_NO "checkpoint". */
 BL_MUST_USE bl_status bl_checkpoint_parse(bl_slice note, bl_checkpoint *checkpoint,
                                           bl_error *error);
+
+/* Undoes what editors and mail do to a file that ends in a note: a byte order mark, CRLF, and
+ * blank lines or a lost newline at either end. */
+bl_slice bl_note_restore(bl_arena *arena, bl_slice saved);
 
 /* Adds the note for `tree`, signed by every key of the ring, whose name is the origin. */
 BL_MUST_USE bl_status bl_checkpoint_sign(const bl_keyring *ring, const bl_tree *tree, bl_buf *note,

@@ -6,6 +6,7 @@
 
 #define BL_NAME_MAX 255
 #define BL_SIGNATURE_SIZE 64
+#define BL_PRIVATE_MARK "PRIVATE+KEY+"
 
 /* The values are the signature type bytes. */
 typedef enum { BL_KEY_LOG = 1, BL_KEY_WITNESS = 4 } bl_key_type;
@@ -17,8 +18,13 @@ typedef struct {
     uint8_t public_key[32];
 } bl_vkey;
 
+/* Whether a signature line may bear the name: not empty, and with no space or plus sign. */
+bool bl_key_name_valid(bl_slice name);
+
+/* BL_USAGE "bad-key". The message never quotes `text`, which might be a secret. */
 BL_MUST_USE bl_status bl_vkey_parse(bl_slice text, bl_vkey *key, bl_error *error);
 void bl_vkey_format(bl_buf *out, const bl_vkey *key);
+bool bl_vkey_verify(const bl_vkey *key, bl_slice message, bl_slice signature);
 
 /* The private keys of one key file, in guarded memory: one, or two during a rotation. All have
  * the same name and type. */

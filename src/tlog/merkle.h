@@ -58,4 +58,11 @@ BL_MUST_USE bl_status bl_consistency_prove(bl_hash_reader reader, uint64_t older
 BL_MUST_USE bl_status bl_consistency_check(const bl_proof *proof, const bl_tree *older,
                                            const bl_tree *newer, bl_error *error);
 
+/* Appends one hash in base64. False if it is none, or the proof is full. */
+bool bl_proof_add(bl_proof *proof, bl_slice base64);
+
+/* As c2sp.org/tlog-proof and tlog-witness write it: one hash to a line, then a blank line. */
+void bl_proof_format(bl_buf *out, const bl_proof *proof);
+bool bl_take_proof(bl_slice *cursor, bl_proof *proof);
+
 #endif

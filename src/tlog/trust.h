@@ -13,6 +13,9 @@ typedef struct {
     const char *url; /* or NULL */
 } bl_party;
 
+/* The party whose key wraps the same public key as `key`, under any name or type, or NULL. */
+const bl_party *bl_party_find(const bl_party *parties, size_t count, const bl_vkey *key);
+
 /* Lives in the arena that it was read into. */
 typedef struct {
     const bl_party *logs, *witnesses;

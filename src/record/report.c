@@ -1,0 +1,137 @@
+#include "record/report.h"
+
+static const char *const list_names[] = {
+    [BL_CHECKED] = "checks",         [BL_UNCHECKED] = "unchecked", [BL_FINDING] = "findings",
+    [BL_DIFFERENCE] = "differences", [BL_FAULT] = "faults",
+};
+
+/* The lines of one verdict and code, in the file at hand. */
+typedef struct tally {
+    struct tally *next;
+    bl_verdict verdict;
+    char *code;
+    size_t count;
+    cJSON *last, *more;
+} tally;
+
+struct bl_report {
+    bl_arena *arena;
+    bool strict;
+    const char *const *ignored;
+    size_t limit, counts[BL_COUNT(list_names)];
+    cJSON *json, *ok, *lists[BL_COUNT(list_names)];
+    cJSON *files, *file_name, *file_ok;
+    tally *tallies;
+};
+
+bl_report *bl_report_new(bl_arena *arena, bool strict, const char *const *ignored) {
+    static const bl_verdict order[] = {BL_FAULT, BL_FINDING, BL_DIFFERENCE, BL_CHECKED,
+                                       BL_UNCHECKED};
+    bl_report *report = bl_arena_reserve(arena, sizeof *report);
+    *report = (bl_report){.arena = arena, .strict = strict, .ignored = ignored, .limit = SIZE_MAX};
+    report->json = bl_json_new(arena, cJSON_Object);
+    report->ok = bl_json_put(report->json, "ok", bl_json_new(arena, cJSON_True));
+    for (size_t i = 0; i < BL_COUNT(order); i++)
+        report->lists[order[i]] = bl_json_put_array(arena, report->json, list_names[order[i]]);
+    return report;
+}
+
+void bl_report_abridge(bl_report *report) {
+    report->limit = BL_REPORT_EXAMPLES;
+}
+
+cJSON *bl_report_file(bl_report *report, const char *name) {
+    bl_arena *arena = report->arena;
+    if (!report->files)
+        report->files = bl_json_put_array(arena, report->json, "files");
+    cJSON *file = bl_json_put_object(arena, report->files, NULL);
+    report->file_name = bl_json_put(file, "file", bl_json_new_text(arena, bl_str(name)));
+    report->file_ok = bl_json_put(file, "ok", bl_json_new(arena, cJSON_True));
+    report->tallies = NULL;
+    return file;
+}
+
+static bool is_ignored(const bl_report *report, bl_verdict verdict, const char *code) {
+    if (verdict != BL_FINDING && verdict != BL_DIFFERENCE)
+        return false;
+    for (size_t i = 0; report->ignored && report->ignored[i]; i++)
+        if (strcmp(report->ignored[i], code) == 0)
+            return true;
+    return false;
+}
+
+static tally *tally_of(bl_report *report, bl_verdict verdict, const char *code) {
+    for (tally *known = report->tallies; known; known = known->next)
+        if (known->verdict == verdict && strcmp(known->code, code) == 0)
+            return known;
+    tally *first = bl_arena_reserve(report->arena, sizeof *first);
+    *first = (tally){.next = report->tallies,
+                     .verdict = verdict,
+                     .code = bl_arena_copy(report->arena, bl_str(code))};
+    report->tallies = first;
+    return first;
+}
+
+/* A million lines may have the same code, so they share its text. */
+static void put_shared(bl_arena *arena, cJSON *line, const char *key, char *text) {
+    bl_json_put(line, key, bl_json_new(arena, cJSON_String))->valuestring = text;
+}
+
+static cJSON *add_line(bl_report *report, const tally *kind, bl_about about, const char *message) {
+    bl_arena *arena = report->arena;
+    cJSON *line = bl_json_put_object(arena, report->lists[kind->verdict], NULL);
+    put_shared(arena, line, "code", kind->code);
+    if (about.index == BL_NO_INDEX)
+        bl_json_put_text(arena, line, "index", NULL);
+    else
+        bl_json_put_uint(arena, line, "index", about.index);
+    if (about.digest)
+        bl_json_put_digest(arena, line, "digest", about.digest);
+    else
+        bl_json_put_text(arena, line, "digest", NULL);
+    bl_json_put_text(arena, line, "message", message);
+    if (report->file_name)
+        put_shared(arena, line, "file", report->file_name->valuestring);
+    return line;
+}
+
+void bl_report_add(bl_report *report, bl_verdict verdict, const char *code, bl_about about,
+                   const char *format, ...) {
+    if (is_ignored(report, verdict, code))
+        return;
+    report->counts[verdict]++;
+    if (verdict >= (report->strict ? BL_FINDING : BL_DIFFERENCE)) {
+        report->ok->type = cJSON_False;
+        if (report->file_ok)
+            report->file_ok->type = cJSON_False;
+    }
+    tally *kind = tally_of(report, verdict, code);
+    if (++kind->count > report->limit) {
+        if (!kind->more)
+            kind->more = bl_json_put(kind->last, "more", bl_json_new_number(report->arena, 0));
+        kind->more->valuedouble++;
+        return;
+    }
+    bl_buf message = {0};
+    BL_BUF_FORMAT(&message, format);
+    kind->last = add_line(report, kind, about, message.data);
+    bl_buf_free(&message);
+}
+
+bool bl_report_holds(bl_report *report, bl_status status, bl_about about, const bl_error *error) {
+    if (status == BL_NO)
+        bl_report_add(report, BL_FAULT, error->code, about, "%s", error->message);
+    return status == BL_OK;
+}
+
+size_t bl_report_count(const bl_report *report, bl_verdict verdict) {
+    return report->counts[verdict];
+}
+
+bool bl_report_ok(const bl_report *report) {
+    return report->ok->type == cJSON_True;
+}
+
+cJSON *bl_report_json(bl_report *report) {
+    return report->json;
+}
