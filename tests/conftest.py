@@ -1,0 +1,148 @@
+"""Fixtures for every test. Each test runs in an empty folder of its own, with its own HOME."""
+
+import contextlib
+import fcntl
+import os
+import re
+import shutil
+import sys
+import tempfile
+
+import pytest
+
+sys.dont_write_bytecode = True
+pytest.register_assert_rewrite("harness")
+
+from harness import BENCHLOG, BUILD, EXAMPLES, ROOT, SANITIZE, Log, Process
+from harness.programs import SANITIZER_EXIT
+
+DATA = ROOT.parent / "shared" / "data"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="run the tests marked slow too")
+    parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
+
+
+def pytest_configure(config):
+    ambient = re.compile(r"(BENCHLOG|AWS|XDG)_.*|.*_proxy|MAKEFLAGS|MAKELEVEL", re.IGNORECASE)
+    for name in filter(ambient.fullmatch, list(os.environ)):
+        del os.environ[name]
+    home = tempfile.TemporaryDirectory(prefix="benchlog-home-")
+    config.add_cleanup(home.cleanup)
+    os.environ.update(HOME=home.name, TEST_DATA=str(DATA))
+    os.environ.setdefault("GOCACHE", str(BUILD / "go-cache"))
+    for sanitizer in ("ASAN", "LSAN", "UBSAN", "TSAN"):
+        os.environ[f"{sanitizer}_OPTIONS"] = f"exitcode={SANITIZER_EXIT}"
+    os.environ["UBSAN_OPTIONS"] += ":print_stacktrace=1"
+    os.environ["TSAN_OPTIONS"] += ":halt_on_error=1:atexit_sleep_ms=0"
+
+
+def pytest_collection_modifyitems(config, items):
+    def wanted(item):
+        marks = {mark.name for mark in item.iter_markers()}
+        return not (
+            ("slow" in marks and not config.getoption("slow"))
+            or ("plain" in marks and SANITIZE)
+            or ("threads" not in marks and SANITIZE == "thread")
+        )
+
+    items[:] = filter(wanted, items)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item):
+    report = (yield).get_result()
+    if report.skipped and item.config.getoption("no_skips"):
+        report.outcome = "failed"
+        report.longrepr = f"no test may be skipped here: {report.longrepr}"
+
+
+@pytest.fixture(autouse=True)
+def _isolated(tmp_path, monkeypatch):
+    with tempfile.TemporaryDirectory(dir=os.environ["HOME"]) as home:
+        monkeypatch.setenv("HOME", home)
+        monkeypatch.setenv("XDG_CACHE_HOME", f"{home}/.cache")
+        monkeypatch.chdir(tmp_path)
+        yield
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of reference data."""
+    if not DATA.is_dir():
+        pytest.skip(f"the reference data is not in {DATA}")
+    return DATA
+
+
+@pytest.fixture(scope="session")
+def export(data):
+    """The whole export of 2026-08-16."""
+    return next(data.glob("catalog/catalog-2026-08-16-*"))
+
+
+@pytest.fixture(scope="session")
+def pages(data):
+    return sorted(data.glob("pages/*"))
+
+
+@pytest.fixture(scope="session")
+def once(tmp_path_factory):
+    """once(name, fill) is a folder that fill(folder) has filled, once for all of xdist's workers."""
+    top = tmp_path_factory.getbasetemp()
+    top = top.parent if "PYTEST_XDIST_WORKER" in os.environ else top
+
+    def make(name, fill):
+        folder, done = top / name, top / f"{name}.done"
+        with open(top / f"{name}.lock", "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not done.exists():
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir()
+                fill(folder)
+                done.touch()
+        return folder
+
+    return make
+
+
+def _shared_log(once, name, *inputs):
+    return Log(once(name, lambda folder: Log.create(folder / "log")("import", *inputs)) / "log")
+
+
+@pytest.fixture(scope="session")
+def catalog_log(once, export, pages):
+    """The export, then the pages: 19,770 entries. It is shared, so change only a copy()."""
+    return _shared_log(once, "catalog", export, *pages)
+
+
+@pytest.fixture(scope="session")
+def examples_log(once):
+    """The fictional catalog. It is shared, so change only a copy()."""
+    return _shared_log(once, "examples", EXAMPLES / "catalog")
+
+
+@pytest.fixture
+def log(tmp_path):
+    """An empty log."""
+    return Log.create(tmp_path / "log")
+
+
+@pytest.fixture
+def start():
+    """start(*argv) is a Process that ends with the test."""
+    with contextlib.ExitStack() as processes:
+        yield lambda *argv, **options: processes.enter_context(Process(*argv, **options))
+
+
+@pytest.fixture
+def serve(start):
+    """serve(log, *flags) is a Process that is listening at its `url`."""
+
+    def begin(log, *flags, **options):
+        arguments = ("--log", log.path, "--listen", "127.0.0.1:0", *flags)
+        server = start(BENCHLOG, "serve", *arguments, **options)
+        assert server.url
+        return server
+
+    return begin
