@@ -78,7 +78,7 @@ typedef enum {
 
 bl_hash bl_kind_key(bl_kind kind);
 
-#define BL_KEYS_MAX 6
+#define BL_KEYS_MAX 7
 
 /* All that is stored about an entry beside its bytes. */
 typedef struct {
@@ -103,6 +103,13 @@ BL_MUST_USE bl_status bl_store_summary(bl_txn *txn, uint64_t index, bl_summary *
 
 /* Reads the stored tree for as long as the transaction is open. */
 bl_hash_reader bl_store_tree(bl_txn *txn);
+
+/* Consecutive stored nodes of a level that is a multiple of 4. The leaves are level 0. */
+BL_MUST_USE bl_status bl_store_hashes(bl_txn *txn, unsigned level, uint64_t first, size_t count,
+                                      bl_hash *hashes, bl_error *error);
+
+/* Discards all that is derived, Standings rows included, and derives the rest again. */
+BL_MUST_USE bl_status bl_store_rederive(bl_txn *txn, bl_error *error);
 
 /* Entries [from, to). */
 typedef struct {

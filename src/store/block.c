@@ -1,0 +1,161 @@
+#include "store/txn.h"
+#include "tlog/tile.h"
+
+#include <inttypes.h>
+
+#define PLAIN_MAX ((size_t)BL_BLOCK_SIZE * (BL_ENTRY_MAX + 2))
+#define BATCH_BYTES ((size_t)256 << 10)
+#define LEVEL 1
+
+static bl_status unreadable(const bl_block *block, const char *folder, bl_error *error) {
+    return bl_fail_damaged(error, folder, "the block of entries at index %" PRIu64 " is unreadable",
+                           block->first);
+}
+
+bl_status bl_block_fetch(bl_txn *txn, uint64_t index, bl_block *block, bl_error *error) {
+    uint64_t first = index - index % BL_BLOCK_SIZE, number = 0;
+    if (index >= bl_store_size(txn))
+        return bl_fail(error, BL_NO, "not-found", "the log has no entry %" PRIu64, index);
+    if (first + BL_BLOCK_SIZE > txn->blocks.stored)
+        BL_TRY(bl_blocks_flush(txn, error));
+    BL_TRY(bl_list_get(txn, BL_LIST_BLOCKS, first / BL_BLOCK_SIZE, &number, &block->packed, error));
+    block->first = first;
+    block->count = BL_MIN(bl_store_size(txn) - first, BL_BLOCK_SIZE);
+    block->plain_size = ZSTD_getFrameContentSize(block->packed.data, block->packed.size);
+    if (number != first || block->plain_size > PLAIN_MAX)
+        return unreadable(block, txn->tapes.folder, error);
+    return BL_OK;
+}
+
+bl_status bl_block_unpack(bl_block *block, ZSTD_DCtx **unpacker, const char *folder,
+                          bl_slice *entries, bl_error *error) {
+    if (!*unpacker)
+        *unpacker = bl_allocated(ZSTD_createDCtx());
+    bl_buf_truncate(&block->plain, 0);
+    size_t size = ZSTD_decompressDCtx(*unpacker, bl_buf_extend(&block->plain, block->plain_size),
+                                      block->plain_size, block->packed.data, block->packed.size);
+    bl_slice rest = bl_buf_slice(&block->plain);
+    bool whole = size == block->plain_size;
+    for (size_t i = 0; whole && i < block->count; i++)
+        whole = bl_take_entry(&rest, &entries[i]);
+    return whole && rest.size == 0 ? BL_OK : unreadable(block, folder, error);
+}
+
+void bl_block_free(bl_block *block) {
+    bl_buf_free(&block->packed);
+    bl_buf_free(&block->plain);
+}
+
+bl_status bl_store_entry(bl_txn *txn, uint64_t index, bl_slice *entry, bl_error *error) {
+    bl_blocks *blocks = &txn->blocks;
+    bl_block *last = &blocks->last;
+    if (index < last->first || index >= last->first + last->count) {
+        bl_status status = bl_block_fetch(txn, index, last, error);
+        if (status == BL_OK)
+            status =
+                bl_block_unpack(last, &blocks->unpacker, txn->tapes.folder, blocks->entries, error);
+        if (status != BL_OK) {
+            last->count = 0;
+            return status;
+        }
+    }
+    *entry = blocks->entries[index - last->first];
+    return BL_OK;
+}
+
+/* Consecutive blocks for one packer. `ends` first cuts `plain` into blocks, and then `packed`. */
+typedef struct {
+    uint64_t first;
+    bl_buf plain, packed;
+    bl_numbers ends;
+    ZSTD_CCtx *packer;
+} batch;
+
+static bl_status pack_batch(void *context, void *job, bl_error *error) {
+    (void)context;
+    batch *blocks = job;
+    if (!blocks->packer)
+        blocks->packer = bl_allocated(ZSTD_createCCtx());
+    size_t start = 0;
+    for (size_t i = 0; i < blocks->ends.count; i++) {
+        bl_slice plain = {&blocks->plain.data[start], blocks->ends.items[i] - start};
+        size_t before = blocks->packed.size, room = ZSTD_compressBound(plain.size);
+        size_t size = ZSTD_compressCCtx(blocks->packer, bl_buf_extend(&blocks->packed, room), room,
+                                        plain.data, plain.size, LEVEL);
+        if (ZSTD_isError(size))
+            return bl_fail(error, BL_TROUBLE, "io", "cannot compress: %s", ZSTD_getErrorName(size));
+        bl_buf_truncate(&blocks->packed, before + size);
+        start = blocks->ends.items[i];
+        blocks->ends.items[i] = blocks->packed.size;
+    }
+    return BL_OK;
+}
+
+static bl_status store_batch(void *context, void *job, bl_error *error) {
+    batch *blocks = job;
+    size_t start = 0;
+    for (size_t i = 0; i < blocks->ends.count; i++) {
+        bl_slice packed = {&blocks->packed.data[start], blocks->ends.items[i] - start};
+        BL_TRY(
+            bl_list_put(context, BL_LIST_BLOCKS, blocks->first + i * BL_BLOCK_SIZE, packed, error));
+        start = blocks->ends.items[i];
+    }
+    blocks->ends.count = 0;
+    bl_buf_truncate(&blocks->plain, 0);
+    bl_buf_truncate(&blocks->packed, 0);
+    return BL_OK;
+}
+
+static void release_batch(void *job) {
+    batch *blocks = job;
+    bl_buf_free(&blocks->plain);
+    bl_buf_free(&blocks->packed);
+    free(blocks->ends.items);
+    ZSTD_freeCCtx(blocks->packer);
+}
+
+/* A batch begins at a block's first entry, so it takes over a short last block. */
+static bl_status begin_batch(bl_txn *txn, batch *blocks, bl_error *error) {
+    uint64_t size = bl_store_size(txn);
+    blocks->first = size - size % BL_BLOCK_SIZE;
+    for (uint64_t index = blocks->first; index < size; index++) {
+        bl_slice entry;
+        BL_TRY(bl_store_entry(txn, index, &entry, error));
+        bl_bundle_add(&blocks->plain, entry);
+    }
+    return BL_OK;
+}
+
+bl_status bl_blocks_add(bl_txn *txn, bl_slice entry, bl_error *error) {
+    static const bl_stages stages = {sizeof(batch), pack_batch, store_batch, release_batch};
+    if (entry.size > BL_ENTRY_MAX)
+        return bl_fail(error, BL_NO, "limit", "an entry may have %d bytes", BL_ENTRY_MAX);
+    if (!txn->blocks.packers)
+        txn->blocks.packers = bl_pipeline_new(&stages, txn);
+    batch *blocks = bl_pipeline_job(txn->blocks.packers);
+    if (blocks->plain.size == 0)
+        BL_TRY(begin_batch(txn, blocks, error));
+    bl_bundle_add(&blocks->plain, entry);
+    if (++txn->tapes.entries % BL_BLOCK_SIZE != 0)
+        return BL_OK;
+    *BL_PUSH(&blocks->ends) = blocks->plain.size;
+    return blocks->plain.size < BATCH_BYTES ? BL_OK
+                                            : bl_pipeline_submit(txn->blocks.packers, error);
+}
+
+bl_status bl_blocks_flush(bl_txn *txn, bl_error *error) {
+    if (txn->blocks.stored == bl_store_size(txn))
+        return BL_OK;
+    batch *blocks = bl_pipeline_job(txn->blocks.packers);
+    if (bl_store_size(txn) % BL_BLOCK_SIZE != 0)
+        *BL_PUSH(&blocks->ends) = blocks->plain.size;
+    txn->blocks.stored = bl_store_size(txn);
+    BL_TRY(bl_pipeline_submit(txn->blocks.packers, error));
+    return bl_pipeline_drain(txn->blocks.packers, error);
+}
+
+void bl_blocks_free(bl_blocks *blocks) {
+    bl_pipeline_free(blocks->packers);
+    ZSTD_freeDCtx(blocks->unpacker);
+    bl_block_free(&blocks->last);
+}

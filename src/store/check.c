@@ -1,0 +1,112 @@
+/* Everything derived follows from the entries alone, so the checker builds it again and compares.
+ */
+#include "store/node.h"
+#include "store/txn.h"
+
+#include <inttypes.h>
+
+#define REPAIR "; `benchlog reindex` rebuilds it if the entries are sound"
+
+struct bl_checker {
+    bl_txn *txn;
+    bool tree_only;
+    uint64_t size, segments;                       /* checked so far */
+    bl_hash levels[BL_TREE_TAPES][BL_LEVEL_WIDTH]; /* the nodes that have no parent yet */
+    bl_numbers postings, expected, stored;
+};
+
+bl_checker *bl_checker_new(bl_txn *txn, bool tree_only) {
+    bl_checker *checker = bl_alloc(1, sizeof *checker);
+    checker->txn = txn;
+    checker->tree_only = tree_only;
+    return checker;
+}
+
+void bl_checker_free(bl_checker *checker) {
+    if (!checker)
+        return;
+    free(checker->postings.items);
+    free(checker->expected.items);
+    free(checker->stored.items);
+    free(checker);
+}
+
+static bl_status check_nodes(bl_checker *checker, const bl_hash *leaf, bl_error *error) {
+    bl_hash node = *leaf, stored;
+    for (unsigned level = 0;; level += BL_LEVEL_STEP) {
+        uint64_t index = checker->size >> level;
+        BL_TRY(bl_store_hashes(checker->txn, level, index, 1, &stored, error));
+        if (!bl_hash_equal(&node, &stored) && level == 0)
+            return bl_fail(error, BL_NO, "tree",
+                           "entry %" PRIu64 " does not hash to its stored leaf" REPAIR, index);
+        if (!bl_hash_equal(&node, &stored))
+            return bl_fail(error, BL_NO, "tree",
+                           "the stored node over entries %" PRIu64 " to %" PRIu64
+                           " is not their hash" REPAIR,
+                           index << level, checker->size);
+        bl_hash *siblings = checker->levels[level / BL_LEVEL_STEP];
+        siblings[index % BL_LEVEL_WIDTH] = node;
+        if ((index + 1) % BL_LEVEL_WIDTH != 0)
+            return BL_OK;
+        node = bl_root_of(siblings, BL_LEVEL_WIDTH);
+    }
+}
+
+static bl_status check_summary(bl_checker *checker, const bl_derived *derived, bl_error *error) {
+    bl_summary stored;
+    BL_TRY(bl_store_summary(checker->txn, checker->size, &stored, error));
+    if (stored.kind != derived->kind || !bl_hash_equal(&stored.digest, &derived->digest))
+        return bl_fail(error, BL_NO, "index",
+                       "the stored digest or kind of entry %" PRIu64 " is wrong" REPAIR,
+                       checker->size);
+    return BL_OK;
+}
+
+static bl_status check_segment(bl_checker *checker, bl_range segment, bl_error *error) {
+    const bl_numbers *expected = &checker->expected, *stored = &checker->stored;
+    bl_postings_select(&checker->postings, segment, &checker->expected);
+    BL_TRY(bl_index_read(checker->txn, checker->segments, checker->segments + 1, &checker->stored,
+                         error));
+    for (size_t i = 0; i < expected->count; i++)
+        if (i == stored->count || stored->items[i] != expected->items[i])
+            return bl_fail(error, BL_NO, "index", "an index misfiles entry %" PRIu64 REPAIR,
+                           segment.from / BL_WINDOW * BL_WINDOW +
+                               bl_posting_place(expected->items[i]));
+    if (stored->count != expected->count)
+        return bl_fail(error, BL_NO, "index",
+                       "the index of entries from %" PRIu64 " has keys to spare" REPAIR,
+                       segment.from);
+    return BL_OK;
+}
+
+/* Checks the segments of the window that ends here. */
+static bl_status check_window(bl_checker *checker, bl_error *error) {
+    bl_postings_sort(&checker->postings);
+    for (;; checker->segments++) {
+        bl_range segment = bl_segment_range(checker->size, checker->segments);
+        if (segment.from == segment.to)
+            break;
+        BL_TRY(check_segment(checker, segment, error));
+    }
+    checker->postings.count = 0;
+    return BL_OK;
+}
+
+bl_status bl_checker_add(bl_checker *checker, const bl_derived *derived, bl_error *error) {
+    BL_TRY(check_nodes(checker, &derived->leaf, error));
+    if (checker->tree_only) {
+        checker->size++;
+        return BL_OK;
+    }
+    BL_TRY(check_summary(checker, derived, error));
+    for (size_t i = 0; i < derived->key_count; i++)
+        *BL_PUSH(&checker->postings) = derived->keys[i] + checker->size % BL_WINDOW;
+    return ++checker->size % BL_WINDOW == 0 ? check_window(checker, error) : BL_OK;
+}
+
+bl_status bl_checker_finish(bl_checker *checker, bl_error *error) {
+    if (checker->size != bl_store_size(checker->txn))
+        return bl_fail(error, BL_NO, "tree", "only %" PRIu64 " of %" PRIu64 " entries were checked",
+                       checker->size, bl_store_size(checker->txn));
+    return checker->tree_only ? BL_OK : check_window(checker, error);
+}

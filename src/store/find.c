@@ -1,0 +1,71 @@
+/* Finding entries. An index holds only the start of a key, so what it offers is confirmed. */
+#include "store/txn.h"
+
+static bl_status collect(bl_search *search, uint64_t index, bl_error *error) {
+    (void)error;
+    *BL_PUSH((bl_numbers *)search->context) = index;
+    return BL_OK;
+}
+
+bl_status bl_store_candidates(bl_txn *txn, bl_table table, const bl_hash *key, bl_range range,
+                              bl_numbers *indexes, bl_error *error) {
+    bl_search search = {txn, table, key, BL_KEY_BITS, range, collect, indexes, false};
+    return bl_index_search(&search, error);
+}
+
+static bl_status keep_first(bl_search *search, uint64_t index, bl_error *error) {
+    bl_summary summary;
+    BL_TRY(bl_store_summary(search->txn, index, &summary, error));
+    bl_hash stored = summary.digest;
+    if (search->table == BL_BY_LEAF)
+        BL_TRY(bl_store_hashes(search->txn, 0, index, 1, &stored, error));
+    search->done = bl_hash_equal(&stored, search->key);
+    if (search->done)
+        *(bl_target *)search->context = (bl_target){true, summary.kind, index};
+    return BL_OK;
+}
+
+static bl_status find_first(bl_txn *txn, bl_table table, const bl_hash *key, bl_range range,
+                            bl_target *target, bl_error *error) {
+    bl_search search = {txn, table, key, BL_KEY_BITS, range, keep_first, target, false};
+    *target = (bl_target){0};
+    return range.from < range.to ? bl_index_search(&search, error) : BL_OK;
+}
+
+bl_status bl_store_find_digest(bl_txn *txn, const bl_hash *digest, bl_range range,
+                               bl_target *target, bl_error *error) {
+    return find_first(txn, BL_BY_DIGEST, digest, range, target, error);
+}
+
+bl_status bl_store_find_leaf(bl_txn *txn, const bl_hash *leaf, bl_range range, bl_target *target,
+                             bl_error *error) {
+    return find_first(txn, BL_BY_LEAF, leaf, range, target, error);
+}
+
+typedef struct {
+    bl_numbers *indexes;
+    size_t most;
+} matches;
+
+static bool starts_alike(const bl_hash *a, const bl_hash *b, unsigned bits) {
+    size_t whole = bits / 8;
+    return memcmp(a, b, whole) == 0 &&
+           (bits % 8 == 0 || (a->bytes[whole] ^ b->bytes[whole]) >> (8 - bits % 8) == 0);
+}
+
+static bl_status keep_match(bl_search *search, uint64_t index, bl_error *error) {
+    const matches *found = search->context;
+    bl_summary summary;
+    BL_TRY(bl_store_summary(search->txn, index, &summary, error));
+    if (starts_alike(&summary.digest, search->key, search->bits))
+        *BL_PUSH(found->indexes) = index;
+    search->done = found->indexes->count >= found->most;
+    return BL_OK;
+}
+
+bl_status bl_store_find_prefix(bl_txn *txn, const bl_hash *prefix, unsigned bits, bl_range range,
+                               size_t most, bl_numbers *indexes, bl_error *error) {
+    matches found = {indexes, most};
+    bl_search search = {txn, BL_BY_DIGEST, prefix, bits, range, keep_match, &found, false};
+    return bl_index_search(&search, error);
+}

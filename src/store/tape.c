@@ -1,0 +1,177 @@
+#include "store/tape.h"
+
+#include <endian.h>
+#include <errno.h>
+#include <zlib.h>
+
+#define FORMAT_VERSION 1
+#define PAGE 4080 /* the largest value that fits one LMDB page */
+#define HEADER_KEY 0
+#define BIT(tape) ((uint64_t)1 << (tape))
+
+/* Every version starts with the checksum of the rest, and the version. Numbers are in the
+ * machine's byte order, as LMDB's own are. */
+typedef struct {
+    uint32_t checksum, version;
+    uint64_t entries;
+    uint64_t sizes[BL_TAPE_COUNT];
+} header;
+
+void bl_error_set_damaged(bl_error *error, const char *folder, const char *format, ...) {
+    bl_buf what = {0};
+    BL_BUF_FORMAT(&what, format);
+    bl_error_set(error, BL_TROUBLE, "damaged",
+                 "%s: the log is damaged: %s; `benchlog reindex` repairs derived data, and a "
+                 "backup or a mirror the rest",
+                 folder, what.data);
+    bl_buf_free(&what);
+}
+
+void bl_error_set_lmdb(bl_error *error, const char *folder, int result) {
+    const char *cause = mdb_strerror(result);
+    if (result == MDB_MAP_FULL || result == MDB_MAP_RESIZED)
+        bl_error_set(error, BL_TROUBLE, "io",
+                     "%s: the log has outgrown this process's address space; run it again", folder);
+    else if (result < 0 && result != MDB_READERS_FULL)
+        bl_error_set_damaged(error, folder, "%s", cause);
+    else /* LMDB reports a write that a full disk cut short as EIO. */
+        bl_error_set(error, BL_TROUBLE, "io", "%s: cannot use the log: %s%s", folder, cause,
+                     result == ENOSPC || result == EIO || result == EDQUOT || result == EFBIG
+                         ? "; check that the disk has room, then try again"
+                         : "");
+}
+
+/* Short last pages have neighbouring keys, so that a small commit dirties one path of the tree. */
+static uint64_t tail_key(bl_tape tape) {
+    return HEADER_KEY + 1 + (uint64_t)tape;
+}
+
+static uint64_t page_key(bl_tape tape, uint64_t number) {
+    return ((uint64_t)tape + 1) << 56 | number;
+}
+
+static int get(bl_tapes *tapes, uint64_t number, MDB_val *value) {
+    uint64_t key = htobe64(number);
+    return mdb_get(tapes->txn, tapes->table, &(MDB_val){sizeof key, &key}, value);
+}
+
+/* Deletes the value if `size` is 0. Any write may move the pages that were read before it. */
+static bl_status put(bl_tapes *tapes, uint64_t number, void *bytes, size_t size, bl_error *error) {
+    uint64_t name = htobe64(number);
+    MDB_val key = {sizeof name, &name}, value = {size, bytes};
+    tapes->cached = 0;
+    int result = size ? mdb_put(tapes->txn, tapes->table, &key, &value, 0)
+                      : mdb_del(tapes->txn, tapes->table, &key, NULL);
+    return result == MDB_NOTFOUND ? BL_OK : bl_lmdb(result, tapes->folder, error);
+}
+
+static uint32_t checksum_of(const void *bytes, size_t size) {
+    const uint8_t *start = bytes;
+    return (uint32_t)crc32_z(0, &start[sizeof(uint32_t)], size - sizeof(uint32_t));
+}
+
+bl_status bl_tapes_load(bl_tapes *tapes, bool write, bl_error *error) {
+    MDB_val value;
+    MDB_stat table;
+    int result = get(tapes, HEADER_KEY, &value);
+    if (result == MDB_NOTFOUND && mdb_stat(tapes->txn, tapes->table, &table) == 0 &&
+        table.ms_entries == 0)
+        return write ? BL_OK
+                     : bl_fail(error, BL_TROUBLE, "no-log",
+                               "%s: the log was never finished; run `benchlog init` again",
+                               tapes->folder);
+    BL_TRY(bl_lmdb(result, tapes->folder, error));
+    header stored = {0};
+    memcpy(&stored, value.mv_data, BL_MIN(value.mv_size, sizeof stored));
+    bool intact = value.mv_size >= offsetof(header, entries) && value.mv_size <= PAGE &&
+                  stored.checksum == checksum_of(value.mv_data, value.mv_size);
+    if (intact && stored.version > FORMAT_VERSION)
+        return bl_fail(error, BL_TROUBLE, "newer-format",
+                       "%s: the log has format %u and this version reads %d; upgrade benchlog",
+                       tapes->folder, stored.version, FORMAT_VERSION);
+    if (!intact || value.mv_size != sizeof stored)
+        return bl_fail_damaged(error, tapes->folder, "its header fails its checksum");
+    tapes->entries = stored.entries;
+    memcpy(tapes->sizes, stored.sizes, sizeof stored.sizes);
+    return BL_OK;
+}
+
+bl_status bl_tapes_save(bl_tapes *tapes, bl_error *error) {
+    for (bl_tape tape = 0; tape < BL_TAPE_COUNT; tape++)
+        if (tapes->changed & BIT(tape))
+            BL_TRY(put(tapes, tail_key(tape), tapes->tails[tape].data, tapes->tails[tape].size,
+                       error));
+    header stored = {.version = FORMAT_VERSION, .entries = tapes->entries};
+    memcpy(stored.sizes, tapes->sizes, sizeof stored.sizes);
+    stored.checksum = checksum_of(&stored, sizeof stored);
+    return put(tapes, HEADER_KEY, &stored, sizeof stored, error);
+}
+
+void bl_tapes_free(bl_tapes *tapes) {
+    for (bl_tape tape = 0; tape < BL_TAPE_COUNT; tape++)
+        bl_buf_free(&tapes->tails[tape]);
+}
+
+static bl_status find_page(bl_tapes *tapes, bl_tape tape, uint64_t number, const char **bytes,
+                           bl_error *error) {
+    bool tail = number == tapes->sizes[tape] / PAGE;
+    if (tail && tapes->changed & BIT(tape)) {
+        *bytes = tapes->tails[tape].data;
+        return BL_OK;
+    }
+    if (!(tapes->cached & BIT(tape)) || tapes->pages[tape].number != number) {
+        MDB_val value;
+        int result = get(tapes, tail ? tail_key(tape) : page_key(tape, number), &value);
+        BL_TRY(bl_lmdb(result, tapes->folder, error));
+        if (value.mv_size != (tail ? tapes->sizes[tape] % PAGE : PAGE))
+            return bl_fail_damaged(error, tapes->folder, "a page has the wrong size");
+        tapes->pages[tape].number = number;
+        tapes->pages[tape].bytes = value.mv_data;
+        tapes->cached |= BIT(tape);
+    }
+    *bytes = tapes->pages[tape].bytes;
+    return BL_OK;
+}
+
+bl_status bl_tape_read(bl_tapes *tapes, bl_tape tape, uint64_t offset, void *bytes, size_t size,
+                       bl_error *error) {
+    if (offset > tapes->sizes[tape] || size > tapes->sizes[tape] - offset)
+        return bl_fail_damaged(error, tapes->folder, "it points past its own end");
+    for (size_t done = 0; done < size;) {
+        const char *page = NULL;
+        size_t within = (offset + done) % PAGE, part = BL_MIN(size - done, PAGE - within);
+        BL_TRY(find_page(tapes, tape, (offset + done) / PAGE, &page, error));
+        memcpy(&((char *)bytes)[done], &page[within], part);
+        done += part;
+    }
+    return BL_OK;
+}
+
+bl_status bl_tape_truncate(bl_tapes *tapes, bl_tape tape, uint64_t size, bl_error *error) {
+    char kept[PAGE];
+    BL_TRY(bl_tape_read(tapes, tape, size - size % PAGE, kept, size % PAGE, error));
+    for (uint64_t number = size / PAGE; number < tapes->sizes[tape] / PAGE; number++)
+        BL_TRY(put(tapes, page_key(tape, number), NULL, 0, error));
+    bl_buf_truncate(&tapes->tails[tape], 0);
+    bl_buf_add(&tapes->tails[tape], (bl_slice){kept, size % PAGE});
+    tapes->sizes[tape] = size;
+    tapes->changed |= BIT(tape);
+    return BL_OK;
+}
+
+bl_status bl_tape_append(bl_tapes *tapes, bl_tape tape, const void *bytes, size_t size,
+                         bl_error *error) {
+    if (!(tapes->changed & BIT(tape))) /* brings the tail into memory */
+        BL_TRY(bl_tape_truncate(tapes, tape, tapes->sizes[tape], error));
+    bl_buf *tail = &tapes->tails[tape];
+    bl_slice rest = {bytes, size}, part;
+    while (rest.size > 0 && bl_take(&rest, BL_MIN(rest.size, PAGE - tail->size), &part)) {
+        bl_buf_add(tail, part);
+        tapes->sizes[tape] += part.size;
+        if (tail->size < PAGE)
+            break;
+        BL_TRY(put(tapes, page_key(tape, tapes->sizes[tape] / PAGE - 1), tail->data, PAGE, error));
+        bl_buf_truncate(tail, 0);
+    }
+    return BL_OK;
+}

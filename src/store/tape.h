@@ -1,0 +1,66 @@
+/* Tapes: arrays of bytes that change only at their end. They are all that the database holds.
+ *
+ * LMDB is slow and wasteful with random keys and with values of many pages. A tape is cut into
+ * values of one page under ascending keys, and is only ever read by exact key. */
+#ifndef BL_STORE_TAPE_H
+#define BL_STORE_TAPE_H
+
+#include "store/store.h"
+
+#include <lmdb.h>
+
+#define BL_TREE_TAPES 12
+
+/* Stores keep these numbers. */
+typedef enum {
+    BL_TAPE_SUMMARIES,
+    BL_TAPE_POSTINGS,
+    BL_TAPE_SEGMENTS,
+    BL_TAPE_TREE,                                 /* one for each stored level */
+    BL_TAPE_LISTS = BL_TAPE_TREE + BL_TREE_TAPES, /* two for each list */
+    BL_TAPE_COUNT = BL_TAPE_LISTS + 2 * BL_LIST_COUNT
+} bl_tape;
+
+/* One transaction's tapes. Starts as {txn, table, folder}. */
+typedef struct {
+    MDB_txn *txn;
+    MDB_dbi table;
+    const char *folder;
+    uint64_t entries; /* the size of the log */
+    uint64_t sizes[BL_TAPE_COUNT];
+    bl_buf tails[BL_TAPE_COUNT]; /* a changed tape's last, short page */
+    uint64_t changed, cached;    /* a bit for each tape */
+    struct {
+        uint64_t number;
+        const char *bytes;
+    } pages[BL_TAPE_COUNT]; /* the last one read */
+} bl_tapes;
+
+/* Reads the sizes. Only a writer may find the database empty. */
+BL_MUST_USE bl_status bl_tapes_load(bl_tapes *tapes, bool write, bl_error *error);
+BL_MUST_USE bl_status bl_tapes_save(bl_tapes *tapes, bl_error *error);
+void bl_tapes_free(bl_tapes *tapes);
+
+BL_MUST_USE bl_status bl_tape_read(bl_tapes *tapes, bl_tape tape, uint64_t offset, void *bytes,
+                                   size_t size, bl_error *error);
+BL_MUST_USE bl_status bl_tape_append(bl_tapes *tapes, bl_tape tape, const void *bytes, size_t size,
+                                     bl_error *error);
+BL_MUST_USE bl_status bl_tape_truncate(bl_tapes *tapes, bl_tape tape, uint64_t size,
+                                       bl_error *error);
+
+/* Sets the error for an LMDB result, or for damage that `format` describes. */
+void bl_error_set_lmdb(bl_error *error, const char *folder, int result);
+void bl_error_set_damaged(bl_error *error, const char *folder, const char *format, ...)
+    BL_PRINTF(3);
+
+#define bl_fail_damaged(error, ...)                                                                \
+    (bl_error_set_damaged(error, __VA_ARGS__), (bl_status)BL_TROUBLE)
+
+static inline bl_status bl_lmdb(int result, const char *folder, bl_error *error) {
+    if (result == MDB_SUCCESS)
+        return BL_OK;
+    bl_error_set_lmdb(error, folder, result);
+    return BL_TROUBLE;
+}
+
+#endif

@@ -1,0 +1,15 @@
+/* What a transaction holds. For the store's own files. */
+#ifndef BL_STORE_TXN_H
+#define BL_STORE_TXN_H
+
+#include "store/block.h"
+#include "store/index.h"
+
+struct bl_txn {
+    bl_tapes tapes;
+    bl_blocks blocks;
+    bl_index index;
+    int lock; /* keeps writers out for a reader that cannot register with LMDB, else -1 */
+};
+
+#endif
