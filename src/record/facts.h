@@ -26,14 +26,14 @@ const char *bl_measure_text(bl_arena *arena, const bl_measure *measure);
 const char *bl_metric_key(bl_arena *arena, const bl_record *run);
 
 /* What bl_record_make stores as a run's `group`. */
-bl_hash bl_run_group(const bl_record *run);
+bl_hash bl_run_group(bl_arena *arena, const bl_record *run);
 
 /* `workload` is the WorkloadCase or WorkloadSuite that the kernel run names. */
 bl_hash bl_comparison_key(const bl_record *run, const bl_record *workload);
 
 /* {modelDigest, tokenizer, workloadDigest, protocolKey, topologyKey, qualityPolicy, metricSetKey}
  * of a serving run, given the ModelRevision and ServingWorkload that it names. Its cohortKey is
- * bl_json_hash of this. */
+ * bl_json_hash of this. With both NULL it leaves out what they add, which their digests fix. */
 cJSON *bl_cohort_parts(bl_arena *arena, const bl_record *run, const bl_record *model,
                        const bl_record *workload);
 

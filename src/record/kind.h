@@ -29,6 +29,10 @@ typedef enum {
 /* "BenchmarkRun"; "unknown" for BL_KIND_UNKNOWN. */
 const char *bl_kind_name(bl_kind kind);
 
+/* The reverse, for the exact name. */
+bl_kind bl_kind_named(const char *name);
+const char *bl_kind_api_version(bl_kind kind);
+
 static inline bool bl_kind_is_run(bl_kind kind) {
     return kind == BL_KIND_RUN || kind == BL_KIND_SERVING_RUN;
 }

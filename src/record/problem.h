@@ -25,6 +25,8 @@ void bl_problems_move(bl_problems *problems, bl_problems *more);
 
 /* Yields the first problem as an error with BL_NO. */
 bl_status bl_problems_fail(const bl_problems *problems, bl_error *error);
+
+/* Leaves the list empty, with its limit. */
 void bl_problems_free(bl_problems *problems);
 
 #endif

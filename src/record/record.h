@@ -39,6 +39,13 @@ BL_MUST_USE bool bl_record_make(bl_arena *arena, cJSON *manifest, const char *fi
  * record keeps its own copy of the bytes. */
 void bl_record_read(bl_arena *arena, bl_slice entry, bl_record *record);
 
+/* The same for a scan, which has hashed the entry already and keeps its bytes. */
+void bl_record_read_in_place(bl_arena *arena, bl_slice entry, const bl_hash *leaf,
+                             bl_record *record);
+
+/* Starts a manifest for bl_record_make, and gives its spec to be filled. */
+cJSON *bl_manifest_new(bl_arena *arena, bl_kind kind, const char *name, cJSON **spec);
+
 /* The digest that the record names in `role`, or NULL. */
 const bl_hash *bl_record_reference(const bl_record *record, bl_role role);
 

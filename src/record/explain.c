@@ -1,0 +1,122 @@
+#include "record/explain.h"
+
+#include "base/text.h"
+#include "json/write.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#define SHOWN_MAX 80 /* bytes of a key or a string; a digest fits */
+#define WORD_MAX 32
+
+static void add_shortened(bl_buf *out, const char *text) {
+    bl_slice whole = bl_str(text), shown = bl_text_cut(whole, SHOWN_MAX);
+    bl_buf_add_visible(out, shown);
+    if (shown.size < whole.size)
+        bl_buf_add_str(out, "…");
+}
+
+static void add_path(bl_buf *out, const bl_trail *trail) {
+    if (!trail->parent)
+        return;
+    add_path(out, trail->parent);
+    if (!trail->value->string) {
+        bl_buf_printf(out, "[%zu]", trail->position);
+        return;
+    }
+    if (trail->parent->parent)
+        bl_buf_add_byte(out, '.');
+    add_shortened(out, trail->value->string);
+}
+
+void bl_explain_place(bl_buf *out, const char *file, const bl_trail *trail) {
+    uint64_t line = 0;
+    for (const bl_trail *step = trail; step && line == 0; step = step->parent)
+        line = bl_json_line(step->value);
+    if (file && line > 0)
+        bl_buf_printf(out, "%s:%" PRIu64 ": ", file, line);
+    else if (file)
+        bl_buf_printf(out, "%s: ", file);
+    add_path(out, trail);
+    if (trail->parent)
+        bl_buf_add_str(out, ": ");
+}
+
+void bl_explain_value(bl_buf *out, const cJSON *value) {
+    if (value->type == cJSON_String) {
+        bl_buf_add_byte(out, '"');
+        add_shortened(out, value->valuestring);
+        bl_buf_add_byte(out, '"');
+        if (strlen(value->valuestring) > SHOWN_MAX)
+            bl_buf_printf(out, " (%s characters)",
+                          bl_grouped(bl_text_units(bl_str(value->valuestring))).text);
+    } else if (value->type == cJSON_Array) {
+        int count = cJSON_GetArraySize(value);
+        bl_buf_printf(out, "a list of %d item%s", count, count == 1 ? "" : "s");
+    } else if (value->type == cJSON_Object) {
+        bl_buf_add_str(out, "an object");
+    } else if (value->type == cJSON_Number && !isfinite(value->valuedouble)) {
+        bl_buf_add_str(out, "a number that is not finite");
+    } else {
+        bl_buf_add_str(out, value->type == cJSON_Number ? "the number " : "");
+        bl_json_write_canonical(out, value);
+    }
+}
+
+static void add_bounds(bl_buf *out, const bl_shape *shape, const char *unit) {
+    if (shape->least > 0 && shape->least == shape->most)
+        bl_buf_printf(out, " of %d %s", shape->most, unit);
+    else if (shape->least > 0 && shape->most > 0)
+        bl_buf_printf(out, " of %d to %s %s", shape->least, bl_grouped(shape->most).text, unit);
+    else if (shape->most > 0)
+        bl_buf_printf(out, " (at most %s %s)", bl_grouped(shape->most).text, unit);
+    else if (shape->least > 0)
+        bl_buf_printf(out, " of %d or more %s", shape->least, unit);
+}
+
+void bl_explain_shape(bl_buf *out, const bl_shape *shape) {
+    if (shape->structure == BL_SHAPE_VALUE) {
+        bl_buf_add_str(out, bl_format_description(shape->format));
+        add_bounds(out, shape, "characters");
+    } else if (shape->structure == BL_SHAPE_CHOICE) {
+        for (size_t i = 0; shape->choices[i]; i++) {
+            const char *between = shape->choices[i + 1] ? ", " : " or ";
+            bl_buf_printf(out, "%s%s", i > 0 ? between : "", shape->choices[i]);
+        }
+    } else if (shape->structure == BL_SHAPE_OBJECT || shape->structure == BL_SHAPE_MAP) {
+        bl_buf_add_str(out, "an object");
+    } else {
+        bl_buf_add_str(out, "a list");
+        add_bounds(out, shape, "items");
+    }
+}
+
+/* Lower case and without _ and -, so that observed_at is no distance from observedAt. */
+static size_t fold(const char *word, char folded[WORD_MAX]) {
+    size_t size = 0;
+    for (size_t i = 0; word[i] && size < WORD_MAX; i++)
+        if (word[i] != '_' && word[i] != '-')
+            folded[size++] = (char)(word[i] >= 'A' && word[i] <= 'Z' ? word[i] | 0x20 : word[i]);
+    return size;
+}
+
+void bl_spelling_offer(bl_spelling *spelling, const char *candidate) {
+    char a[WORD_MAX], b[WORD_MAX];
+    size_t rows = fold(spelling->given, a), columns = fold(candidate, b);
+    /* edits[i][j] is how many insertions, deletions, changes and swaps turn i bytes into j. */
+    size_t edits[WORD_MAX + 1][WORD_MAX + 1];
+    for (size_t i = 0; i <= rows; i++) {
+        for (size_t j = 0; j <= columns; j++) {
+            size_t least = i + j;
+            if (i > 0 && j > 0)
+                least = BL_MIN(BL_MIN(edits[i - 1][j], edits[i][j - 1]) + 1,
+                               edits[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                least = BL_MIN(least, edits[i - 2][j - 2] + 1);
+            edits[i][j] = least;
+        }
+    }
+    size_t distance = edits[rows][columns];
+    if (distance <= BL_MAX(rows, columns) / 3 && (!spelling->best || distance < spelling->distance))
+        *spelling = (bl_spelling){spelling->given, candidate, distance};
+}

@@ -1,0 +1,201 @@
+#include "record/facts.h"
+
+#include "record/validate.h"
+#include "json/number.h"
+#include "json/write.h"
+
+#include <math.h>
+
+static double number_at(const cJSON *object, const char *key) {
+    return cJSON_GetNumberValue(bl_json_get(object, key));
+}
+
+bl_measure bl_measure_of(const cJSON *measurement) {
+    return (bl_measure){bl_json_text(measurement, "metric"), bl_json_text(measurement, "statistic"),
+                        bl_json_text(measurement, "unit"), number_at(measurement, "value")};
+}
+
+bool bl_primary_measure(const bl_record *run, bl_measure *measure) {
+    /* In a serving run, `timing` would be an unknown field, which nothing has checked. */
+    const cJSON *timing = run->kind == BL_KIND_RUN ? bl_json_get(run->spec, "timing") : NULL;
+    if (!timing) {
+        const cJSON *first = cJSON_GetArrayItem(bl_json_get(run->spec, "measurements"), 0);
+        if (first)
+            *measure = bl_measure_of(first);
+        return first != NULL;
+    }
+    const char *statistic = bl_json_text(timing, "primaryStatistic");
+    const cJSON *latency = bl_json_get(timing, "latencyNs");
+    const cJSON *mean = bl_json_get(latency, "mean"), *median = bl_json_get(latency, "median");
+    bool by_mean = !median || (mean && strcmp(statistic, "mean") == 0);
+    *measure =
+        (bl_measure){"latency", statistic, "ns", cJSON_GetNumberValue(by_mean ? mean : median)};
+    return true;
+}
+
+/* As ECMA-262's toFixed, which pages use: a tie rounds up, where printf would round to even. */
+static void add_fixed(bl_buf *out, double value, int places) {
+    double scale = pow(10, places), scaled = floor(value * scale + 0.5);
+    if (fma(value, scale, -scaled) < -0.5)
+        scaled--;
+    bl_buf_add_number(out, floor(scaled / scale));
+    if (places > 0)
+        bl_buf_printf(out, ".%0*d", places, (int)fmod(scaled, scale));
+}
+
+const char *bl_measure_text(bl_arena *arena, const bl_measure *measure) {
+    static const char *const units[] = {"ns", "µs", "ms", "s"};
+    bool seconds = strcmp(measure->unit, "s") == 0;
+    double nanoseconds = seconds ? measure->value * 1e9 : measure->value;
+    const char *unit = measure->unit;
+    bl_buf text = {0};
+    if ((seconds || strcmp(unit, "ns") == 0) && fabs(nanoseconds) < 1e21) {
+        int step = (nanoseconds >= 1e3) + (nanoseconds >= 1e6) + (nanoseconds >= 1e9);
+        double value = nanoseconds / pow(1000, step);
+        add_fixed(&text, value, step == 0 ? 0 : 1 + (value < 10));
+        unit = units[step];
+    } else {
+        bl_buf_add_number(&text, measure->value);
+    }
+    bl_buf_printf(&text, " %s", unit);
+    return bl_arena_adopt(arena, &text).data;
+}
+
+/* Joins texts, the last of which is NULL, without touching the heap. */
+static const char *join(bl_arena *arena, const char *const *texts) {
+    size_t size = 0;
+    for (size_t i = 0; texts[i]; i++)
+        size += strlen(texts[i]);
+    char *joined = bl_arena_reserve(arena, size + 1), *end = joined;
+    for (size_t i = 0; texts[i]; i++)
+        end = stpcpy(end, texts[i]);
+    return joined;
+}
+
+#define JOIN(arena, ...) join(arena, (const char *[]){__VA_ARGS__, NULL})
+
+const char *bl_metric_key(bl_arena *arena, const bl_record *run) {
+    bl_measure measure;
+    if (!bl_primary_measure(run, &measure))
+        return "none";
+    return JOIN(arena, measure.metric, ":", measure.statistic, ":", measure.unit);
+}
+
+bl_hash bl_run_group(bl_arena *arena, const bl_record *run) {
+    if (run->kind == BL_KIND_SERVING_RUN)
+        return bl_json_hash(bl_cohort_parts(arena, run, NULL, NULL));
+    /* Digests and tokens need no escapes, so this is the canonical form. */
+    return bl_sha256(
+        bl_str(JOIN(arena, "{\"environment\":\"", bl_json_text(run->spec, "environmentDigest"),
+                    "\",\"metric\":\"", bl_metric_key(arena, run), "\",\"protocol\":\"",
+                    bl_json_text(run->spec, "protocolDigest"), "\",\"workload\":\"",
+                    bl_json_text(run->spec, "workloadDigest"), "\"}")));
+}
+
+bl_hash bl_comparison_key(const bl_record *run, const bl_record *workload) {
+    bl_arena arena = {0};
+    cJSON *policy = bl_json_new(&arena, cJSON_Object), *parts = bl_json_new(&arena, cJSON_Object);
+    bl_json_put(policy, "correctness",
+                bl_json_copy(&arena, bl_json_get(workload->spec, "correctness")));
+    bl_hash correctness = bl_json_hash(policy);
+    bl_json_put_digest(&arena, parts, "correctness", &correctness);
+    bl_json_put_text(&arena, parts, "environment", bl_json_text(run->spec, "environmentDigest"));
+    bl_json_put_text(&arena, parts, "metric", bl_metric_key(&arena, run));
+    bl_json_put_text(&arena, parts, "operation",
+                     bl_json_text(workload->spec, "operationSpecDigest"));
+    bl_json_put_text(&arena, parts, "protocol", bl_json_text(run->spec, "protocolDigest"));
+    bl_json_put_uint(&arena, parts, "v", 1);
+    bl_json_put_text(&arena, parts, "workload", bl_json_text(run->spec, "workloadDigest"));
+    bl_hash key = bl_json_hash(parts);
+    bl_arena_free(&arena);
+    return key;
+}
+
+static const char *text_or(const cJSON *object, const char *key, const char *absent) {
+    const char *text = bl_json_text(object, key);
+    return text ? text : absent;
+}
+
+static const char *protocol_key(bl_arena *arena, const cJSON *spec, const bl_record *workload) {
+    const char *own =
+        JOIN(arena, bl_json_text(spec, "harness.name"), "/", bl_json_text(spec, "harness.version"),
+             "/", text_or(spec, "placement", "unspecified"));
+    if (!workload)
+        return own;
+    bool streaming = cJSON_IsTrue(bl_json_get(workload->spec, "streaming"));
+    return JOIN(arena, own, streaming ? "/streaming/" : "/non_streaming/",
+                bl_json_text(workload->spec, "loadGeneration"));
+}
+
+static const char *topology_key(bl_arena *arena, const cJSON *topology) {
+    return bl_arena_printf(arena, "%s/%s/%lldx%lld/%s",
+                           text_or(topology, "acceleratorVendor", "unknown"),
+                           bl_json_text(topology, "acceleratorModel"),
+                           (long long)number_at(topology, "acceleratorsPerNode"),
+                           (long long)number_at(topology, "nodeCount"),
+                           text_or(topology, "interconnect", "unspecified"));
+}
+
+static const char *metric_set_key(bl_arena *arena, const cJSON *measurements) {
+    cJSON *set = bl_json_new(arena, cJSON_Array);
+    for (const cJSON *item = measurements->child; item; item = item->next) {
+        bl_measure measure = bl_measure_of(item);
+        bl_json_put_text(arena, set, NULL, JOIN(arena, measure.metric, "·", measure.statistic));
+    }
+    bl_set_normalise(set);
+    bl_buf key = {0};
+    for (const cJSON *item = set->child; item; item = item->next) {
+        bl_buf_add_str(&key, item->valuestring);
+        bl_buf_add_str(&key, item->next ? "," : "");
+    }
+    return bl_arena_adopt(arena, &key).data;
+}
+
+cJSON *bl_cohort_parts(bl_arena *arena, const bl_record *run, const bl_record *model,
+                       const bl_record *workload) {
+    const cJSON *spec = run->spec;
+    cJSON *parts = bl_json_new(arena, cJSON_Object);
+    bl_json_put_text(arena, parts, "metricSetKey",
+                     metric_set_key(arena, bl_json_get(spec, "measurements")));
+    bl_json_put_text(arena, parts, "modelDigest", bl_json_text(spec, "modelDigest"));
+    bl_json_put_text(arena, parts, "protocolKey", protocol_key(arena, spec, workload));
+    bl_json_put_text(arena, parts, "qualityPolicy", bl_json_text(spec, "qualityPolicy"));
+    if (model)
+        bl_json_put_text(arena, parts, "tokenizer", bl_json_text(model->spec, "tokenizer.name"));
+    bl_json_put_text(arena, parts, "topologyKey",
+                     topology_key(arena, bl_json_get(spec, "topology")));
+    bl_json_put_text(arena, parts, "workloadDigest", bl_json_text(spec, "workloadDigest"));
+    return parts;
+}
+
+const char *bl_evidence_level(const bl_record *run, const bl_record *implementation) {
+    bool source =
+        implementation && (bl_json_get(implementation->spec, "source") ||
+                           bl_json_at(implementation->spec, "projectRevision.repository"));
+    bool raw = bl_json_at(run->spec, "timing.rawSamples") ||
+               bl_json_at(run->spec, "evidence.rawSamples") ||
+               bl_json_at(run->spec, "evidence.logs");
+    return source && raw ? "reproducible" : "reported";
+}
+
+/* Cuts what an instant may be written with or without: its Z, and zeros after the minutes. */
+static bl_slice shortest_instant(const char *text) {
+    bl_slice instant = bl_str(text);
+    while (instant.size > strlen("2026-04-14T21:45") && strchr("Z0.:", text[instant.size - 1]))
+        instant.size--;
+    return instant;
+}
+
+bl_hash bl_run_identity(const bl_record *run) {
+    bl_slice parts[BL_REFERENCES_MAX + 3];
+    size_t count = 0;
+    for (; count < run->reference_count; count++)
+        parts[count] = bl_hash_slice(&run->references[count].digest);
+    if (run->kind == BL_KIND_SERVING_RUN) {
+        const char *id = run->external_id ? run->external_id : "";
+        parts[count++] = bl_hash_slice(&run->group);
+        parts[count++] = (bl_slice){id, strlen(id) + 1};
+    }
+    parts[count++] = shortest_instant(bl_json_text(run->spec, "observedAt"));
+    return bl_sha256_parts(parts, count);
+}

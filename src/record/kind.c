@@ -1,0 +1,95 @@
+#include "record/kind.h"
+
+#include <inttypes.h>
+
+const char *bl_kind_name(bl_kind kind) {
+    static const char *const names[BL_KIND_COUNT] = {
+        [BL_KIND_UNKNOWN] = "unknown",
+        [BL_KIND_PROJECT] = "SoftwareProject",
+        [BL_KIND_OPERATION] = "OperationSpec",
+        [BL_KIND_WORKLOAD_CASE] = "WorkloadCase",
+        [BL_KIND_WORKLOAD_SUITE] = "WorkloadSuite",
+        [BL_KIND_IMPLEMENTATION] = "ImplementationRevision",
+        [BL_KIND_PROTOCOL] = "BenchmarkProtocol",
+        [BL_KIND_ENVIRONMENT] = "ExecutionEnvironment",
+        [BL_KIND_RUN] = "BenchmarkRun",
+        [BL_KIND_MODEL] = "ModelRevision",
+        [BL_KIND_SERVING_STACK] = "ServingStackRevision",
+        [BL_KIND_SERVING_CONFIGURATION] = "ServingConfiguration",
+        [BL_KIND_SERVING_WORKLOAD] = "ServingWorkload",
+        [BL_KIND_SERVING_RUN] = "ServingRun",
+        [BL_KIND_ATTESTATION] = "Attestation",
+        [BL_KIND_CORRECTION] = "Correction",
+        [BL_KIND_STANDINGS] = "Standings",
+    };
+    return names[kind < BL_KIND_COUNT ? kind : BL_KIND_UNKNOWN];
+}
+
+const char *bl_kind_api_version(bl_kind kind) {
+    return kind < BL_KIND_ATTESTATION ? "kernelindex.dev/v1alpha1" : "benchlog/v1";
+}
+
+bl_kind bl_kind_named(const char *name) {
+    bl_kind kind = BL_KIND_COUNT - 1;
+    while (kind != BL_KIND_UNKNOWN &&
+           (name[0] != bl_kind_name(kind)[0] || strcmp(name, bl_kind_name(kind)) != 0))
+        kind--;
+    return kind;
+}
+
+static const struct {
+    const char *name;
+    bool required;
+    bl_kind kind, other_kind;
+} roles[] = {
+    [BL_ROLE_PROTOCOL] = {"protocol", true, BL_KIND_PROTOCOL, BL_KIND_UNKNOWN},
+    [BL_ROLE_ENVIRONMENT] = {"environment", true, BL_KIND_ENVIRONMENT, BL_KIND_UNKNOWN},
+    [BL_ROLE_IMPLEMENTATION] = {"implementation", false, BL_KIND_IMPLEMENTATION, BL_KIND_UNKNOWN},
+    [BL_ROLE_WORKLOAD] = {"workload", false, BL_KIND_WORKLOAD_CASE, BL_KIND_WORKLOAD_SUITE},
+    [BL_ROLE_OPERATION] = {"operation", false, BL_KIND_OPERATION, BL_KIND_UNKNOWN},
+    [BL_ROLE_MODEL] = {"model", false, BL_KIND_MODEL, BL_KIND_UNKNOWN},
+    [BL_ROLE_CONFIGURATION] = {"configuration", false, BL_KIND_SERVING_CONFIGURATION,
+                               BL_KIND_UNKNOWN},
+    [BL_ROLE_SERVING_WORKLOAD] = {"workload", false, BL_KIND_SERVING_WORKLOAD, BL_KIND_UNKNOWN},
+    [BL_ROLE_STACK] = {"stack", false, BL_KIND_SERVING_STACK, BL_KIND_UNKNOWN},
+    [BL_ROLE_SUBJECT] = {"subject", true, BL_KIND_RUN, BL_KIND_SERVING_RUN},
+    [BL_ROLE_REPLACEMENT] = {"replacement", false, BL_KIND_RUN, BL_KIND_SERVING_RUN},
+};
+
+const char *bl_role_name(bl_role role) {
+    return roles[role].name;
+}
+
+bool bl_role_required(bl_role role) {
+    return roles[role].required;
+}
+
+bool bl_role_accepts(bl_role role, bl_kind kind) {
+    return kind != BL_KIND_UNKNOWN && (kind == roles[role].kind || kind == roles[role].other_kind);
+}
+
+bl_status bl_reference_check(const bl_reference *reference, const bl_target *target,
+                             const bl_hash *digest, uint64_t index, bl_error *error) {
+    bl_role role = reference->role;
+    bool required = roles[role].required;
+    if (target->found && bl_role_accepts(role, target->kind) &&
+        (!required || target->index < index))
+        return BL_OK;
+
+    bl_buf cause = {0};
+    if (!target->found) {
+        bl_buf_add_str(&cause, "is not in the log");
+    } else if (bl_role_accepts(role, target->kind)) {
+        bl_buf_printf(&cause, "was logged after it, as entry %" PRIu64, target->index);
+    } else {
+        bl_buf_printf(&cause, "is of the wrong kind: %s, not %s", bl_kind_name(target->kind),
+                      bl_kind_name(roles[role].kind));
+        if (roles[role].other_kind != BL_KIND_UNKNOWN)
+            bl_buf_printf(&cause, " or %s", bl_kind_name(roles[role].other_kind));
+    }
+    bl_error_set(error, BL_NO, required ? "missing-reference" : "unresolved",
+                 "%s names the %s %s, which %s", bl_digest_text(digest).text, roles[role].name,
+                 bl_digest_text(&reference->digest).text, cause.data);
+    bl_buf_free(&cause);
+    return BL_NO;
+}

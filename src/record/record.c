@@ -1,0 +1,203 @@
+#include "record/record.h"
+
+#include "base/text.h"
+#include "record/explain.h"
+#include "record/facts.h"
+#include "record/validate.h"
+#include "tlog/merkle.h"
+#include "tlog/tile.h"
+#include "json/read.h"
+#include "json/write.h"
+
+#include <pthread.h>
+
+/* Where each kind's references stand in its spec, the required ones first. */
+static const struct {
+    const char *path;
+    bl_role role;
+} references[BL_KIND_COUNT][BL_REFERENCES_MAX] = {
+    [BL_KIND_RUN] = {{"protocolDigest", BL_ROLE_PROTOCOL},
+                     {"environmentDigest", BL_ROLE_ENVIRONMENT},
+                     {"implementationDigest", BL_ROLE_IMPLEMENTATION},
+                     {"workloadDigest", BL_ROLE_WORKLOAD}},
+    [BL_KIND_WORKLOAD_CASE] = {{"operationSpecDigest", BL_ROLE_OPERATION}},
+    [BL_KIND_WORKLOAD_SUITE] = {{"operationSpecDigest", BL_ROLE_OPERATION}},
+    [BL_KIND_IMPLEMENTATION] = {{"operation.specDigest", BL_ROLE_OPERATION}},
+    [BL_KIND_SERVING_RUN] = {{"modelDigest", BL_ROLE_MODEL},
+                             {"configurationDigest", BL_ROLE_CONFIGURATION},
+                             {"workloadDigest", BL_ROLE_SERVING_WORKLOAD}},
+    [BL_KIND_SERVING_CONFIGURATION] = {{"stackDigest", BL_ROLE_STACK}},
+    [BL_KIND_ATTESTATION] = {{"subjectDigest", BL_ROLE_SUBJECT}},
+    [BL_KIND_CORRECTION] = {{"subjectDigest", BL_ROLE_SUBJECT},
+                            {"replacementDigest", BL_ROLE_REPLACEMENT}},
+};
+
+/* Each thread writes every record into one buffer, which goes when the thread does. */
+static pthread_key_t scratch_key;
+
+static void free_scratch(void *scratch) {
+    bl_buf_free(scratch);
+    free(scratch);
+}
+
+static void make_scratch_key(void) {
+    if (pthread_key_create(&scratch_key, free_scratch) != 0)
+        abort();
+}
+
+static bl_buf *empty_scratch(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_scratch_key);
+    bl_buf *scratch = pthread_getspecific(scratch_key);
+    if (!scratch) {
+        scratch = bl_alloc(1, sizeof *scratch);
+        if (pthread_setspecific(scratch_key, scratch) != 0)
+            abort();
+    }
+    bl_buf_truncate(scratch, 0);
+    return scratch;
+}
+
+/* Gives the canonical form of a manifest with sorted members, good until the thread's next. The
+ * digest is taken from the same bytes, passing over the members that it does not cover. */
+static bl_slice canonicalise(const cJSON *manifest, bl_hash *digest) {
+    static const char *const covered[] = {"apiVersion", "kind", "spec"};
+    size_t starts[BL_COUNT(covered)] = {0}, ends[BL_COUNT(covered)] = {0}, found = 0;
+    bl_buf *out = empty_scratch();
+    bl_buf_add_byte(out, '{');
+    for (const cJSON *member = manifest->child; member; member = member->next) {
+        size_t start = out->size;
+        bl_json_write_canonical(out, &(cJSON){.type = cJSON_String, .valuestring = member->string});
+        bl_buf_add_byte(out, ':');
+        bl_json_write_canonical(out, member);
+        if (found < BL_COUNT(covered) && strcmp(member->string, covered[found]) == 0) {
+            starts[found] = start;
+            ends[found++] = out->size;
+        }
+        bl_buf_add_byte(out, member->next ? ',' : '}');
+    }
+    bl_slice entry = bl_buf_slice(out), parts[2 * BL_COUNT(covered) + 1];
+    for (size_t i = 0; i < BL_COUNT(covered); i++) {
+        parts[2 * i] = bl_str(i == 0 ? "{" : ",");
+        parts[2 * i + 1] = bl_slice_part(entry, starts[i], ends[i] - starts[i]);
+    }
+    parts[BL_COUNT(parts) - 1] = bl_str("}");
+    *digest = bl_sha256_parts(parts, BL_COUNT(parts));
+    return entry;
+}
+
+static void derive(bl_arena *arena, bl_kind kind, bl_record *record) {
+    record->kind = kind;
+    record->name = bl_json_text(record->manifest, "metadata.name");
+    for (size_t i = 0; i < BL_REFERENCES_MAX && references[kind][i].path; i++) {
+        bl_reference *reference = &record->references[record->reference_count];
+        reference->role = references[kind][i].role;
+        record->reference_count += bl_json_as_digest(
+            bl_json_at(record->spec, references[kind][i].path), &reference->digest);
+    }
+    if (!bl_kind_is_run(kind))
+        return;
+    const cJSON *native = bl_json_get(record->spec, "sourceNative");
+    record->external_id = bl_json_text(native, "externalId");
+    record->source = bl_json_text(native, "source");
+    record->group = bl_run_group(arena, record);
+}
+
+static void refuse_size(const cJSON *manifest, const char *file, size_t size,
+                        bl_problems *problems) {
+    bl_buf place = {0};
+    bl_explain_place(&place, file, &(bl_trail){NULL, manifest, 0});
+    bl_problems_add(problems, "limit",
+                    "%sthe entry would be %s bytes, past the limit of %s; refer to bulky data by "
+                    "its digest",
+                    bl_buf_slice(&place).data, bl_grouped(size).text,
+                    bl_grouped(BL_ENTRY_MAX).text);
+    bl_buf_free(&place);
+}
+
+bool bl_record_make(bl_arena *arena, cJSON *manifest, const char *file, bl_record *record,
+                    bl_problems *problems) {
+    size_t before = problems->count;
+    bl_kind kind = bl_validate(&(bl_validation){file, true, problems, problems}, manifest);
+    if (problems->count > before)
+        return false;
+    (void)bl_json_sort(manifest);
+    *record = (bl_record){.manifest = manifest, .spec = bl_json_get(manifest, "spec")};
+    bl_slice entry = canonicalise(manifest, &record->digest);
+    if (entry.size > BL_ENTRY_MAX) {
+        refuse_size(manifest, file, entry.size, problems);
+        return false;
+    }
+    record->entry = (bl_slice){bl_arena_copy(arena, entry), entry.size};
+    record->leaf = bl_leaf_hash(entry);
+    derive(arena, kind, record);
+    return true;
+}
+
+/* Says why the entry is not a canonical manifest, or gives NULL. */
+static const char *open_envelope(bl_arena *arena, bl_slice entry, cJSON **manifest,
+                                 bl_hash *digest) {
+    bl_error error;
+    if (entry.size > BL_ENTRY_MAX)
+        return "it is larger than an entry may be";
+    if (bl_json_read(arena, entry, (bl_place){"line", 1}, manifest, &error) != BL_OK)
+        return bl_arena_printf(arena, "it is not strict JSON (%s)", error.message);
+    if (!bl_json_text(*manifest, "apiVersion") || !bl_json_text(*manifest, "kind") ||
+        !cJSON_IsObject(bl_json_get(*manifest, "metadata")) ||
+        !cJSON_IsObject(bl_json_get(*manifest, "spec")))
+        return "it is not an object with apiVersion, kind, metadata and spec";
+    if (!bl_slice_equal(canonicalise(*manifest, digest), entry))
+        return "its bytes are not the RFC 8785 form of its JSON";
+    return NULL;
+}
+
+void bl_record_read_in_place(bl_arena *arena, bl_slice entry, const bl_hash *leaf,
+                             bl_record *record) {
+    cJSON *manifest = NULL;
+    bl_hash digest;
+    *record = (bl_record){.entry = entry, .leaf = *leaf, .form = BL_FORM_FOREIGN};
+    record->flaw = open_envelope(arena, entry, &manifest, &digest);
+    if (record->flaw)
+        return;
+    record->digest = digest;
+    record->manifest = manifest;
+    record->spec = bl_json_get(manifest, "spec");
+
+    bl_problems problems = {.limit = 1}, unknown = {.limit = 1};
+    bl_kind kind = bl_validate(&(bl_validation){NULL, false, &problems, &unknown}, manifest);
+    const bl_problem *flaw = problems.first ? problems.first : unknown.first;
+    if (problems.first)
+        record->form = BL_FORM_INVALID;
+    else if (kind == BL_KIND_UNKNOWN)
+        record->form = BL_FORM_UNKNOWN_KIND;
+    else
+        record->form = flaw ? BL_FORM_UNKNOWN_FIELD : BL_FORM_VALID;
+    if (record->form <= BL_FORM_UNKNOWN_FIELD)
+        derive(arena, kind, record);
+    if (flaw)
+        record->flaw = bl_arena_copy(arena, bl_str(flaw->message));
+    bl_problems_free(&problems);
+    bl_problems_free(&unknown);
+}
+
+void bl_record_read(bl_arena *arena, bl_slice entry, bl_record *record) {
+    bl_hash leaf = bl_leaf_hash(entry);
+    bl_record_read_in_place(arena, (bl_slice){bl_arena_copy(arena, entry), entry.size}, &leaf,
+                            record);
+}
+
+const bl_hash *bl_record_reference(const bl_record *record, bl_role role) {
+    for (size_t i = 0; i < record->reference_count; i++)
+        if (record->references[i].role == role)
+            return &record->references[i].digest;
+    return NULL;
+}
+
+cJSON *bl_manifest_new(bl_arena *arena, bl_kind kind, const char *name, cJSON **spec) {
+    cJSON *manifest = bl_json_new(arena, cJSON_Object);
+    bl_json_put_text(arena, manifest, "apiVersion", bl_kind_api_version(kind));
+    bl_json_put_text(arena, manifest, "kind", bl_kind_name(kind));
+    bl_json_put_text(arena, bl_json_put_object(arena, manifest, "metadata"), "name", name);
+    *spec = bl_json_put_object(arena, manifest, "spec");
+    return manifest;
+}

@@ -1,0 +1,32 @@
+/* What a manifest of each kind may hold. */
+#ifndef BL_RECORD_SCHEMA_H
+#define BL_RECORD_SCHEMA_H
+
+#include "record/format.h"
+#include "record/kind.h"
+
+typedef enum {
+    BL_SHAPE_VALUE,  /* one of `format` */
+    BL_SHAPE_CHOICE, /* a string among `choices` */
+    BL_SHAPE_OBJECT, /* `inner` lists up to 32 fields, and ends with one that has no key */
+    BL_SHAPE_MAP,    /* inner[0] is the shape of each value, inner[1] of each key */
+    BL_SHAPE_LIST,   /* inner[0] is the shape of each item */
+    BL_SHAPE_SET,    /* a list of strings that is sorted and has no repeats, once normalised */
+} bl_structure;
+
+typedef struct bl_shape {
+    const char *key; /* as a field of an object */
+    bool required;
+    bl_structure structure;
+    bl_format format;
+    uint16_t least, most; /* UTF-16 units of a string, or items of a list; `most` 0 is no limit */
+    const struct bl_shape *inner;
+    const char *const *choices; /* ends in NULL */
+    /* Of an object: says what is wrong across its fields, or gives NULL. */
+    const char *(*rule)(const cJSON *object);
+} bl_shape;
+
+/* The whole manifest of a known kind. */
+const bl_shape *bl_schema_of(bl_kind kind);
+
+#endif
