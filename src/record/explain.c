@@ -7,7 +7,6 @@
 #include <math.h>
 
 #define SHOWN_MAX 80 /* bytes of a key or a string; a digest fits */
-#define WORD_MAX 32
 
 static void add_shortened(bl_buf *out, const char *text) {
     bl_slice whole = bl_str(text), shown = bl_text_cut(whole, SHOWN_MAX);
@@ -89,34 +88,4 @@ void bl_explain_shape(bl_buf *out, const bl_shape *shape) {
         bl_buf_add_str(out, "a list");
         add_bounds(out, shape, "items");
     }
-}
-
-/* Lower case and without _ and -, so that observed_at is no distance from observedAt. */
-static size_t fold(const char *word, char folded[WORD_MAX]) {
-    size_t size = 0;
-    for (size_t i = 0; word[i] && size < WORD_MAX; i++)
-        if (word[i] != '_' && word[i] != '-')
-            folded[size++] = (char)(word[i] >= 'A' && word[i] <= 'Z' ? word[i] | 0x20 : word[i]);
-    return size;
-}
-
-void bl_spelling_offer(bl_spelling *spelling, const char *candidate) {
-    char a[WORD_MAX], b[WORD_MAX];
-    size_t rows = fold(spelling->given, a), columns = fold(candidate, b);
-    /* edits[i][j] is how many insertions, deletions, changes and swaps turn i bytes into j. */
-    size_t edits[WORD_MAX + 1][WORD_MAX + 1];
-    for (size_t i = 0; i <= rows; i++) {
-        for (size_t j = 0; j <= columns; j++) {
-            size_t least = i + j;
-            if (i > 0 && j > 0)
-                least = BL_MIN(BL_MIN(edits[i - 1][j], edits[i][j - 1]) + 1,
-                               edits[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
-            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                least = BL_MIN(least, edits[i - 2][j - 2] + 1);
-            edits[i][j] = least;
-        }
-    }
-    size_t distance = edits[rows][columns];
-    if (distance <= BL_MAX(rows, columns) / 3 && (!spelling->best || distance < spelling->distance))
-        *spelling = (bl_spelling){spelling->given, candidate, distance};
 }

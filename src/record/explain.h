@@ -20,12 +20,4 @@ void bl_explain_value(bl_buf *out, const cJSON *value);
 /* `a list of 1 to 64 items` */
 void bl_explain_shape(bl_buf *out, const bl_shape *shape);
 
-/* Finds the word that `given` may be a slip for. Starts as {given}; offer it each candidate. */
-typedef struct {
-    const char *given, *best; /* `best` is NULL while no candidate is near */
-    size_t distance;
-} bl_spelling;
-
-void bl_spelling_offer(bl_spelling *spelling, const char *candidate);
-
 #endif

@@ -30,11 +30,17 @@ const char *bl_kind_api_version(bl_kind kind) {
 }
 
 bl_kind bl_kind_named(const char *name) {
-    bl_kind kind = BL_KIND_COUNT - 1;
+    bl_kind kind = name ? BL_KIND_COUNT - 1 : BL_KIND_UNKNOWN;
     while (kind != BL_KIND_UNKNOWN &&
            (name[0] != bl_kind_name(kind)[0] || strcmp(name, bl_kind_name(kind)) != 0))
         kind--;
     return kind;
+}
+
+bl_kind bl_kind_of(const cJSON *manifest) {
+    bl_kind kind = bl_kind_named(bl_json_text(manifest, "kind"));
+    const char *version = bl_json_text(manifest, "apiVersion");
+    return version && strcmp(version, bl_kind_api_version(kind)) == 0 ? kind : BL_KIND_UNKNOWN;
 }
 
 static const struct {
@@ -92,4 +98,14 @@ bl_status bl_reference_check(const bl_reference *reference, const bl_target *tar
                  bl_digest_text(&reference->digest).text, cause.data);
     bl_buf_free(&cause);
     return BL_NO;
+}
+
+bl_status bl_operations_check(const bl_hash *run, const bl_hash *implemented,
+                              const bl_hash *measured, bl_error *error) {
+    if (bl_hash_equal(implemented, measured))
+        return BL_OK;
+    return bl_fail(error, BL_NO, "operation-mismatch",
+                   "the implementation of %s is for the operation %s, but its workload is for %s",
+                   bl_digest_text(run).text, bl_digest_text(implemented).text,
+                   bl_digest_text(measured).text);
 }

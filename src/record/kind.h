@@ -2,7 +2,7 @@
 #ifndef BL_RECORD_KIND_H
 #define BL_RECORD_KIND_H
 
-#include "base/hash.h"
+#include "json/tree.h"
 
 /* Stores keep these numbers: add only at the end. */
 typedef enum {
@@ -29,9 +29,12 @@ typedef enum {
 /* "BenchmarkRun"; "unknown" for BL_KIND_UNKNOWN. */
 const char *bl_kind_name(bl_kind kind);
 
-/* The reverse, for the exact name. */
+/* The reverse, for the exact name. `name` may be NULL. */
 bl_kind bl_kind_named(const char *name);
 const char *bl_kind_api_version(bl_kind kind);
+
+/* The kind that a manifest's apiVersion and kind name together. */
+bl_kind bl_kind_of(const cJSON *manifest);
 
 static inline bool bl_kind_is_run(bl_kind kind) {
     return kind == BL_KIND_RUN || kind == BL_KIND_SERVING_RUN;
@@ -76,5 +79,10 @@ typedef struct {
  * that is absent, of the wrong kind or not at a lower index, "unresolved" for another. */
 BL_MUST_USE bl_status bl_reference_check(const bl_reference *reference, const bl_target *target,
                                          const bl_hash *digest, uint64_t index, bl_error *error);
+
+/* Compares the operations that a run's implementation and workload name. BL_NO
+ * "operation-mismatch". */
+BL_MUST_USE bl_status bl_operations_check(const bl_hash *run, const bl_hash *implemented,
+                                          const bl_hash *measured, bl_error *error);
 
 #endif

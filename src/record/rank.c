@@ -112,9 +112,9 @@ cJSON *bl_standings_manifest(bl_arena *arena, uint64_t size, const bl_tree *rows
 
 bool bl_standings_read(const bl_record *standings, uint64_t *size, bl_tree *rows) {
     const cJSON *spec = standings->spec;
-    return standings->kind == BL_KIND_STANDINGS &&
-           strcmp(bl_json_text(spec, "policy"), BL_POLICY) == 0 &&
+    const char *policy = bl_json_text(spec, "policy"), *root = bl_json_text(spec, "root");
+    return standings->kind == BL_KIND_STANDINGS && policy && strcmp(policy, BL_POLICY) == 0 &&
            bl_json_as_uint(bl_json_get(spec, "size"), size) &&
-           bl_json_as_uint(bl_json_get(spec, "count"), &rows->size) &&
-           bl_hash_parse_base64(bl_str(bl_json_text(spec, "root")), &rows->root);
+           bl_json_as_uint(bl_json_get(spec, "count"), &rows->size) && root &&
+           bl_hash_parse_base64(bl_str(root), &rows->root);
 }

@@ -86,15 +86,26 @@ static bl_slice canonicalise(const cJSON *manifest, bl_hash *digest) {
     return entry;
 }
 
-static void derive(bl_arena *arena, bl_kind kind, bl_record *record) {
+/* Returns whether each required reference holds a digest. */
+static bool find_references(bl_kind kind, bl_record *record) {
+    bool complete = true;
     record->kind = kind;
-    record->name = bl_json_text(record->manifest, "metadata.name");
+    record->reference_count = 0;
     for (size_t i = 0; i < BL_REFERENCES_MAX && references[kind][i].path; i++) {
         bl_reference *reference = &record->references[record->reference_count];
         reference->role = references[kind][i].role;
-        record->reference_count += bl_json_as_digest(
-            bl_json_at(record->spec, references[kind][i].path), &reference->digest);
+        if (bl_json_as_digest(bl_json_at(record->spec, references[kind][i].path),
+                              &reference->digest))
+            record->reference_count++;
+        else if (bl_role_required(reference->role))
+            complete = false;
     }
+    return complete;
+}
+
+static void derive(bl_arena *arena, bl_kind kind, bl_record *record) {
+    (void)find_references(kind, record);
+    record->name = bl_json_text(record->manifest, "metadata.name");
     if (!bl_kind_is_run(kind))
         return;
     const cJSON *native = bl_json_get(record->spec, "sourceNative");
@@ -184,6 +195,10 @@ void bl_record_read(bl_arena *arena, bl_slice entry, bl_record *record) {
     bl_hash leaf = bl_leaf_hash(entry);
     bl_record_read_in_place(arena, (bl_slice){bl_arena_copy(arena, entry), entry.size}, &leaf,
                             record);
+}
+
+bool bl_record_outline(bl_record *record) {
+    return record->form != BL_FORM_INVALID || find_references(bl_kind_of(record->manifest), record);
 }
 
 const bl_hash *bl_record_reference(const bl_record *record, bl_role role) {

@@ -43,6 +43,11 @@ void bl_record_read(bl_arena *arena, bl_slice entry, bl_record *record);
 void bl_record_read_in_place(bl_arena *arena, bl_slice entry, const bl_hash *leaf,
                              bl_record *record);
 
+/* For verifiers, whose verdict must not depend on schemas: gives a BL_FORM_INVALID record the kind
+ * that it names and the references that it holds, and no other facts. False if a required one is
+ * not a digest. Records of other forms pass unchanged. */
+BL_MUST_USE bool bl_record_outline(bl_record *record);
+
 /* Starts a manifest for bl_record_make, and gives its spec to be filled. */
 cJSON *bl_manifest_new(bl_arena *arena, bl_kind kind, const char *name, cJSON **spec);
 

@@ -1,5 +1,6 @@
 #include "record/validate.h"
 
+#include "base/spelling.h"
 #include "base/text.h"
 #include "record/explain.h"
 
@@ -60,18 +61,18 @@ static uint32_t unknown_field(const bl_validation *validation, const bl_trail *t
                               const bl_shape *fields) {
     if (only_counted(validation->unknown))
         return 0;
-    bl_spelling spelling = {.given = trail->value->string};
+    bl_spelling spelling = {.word = trail->value->string};
     for (size_t i = 0; fields[i].key; i++)
-        bl_spelling_offer(&spelling, fields[i].key);
+        bl_spelling_try(&spelling, fields[i].key);
 
     uint32_t meant = 0;
     bl_buf cause = {0};
     bl_buf_add_str(&cause, "unknown field; ");
     for (size_t i = 0; fields[i].key; i++) {
-        if (!spelling.best) {
+        if (!spelling.nearest) {
             bl_buf_printf(&cause, "%s%s", i == 0 ? "the fields here are " : ", ", fields[i].key);
-        } else if (fields[i].key == spelling.best) {
-            bl_buf_printf(&cause, "did you mean %s?", spelling.best);
+        } else if (fields[i].key == spelling.nearest) {
+            bl_buf_printf(&cause, "did you mean %s?", spelling.nearest);
             meant = 1U << i;
         }
     }
@@ -223,12 +224,13 @@ static void check(const bl_validation *validation, const bl_trail *parent, size_
         mismatch(validation, &trail, value, shape);
 }
 
-static void unknown_kind(const bl_validation *validation, const cJSON *manifest, bl_kind kind) {
+static void unknown_kind(const bl_validation *validation, const cJSON *manifest) {
+    bl_kind kind = bl_kind_named(bl_json_text(manifest, "kind"));
     const char *key = kind == BL_KIND_UNKNOWN ? "kind" : "apiVersion";
     const cJSON *found = bl_json_get(manifest, key), absent = {.string = (char *)key};
-    bl_spelling spelling = {.given = cJSON_GetStringValue(found)};
-    for (bl_kind other = BL_KIND_PROJECT; spelling.given && other < BL_KIND_COUNT; other++)
-        bl_spelling_offer(&spelling, bl_kind_name(other));
+    bl_spelling spelling = {.word = cJSON_GetStringValue(found)};
+    for (bl_kind other = BL_KIND_PROJECT; spelling.word && other < BL_KIND_COUNT; other++)
+        bl_spelling_try(&spelling, bl_kind_name(other));
 
     bl_buf cause = {0};
     bl_buf_add_str(&cause, found ? "found " : "missing");
@@ -236,8 +238,8 @@ static void unknown_kind(const bl_validation *validation, const cJSON *manifest,
         bl_explain_value(&cause, found);
     if (kind != BL_KIND_UNKNOWN)
         bl_buf_printf(&cause, "; expected %s", bl_kind_api_version(kind));
-    else if (spelling.best)
-        bl_buf_printf(&cause, "; did you mean %s?", spelling.best);
+    else if (spelling.nearest)
+        bl_buf_printf(&cause, "; did you mean %s?", spelling.nearest);
     else
         bl_buf_add_str(&cause, "; expected a kind that this version knows, such as BenchmarkRun");
     bl_trail root = {NULL, manifest, 0}, trail = {&root, found ? found : &absent, 0};
@@ -250,13 +252,10 @@ bl_kind bl_validate(const bl_validation *validation, cJSON *manifest) {
                "is not a manifest; expected an object with apiVersion, kind, metadata and spec");
         return BL_KIND_UNKNOWN;
     }
-    const char *name = bl_json_text(manifest, "kind");
-    const char *version = bl_json_text(manifest, "apiVersion");
-    bl_kind kind = name ? bl_kind_named(name) : BL_KIND_UNKNOWN;
-    if (kind == BL_KIND_UNKNOWN || !version || strcmp(version, bl_kind_api_version(kind)) != 0) {
-        unknown_kind(validation, manifest, kind);
-        return BL_KIND_UNKNOWN;
-    }
-    check(validation, NULL, 0, manifest, bl_schema_of(kind));
+    bl_kind kind = bl_kind_of(manifest);
+    if (kind == BL_KIND_UNKNOWN)
+        unknown_kind(validation, manifest);
+    else
+        check(validation, NULL, 0, manifest, bl_schema_of(kind));
     return kind;
 }
