@@ -28,13 +28,12 @@ typedef BL_VECTOR(const char *) bl_paths;
 BL_MUST_USE bl_status bl_paths_add(bl_arena *arena, bl_paths *paths, const char *path,
                                    bl_error *error);
 
-typedef enum { BL_DOCUMENT_END, BL_DOCUMENT_JSON, BL_DOCUMENT_TREE, BL_DOCUMENT_PAGE } bl_syntax;
+typedef enum { BL_DOCUMENT_END, BL_DOCUMENT_JSON, BL_DOCUMENT_YAML, BL_DOCUMENT_PAGE } bl_syntax;
 
 typedef struct {
     bl_syntax syntax;
     bl_place place;
-    bl_slice text; /* JSON or a page, not yet parsed */
-    cJSON *tree;   /* YAML */
+    bl_slice text; /* not yet parsed */
     size_t weight; /* about how many bytes of the arena it holds */
 } bl_document;
 
@@ -44,10 +43,14 @@ typedef struct bl_reader bl_reader;
  * The source stays the caller's. */
 bl_reader *bl_reader_new(const bl_source *source, uint64_t limit);
 
-/* Puts the next document in the arena. BL_NO means that the rest of the stream cannot be read: its
- * code is "too-large" past `limit`. */
+/* Puts the next document in the arena. BL_NO means that the rest of the stream cannot be read. Its
+ * code is "too-large" past `limit`, and "damaged" if the documents before it are in doubt too. */
 BL_MUST_USE bl_status bl_reader_next(bl_reader *reader, bl_arena *arena, bl_document *document,
                                      bl_error *error);
+
+/* Before the first document: all of a stream's text, or more than BL_DOCUMENT_MAX bytes of it, good
+ * until the next call. It is empty if the stream cannot be read that far. */
+bl_slice bl_reader_peek(bl_reader *reader);
 
 /* How many of the source's bytes have been taken. */
 uint64_t bl_reader_position(const bl_reader *reader);
@@ -56,10 +59,12 @@ void bl_reader_free(bl_reader *reader);
 /* What a page or an export row says of a record beyond its manifest. Texts are NULL if absent. */
 typedef struct {
     bool page;
+    const char *digest, *measurement; /* as a page prints them; both agree with the manifest */
     const char *comparison_key; /* or a serving run's cohort key; a page prints only a prefix */
     const char *row_id, *supersedes_id, *retracted_at, *retraction_reason;
 } bl_claims;
 
+/* Only the last record of a row or a page, its subject, has claims. */
 typedef struct bl_item {
     struct bl_item *next;
     bl_record record;
@@ -74,5 +79,13 @@ bl_item *bl_document_unpack(bl_arena *arena, const bl_document *document, bl_pro
 
 /* The refusal for an input that yielded neither a record nor a problem. */
 void bl_input_refuse_empty(const char *name, bl_problems *problems);
+
+typedef bl_status bl_item_visitor(void *context, const char *file, const bl_item *item,
+                                  bl_error *error);
+
+/* All of the above on one thread: visits each record in order. What is wrong with the input goes
+ * to `problems`; only trouble, or the visitor's failure, is an error. */
+BL_MUST_USE bl_status bl_reader_each(bl_reader *reader, bl_item_visitor *visit, void *context,
+                                     bl_problems *problems, bl_error *error);
 
 #endif

@@ -1,0 +1,69 @@
+#include "input/sniff.h"
+
+#include "input/cut.h"
+#include "input/page.h"
+
+#define HEAD_SIZE 512
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
+#define UTF16 "this is UTF-16 text; save it as UTF-8, or convert it with `iconv -f UTF-16 -t UTF-8`"
+#define ARCHIVE(format) "this is " format " file; unpack it first, as only gzip and zstd are read"
+
+static const struct {
+    const char *start, *advice;
+} mistakes[] = {
+    {"\xff\xfe", UTF16},
+    {"\xfe\xff", UTF16},
+    {"PK\x03\x04", ARCHIVE("a zip")},
+    {"\3757zXZ", ARCHIVE("an xz")},
+    {"BZh9", ARCHIVE("a bzip2")},
+    {"<", "this is HTML, not a manifest. For a run page, open \"Show manifest\" and save the page "
+          "as text, or use its JSON link; for a download, use the link to the raw file"},
+    {"version https://git-lfs", "this is a Git LFS pointer, not the data; run `git lfs pull`"},
+};
+
+static const char *mistake(bl_slice text) {
+    bl_slice head = bl_slice_trim(bl_slice_part(text, 0, HEAD_SIZE));
+    for (size_t i = 0; i < BL_COUNT(mistakes); i++)
+        if (bl_slice_starts(head, mistakes[i].start))
+            return mistakes[i].advice;
+    if (memchr(head.data, '\0', head.size))
+        return "this is binary data or UTF-16 text; give JSON, JSON Lines, YAML or a saved page as "
+               "UTF-8, and unpack a tar archive first";
+    return NULL;
+}
+
+/* What follows the opening brackets, if `text` starts with any. */
+static bool take_brackets(bl_slice *text) {
+    bl_slice start = bl_skip_any(*text, " \t\r\n");
+    *text = bl_skip_any(start, "{[ \t\r\n");
+    return text->size < start.size;
+}
+
+bool bl_sniff_json(bl_slice text) {
+    return take_brackets(&text) && (text.size == 0 || bl_skip_any(text, "\"]}").size < text.size);
+}
+
+/* Broken JSON must not pass for YAML, whose messages would mislead and whose reader would lose the
+ * good lines after it. */
+static bl_syntax json_or_yaml(bl_slice text) {
+    bl_slice inside = text;
+    if (take_brackets(&inside))
+        return bl_slice_starts(bl_skip_any(inside, LETTERS), ":") ? BL_DOCUMENT_YAML
+                                                                  : BL_DOCUMENT_JSON;
+    size_t brace = bl_offset_of(text, "\n{");
+    bool marked = bl_slice_contains(bl_slice_part(text, 0, brace), "---");
+    return !marked && bl_sniff_json(bl_slice_part(text, brace, SIZE_MAX)) ? BL_DOCUMENT_JSON
+                                                                          : BL_DOCUMENT_YAML;
+}
+
+bl_status bl_sniff(const char *name, bl_slice text, bl_syntax *syntax, bl_error *error) {
+    const char *advice = NULL;
+    if (bl_sniff_json(text))
+        *syntax = BL_DOCUMENT_JSON;
+    else if (bl_page_sniff(text))
+        *syntax = BL_DOCUMENT_PAGE;
+    else if (!(advice = mistake(text)))
+        *syntax = json_or_yaml(text);
+    return advice ? bl_fail(error, BL_NO, "not-manifest", "%s: %s", name, advice) : BL_OK;
+}

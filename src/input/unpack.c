@@ -1,0 +1,266 @@
+#include "input/input.h"
+
+#include "base/text.h"
+#include "input/claim.h"
+#include "input/cut.h"
+#include "input/page.h"
+#include "input/yaml.h"
+#include "json/write.h"
+
+#include <inttypes.h>
+
+#define SHOWN_SIZE 60
+
+typedef struct {
+    bl_arena *arena;
+    const char *file;
+    bl_problems *problems;
+    bl_item *first, *last;
+} unpacker;
+
+/* Where a manifest that a bundle holds is named by its siblings. */
+typedef struct {
+    const char *member, *parent, *field;
+} mention;
+
+/* In the order of appending, which has each member before those that name it. */
+static const struct {
+    const char *name;
+    bl_kind kind, other_kind;
+    mention mentions[2];
+} members[] = {
+    {"protocol", BL_KIND_PROTOCOL, .mentions = {{"run", "spec", "protocolDigest"}}},
+    {"environment", BL_KIND_ENVIRONMENT, .mentions = {{"run", "spec", "environmentDigest"}}},
+    {"project", BL_KIND_PROJECT},
+    {"operation", BL_KIND_OPERATION,
+     .mentions = {{"implementation", "spec.operation", "specDigest"},
+                  {"workload", "spec", "operationSpecDigest"}}},
+    {"implementation", BL_KIND_IMPLEMENTATION,
+     .mentions = {{"run", "spec", "implementationDigest"}}},
+    {"workload", BL_KIND_WORKLOAD_CASE, BL_KIND_WORKLOAD_SUITE,
+     .mentions = {{"run", "spec", "workloadDigest"}}},
+    {"run", BL_KIND_RUN},
+};
+
+/* The lists of a KernelIndex submission, in the order of appending. */
+static const char *const sections[] = {"projects", "operations", "workloads", "implementations",
+                                       "runs"};
+
+/* The tree is the unpacker's own, to change. */
+static cJSON *member(cJSON *object, const char *path) {
+    return (cJSON *)bl_json_at(object, path);
+}
+
+static BL_PRINTF(3) void refuse(unpacker *in, const cJSON *value, const char *format, ...) {
+    bl_buf cause = {0}, shown = {0};
+    BL_BUF_FORMAT(&cause, format);
+    bl_buf_add_visible(&shown, bl_buf_slice(&cause));
+    bl_problems_add(in->problems, "not-manifest", "%s:%" PRIu64 ": %s", in->file,
+                    bl_json_line(value), shown.data);
+    bl_buf_free(&cause);
+    bl_buf_free(&shown);
+}
+
+static void refuse_stranger(unpacker *in, const cJSON *value) {
+    const char *url = bl_json_text(value, "url"), *format = bl_json_text(value, "format");
+    if (url && bl_json_get(value, "sha256")) {
+        refuse(in, value, "this points to an export but is not one; import its url: %.300s", url);
+    } else if (format && bl_slice_starts(bl_str(format), "benchlog-citation")) {
+        refuse(in, value, "this is a citation, not a manifest; check it with `benchlog verify`");
+    } else {
+        bl_buf text = {0};
+        bl_json_write_canonical(&text, value);
+        refuse(in, value,
+               "found %.*s%s; expected a manifest (apiVersion, kind, metadata, spec), a bundle "
+               "(run, protocol, environment) or an export's row",
+               BL_SLICE_ARGS(bl_text_cut(bl_buf_slice(&text), SHOWN_SIZE)),
+               text.size > SHOWN_SIZE ? "…" : "");
+        bl_buf_free(&text);
+    }
+}
+
+static const bl_record *unpack_manifest(unpacker *in, cJSON *manifest) {
+    bl_item *item = bl_arena_alloc(in->arena, 1, sizeof *item);
+    if (!bl_record_make(in->arena, manifest, in->file, &item->record, in->problems))
+        return NULL;
+    item->line = bl_json_line(manifest);
+    *(in->last ? &in->last->next : &in->first) = item;
+    in->last = item;
+    return &item->record;
+}
+
+/* The object at `path`, made if only its last step is missing. */
+static cJSON *parent_at(unpacker *in, cJSON *manifest, const char *path) {
+    cJSON *spec = member(manifest, "spec"), *parent = member(manifest, path);
+    const char *key = strchr(path, '.');
+    if (!parent && key && cJSON_IsObject(spec)) {
+        parent = bl_json_put_object(in->arena, spec, &key[1]);
+        (void)bl_json_sort(spec);
+    }
+    return cJSON_IsObject(parent) ? parent : NULL;
+}
+
+/* Fills in a digest that was left out, or checks one that was given. For a refused sibling
+ * `record` is NULL, and any digest will do: it keeps one cause from giving two problems. */
+static void settle(unpacker *in, cJSON *bundle, const mention *where, const char *sibling,
+                   const bl_record *record) {
+    cJSON *parent = parent_at(in, member(bundle, where->member), where->parent);
+    const cJSON *given = bl_json_get(parent, where->field);
+    bl_hash digest = {{0}};
+    if (parent && !given) {
+        bl_json_put_digest(in->arena, parent, where->field, record ? &record->digest : &digest);
+        (void)bl_json_sort(parent);
+    } else if (record && bl_json_as_digest(given, &digest) &&
+               !bl_hash_equal(&digest, &record->digest)) {
+        bl_problems_add(in->problems, "claim",
+                        "%s:%" PRIu64 ": %s.%s.%s is %s, but the %s beside it has the digest %s; "
+                        "restore the %s, or leave the digest out to have it filled in",
+                        in->file, bl_json_line(given), where->member, where->parent, where->field,
+                        given->valuestring, sibling, bl_digest_text(&record->digest).text, sibling);
+    }
+}
+
+static bool is_bundle_member(const char *key) {
+    for (size_t i = 0; i < BL_COUNT(members); i++)
+        if (strcmp(key, members[i].name) == 0)
+            return true;
+    return false;
+}
+
+static bool is_section(const char *key) {
+    for (size_t i = 0; i < BL_COUNT(sections); i++)
+        if (strcmp(key, sections[i]) == 0)
+            return true;
+    return false;
+}
+
+static bool is_envelope(const char *key) {
+    return strcmp(key, "apiVersion") == 0 || strcmp(key, "spec") == 0;
+}
+
+static bool has_key(const cJSON *value, bool (*test)(const char *key)) {
+    const cJSON *child = cJSON_IsObject(value) ? value->child : NULL;
+    while (child && !test(child->string))
+        child = child->next;
+    return child != NULL;
+}
+
+static void refuse_other_keys(unpacker *in, const cJSON *object, bool (*test)(const char *key),
+                              const char *expected) {
+    for (const cJSON *child = object->child; child; child = child->next)
+        if (!test(child->string))
+            refuse(in, child, "%.80s: unknown field; %s", child->string, expected);
+}
+
+static void unpack_bundle(unpacker *in, cJSON *bundle) {
+    refuse_other_keys(in, bundle, is_bundle_member,
+                      "a bundle holds run, protocol, environment, implementation, workload, "
+                      "operation and project");
+    for (size_t i = 0; i < BL_COUNT(members); i++) {
+        cJSON *manifest = (cJSON *)bl_json_get(bundle, members[i].name);
+        if (!manifest)
+            continue;
+        const bl_record *record = unpack_manifest(in, manifest);
+        if (record && record->kind != members[i].kind && record->kind != members[i].other_kind) {
+            refuse(in, manifest, "%s: found the kind %s, expected %s", members[i].name,
+                   bl_kind_name(record->kind), bl_kind_name(members[i].kind));
+            record = NULL;
+        }
+        for (size_t j = 0; j < BL_COUNT(members[i].mentions) && members[i].mentions[j].member; j++)
+            settle(in, bundle, &members[i].mentions[j], members[i].name, record);
+    }
+}
+
+static void unpack_manifest_or_bundle(unpacker *in, cJSON *value) {
+    if (has_key(value, is_envelope))
+        (void)unpack_manifest(in, value);
+    else if (has_key(value, is_bundle_member))
+        unpack_bundle(in, value);
+    else
+        refuse_stranger(in, value);
+}
+
+/* Unpacks a manifest or a bundle, with the row, reply or page that holds it: all or none. */
+static void unpack_unit(unpacker *in, cJSON *value, const cJSON *row, const cJSON *reply,
+                        const bl_document *page) {
+    bl_item *before = in->last;
+    size_t problems = in->problems->count;
+    unpack_manifest_or_bundle(in, value);
+    if (in->problems->count == problems && row)
+        bl_claims_check_row(row, in->file, in->last, in->problems);
+    else if (in->problems->count == problems && reply)
+        bl_claims_check_reply(reply, in->file, in->last, in->problems);
+    else if (in->problems->count == problems && page)
+        bl_page_check(in->arena, page, in->last, in->problems);
+    if (in->problems->count > problems) {
+        in->last = before;
+        *(before ? &before->next : &in->first) = NULL;
+    }
+}
+
+static void unpack_value(unpacker *in, cJSON *value);
+
+static void unpack_array(unpacker *in, cJSON *array) {
+    for (cJSON *element = array->child; element; element = element->next)
+        unpack_value(in, element);
+}
+
+static void unpack_submission(unpacker *in, cJSON *submission) {
+    refuse_other_keys(
+        in, submission, is_section,
+        "a submission holds projects, operations, workloads, implementations and runs");
+    for (size_t i = 0; i < BL_COUNT(sections); i++) {
+        cJSON *section = member(submission, sections[i]);
+        if (section && !cJSON_IsNull(section))
+            unpack_value(in, section);
+    }
+}
+
+static void unpack_value(unpacker *in, cJSON *value) {
+    cJSON *row = bl_json_get(value, "table") ? member(value, "row") : NULL;
+    cJSON *held = member(row ? row : value, "manifest");
+    if (cJSON_IsObject(row)) {
+        if (held && !cJSON_IsNull(held))
+            unpack_unit(in, held, row, NULL, NULL);
+    } else if (cJSON_IsArray(value)) {
+        unpack_array(in, value);
+    } else if (held && !bl_json_get(value, "spec")) {
+        unpack_unit(in, held, NULL, value, NULL);
+    } else if (!has_key(value, is_envelope) && has_key(value, is_section)) {
+        unpack_submission(in, value);
+    } else {
+        unpack_unit(in, value, NULL, NULL, NULL);
+    }
+}
+
+static bl_status parse(bl_arena *arena, const bl_document *document, cJSON **value,
+                       bl_error *error) {
+    if (document->text.size > BL_DOCUMENT_MAX)
+        return bl_fail(error, BL_NO, "limit", "%s:%" PRIu64 ": " BL_OVERSIZED, document->place.name,
+                       document->place.line);
+    if (document->syntax == BL_DOCUMENT_PAGE)
+        return bl_page_read(arena, document, value, error);
+    if (document->syntax == BL_DOCUMENT_YAML)
+        return bl_yaml_read(arena, document->text, document->place, value, error);
+    return bl_json_read(arena, document->text, document->place, value, error);
+}
+
+bl_item *bl_document_unpack(bl_arena *arena, const bl_document *document, bl_problems *problems) {
+    unpacker in = {arena, document->place.name, problems};
+    cJSON *value = NULL;
+    bl_error error;
+    if (parse(arena, document, &value, &error) != BL_OK)
+        bl_problems_add(problems, error.code, "%s", error.message);
+    else if (document->syntax == BL_DOCUMENT_PAGE)
+        unpack_unit(&in, value, NULL, NULL, document);
+    else
+        unpack_value(&in, value);
+    return in.first;
+}
+
+void bl_input_refuse_empty(const char *name, bl_problems *problems) {
+    bl_problems_add(problems, "empty",
+                    "%s: there is no manifest in it; if it is empty, the download or the command "
+                    "that wrote it may have failed",
+                    name);
+}
