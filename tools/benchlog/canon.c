@@ -1,0 +1,94 @@
+#include "benchlog/common/inputs.h"
+#include "json/write.h"
+
+#include <unistd.h>
+
+#define FLUSH_SIZE 65536
+
+typedef struct {
+    cli_call *call;
+    bl_problems problems;
+    cJSON *texts; /* with --json */
+    bl_buf pending;
+    size_t count;
+} output;
+
+static bl_status flush(output *out, bl_error *error) {
+    bl_status status = cli_print(out->call, bl_buf_slice(&out->pending), error);
+    bl_buf_truncate(&out->pending, 0);
+    return status;
+}
+
+static bl_status add_text(output *out, bl_slice text, bl_error *error) {
+    if (out->texts) {
+        bl_json_put(out->texts, NULL, bl_json_new_text(out->call->arena, text));
+        return BL_OK;
+    }
+    bl_buf_add_str(&out->pending, out->count++ > 0 ? "\n" : "");
+    bl_buf_add(&out->pending, text);
+    return out->pending.size < FLUSH_SIZE ? BL_OK : flush(out, error);
+}
+
+static bl_status add_entry(void *context, const char *file, const bl_item *item, bl_error *error) {
+    (void)file;
+    return add_text(context, item->record.entry, error);
+}
+
+static bl_status add_value(output *out, const cJSON *value, bl_error *error) {
+    bl_buf text = {0};
+    bl_json_write_canonical(&text, value);
+    return add_text(out, bl_arena_adopt(out->call->arena, &text), error);
+}
+
+static bl_status add_source(void *context, const bl_source *source, bl_error *error) {
+    output *out = context;
+    bl_reader *reader = bl_reader_new(source, 0);
+    bl_slice text = bl_reader_peek(reader);
+    cJSON *value = NULL;
+    bl_status status =
+        bl_json_read(out->call->arena, text, (bl_place){source->name, 1}, &value, error);
+    bool other_json = status == BL_OK && !bl_slice_contains(text, "\"apiVersion\"");
+    if (!other_json && !cli_flag(out->call, "raw"))
+        status = bl_reader_each(reader, add_entry, out, &out->problems, error);
+    else if (status == BL_OK)
+        status = add_value(out, value, error);
+    bl_reader_free(reader);
+    return status;
+}
+
+static bl_status run(cli_call *call, bl_error *error) {
+    output out = {call, {.limit = CLI_PROBLEMS_SHOWN}};
+    if (call->json)
+        out.texts = bl_json_put_array(call->arena, cli_result(call), "canonical");
+    bl_status status = cli_inputs_each(call, add_source, &out, error);
+    if (out.count > 1 || (out.count == 1 && isatty(STDOUT_FILENO)))
+        bl_buf_add_byte(&out.pending, '\n');
+    if (status == BL_OK)
+        status = flush(&out, error);
+    if (status == BL_OK)
+        status = cli_problems_show(call, &out.problems, error);
+    bl_problems_free(&out.problems);
+    bl_buf_free(&out.pending);
+    return status;
+}
+
+const cli_command cli_canon = {
+    .name = "canon",
+    .group = CLI_CHECK,
+    .summary = "print the exact bytes that the log would store",
+    .operands = "FILE",
+    .options =
+        (const cli_option[]){
+            {"raw", CLI_FLAG, NULL, "take the file as one JSON value, and change nothing in it"},
+            {0},
+        },
+    .help = "Reads whatever import reads, and prints the entry of each manifest: checked, "
+            "normalised, and in the canonical form of RFC 8785. JSON that holds no manifest is "
+            "printed in that form as it is.\n"
+            "Several entries take a line each. A single one has no newline after it, except on a "
+            "terminal, so that it can be hashed.",
+    .examples = "benchlog canon run.yaml\n"
+                "# The entry's leaf hash\n"
+                "(printf '\\0'; benchlog canon run.yaml) | sha256sum",
+    .run = run,
+};

@@ -1,0 +1,86 @@
+#include "base/text.h"
+#include "benchlog/common/inputs.h"
+
+#define BATCH_SIZE 500
+
+typedef struct {
+    cli_call *call;
+    bl_problems problems;
+    bl_arena *arena;
+    cJSON *result, *results;
+    size_t count;
+} listing;
+
+static void render(bl_buf *out, const cJSON *result) {
+    const cJSON *record = NULL;
+    cJSON_ArrayForEach (record, bl_json_get(result, "results")) {
+        bl_buf_printf(out, "%s  %s  ", bl_json_text(record, "digest"),
+                      bl_json_text(record, "kind"));
+        bl_buf_add_visible(out, bl_str(bl_json_text(record, "name")));
+        bl_buf_add_byte(out, '\n');
+    }
+}
+
+static void start_batch(listing *list) {
+    list->result = bl_json_new(list->arena, cJSON_Object);
+    list->results = bl_json_put_array(list->arena, list->result, "results");
+}
+
+/* Text goes out as it comes, so that an input of any length takes little memory. */
+static bl_status print_batch(listing *list, bl_error *error) {
+    bl_buf text = {0};
+    render(&text, list->result);
+    bl_status status = cli_print(list->call, bl_buf_slice(&text), error);
+    bl_buf_free(&text);
+    bl_arena_reset(list->arena);
+    start_batch(list);
+    return status;
+}
+
+static bl_status add_record(void *context, const char *file, const bl_item *item, bl_error *error) {
+    listing *list = context;
+    cJSON *record = bl_json_put_object(list->arena, list->results, NULL);
+    bl_json_put_digest(list->arena, record, "digest", &item->record.digest);
+    bl_json_put_text(list->arena, record, "kind", bl_kind_name(item->record.kind));
+    bl_json_put_text(list->arena, record, "name", item->record.name);
+    bl_json_put_text(list->arena, record, "file", file);
+    bl_json_put_uint(list->arena, record, "line", item->line);
+    return list->call->json || ++list->count % BATCH_SIZE ? BL_OK : print_batch(list, error);
+}
+
+static bl_status add_source(void *context, const bl_source *source, bl_error *error) {
+    listing *list = context;
+    bl_reader *reader = bl_reader_new(source, 0);
+    bl_status status = bl_reader_each(reader, add_record, list, &list->problems, error);
+    bl_reader_free(reader);
+    return status == BL_OK && !list->call->json ? print_batch(list, error) : status;
+}
+
+static bl_status run(cli_call *call, bl_error *error) {
+    bl_arena batch = {0};
+    listing list = {call, {.limit = CLI_PROBLEMS_SHOWN}, call->json ? call->arena : &batch};
+    start_batch(&list);
+    call->result = call->json ? list.result : NULL;
+    bl_status status = cli_inputs_each(call, add_source, &list, error);
+    if (status == BL_OK)
+        status = cli_problems_show(call, &list.problems, error);
+    bl_problems_free(&list.problems);
+    bl_arena_free(&batch);
+    return status;
+}
+
+const cli_command cli_digest = {
+    .name = "digest",
+    .group = CLI_CHECK,
+    .summary = "check manifests and print their digests, with no log",
+    .operands = "FILE...",
+    .help = "Reads whatever import reads, checks it in the same way, and prints the digest, kind "
+            "and name of each manifest in the order that import would append it.\n"
+            "A digest covers apiVersion, kind and spec, and equals KernelIndex's. It says nothing "
+            "of the name, title or authors.",
+    .examples = "benchlog digest bundle.yaml\n"
+                "# Check every manifest below a folder\n"
+                "benchlog digest runs/ > /dev/null",
+    .run = run,
+    .render = render,
+};
