@@ -75,7 +75,7 @@ static void add_bounds(bl_buf *out, const bl_shape *shape, const char *unit) {
 
 void bl_explain_shape(bl_buf *out, const bl_shape *shape) {
     if (shape->structure == BL_SHAPE_VALUE) {
-        bl_buf_add_str(out, bl_format_description(shape->format));
+        bl_buf_add_str(out, bl_value_description(shape->format));
         add_bounds(out, shape, "characters");
     } else if (shape->structure == BL_SHAPE_CHOICE) {
         for (size_t i = 0; shape->choices[i]; i++) {

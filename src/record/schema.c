@@ -10,23 +10,23 @@
 #define MAP(...) .structure = BL_SHAPE_MAP, .inner = SHAPES({__VA_ARGS__}, {TOKEN})
 #define ONE_OF(...) .structure = BL_SHAPE_CHOICE, .choices = ((const char *[]){__VA_ARGS__, NULL})
 
-#define TEXT(units) .format = BL_FORMAT_TEXT, .most = (units)
-#define TOKEN .format = BL_FORMAT_TOKEN
-#define SLUG .format = BL_FORMAT_SLUG, .most = 100
-#define NAME .format = BL_FORMAT_NAME, .most = 200
-#define URL .format = BL_FORMAT_URL, .most = 2000
-#define COMMIT .format = BL_FORMAT_COMMIT
-#define DIGEST .format = BL_FORMAT_DIGEST
-#define INSTANT .format = BL_FORMAT_INSTANT
-#define BOOLEAN .format = BL_FORMAT_BOOLEAN
-#define INTEGER .format = BL_FORMAT_INTEGER
-#define NATURAL .format = BL_FORMAT_NATURAL
-#define COUNT .format = BL_FORMAT_COUNT
-#define NUMBER .format = BL_FORMAT_NUMBER
-#define NON_NEGATIVE .format = BL_FORMAT_NON_NEGATIVE
-#define POSITIVE .format = BL_FORMAT_POSITIVE
-#define RATIO .format = BL_FORMAT_RATIO
-#define DURATION .format = BL_FORMAT_DURATION
+#define TEXT(units) .format = BL_VALUE_TEXT, .most = (units)
+#define TOKEN .format = BL_VALUE_TOKEN
+#define SLUG .format = BL_VALUE_SLUG, .most = 100
+#define NAME .format = BL_VALUE_NAME, .most = 200
+#define URL .format = BL_VALUE_URL, .most = 2000
+#define COMMIT .format = BL_VALUE_COMMIT
+#define DIGEST .format = BL_VALUE_DIGEST
+#define INSTANT .format = BL_VALUE_INSTANT
+#define BOOLEAN .format = BL_VALUE_BOOLEAN
+#define INTEGER .format = BL_VALUE_INTEGER
+#define NATURAL .format = BL_VALUE_NATURAL
+#define COUNT .format = BL_VALUE_COUNT
+#define NUMBER .format = BL_VALUE_NUMBER
+#define NON_NEGATIVE .format = BL_VALUE_NON_NEGATIVE
+#define POSITIVE .format = BL_VALUE_POSITIVE
+#define RATIO .format = BL_VALUE_RATIO
+#define DURATION .format = BL_VALUE_DURATION
 
 static bool says(const cJSON *object, const char *key, const char *text) {
     const char *found = bl_json_text(object, key);
@@ -91,12 +91,12 @@ static const bl_shape axis[] = {
     {"role", ONE_OF("variable", "constant", "derived"), REQUIRED},
     {"type", ONE_OF("integer"), REQUIRED},
     {"value", INTEGER}, {"minimum", INTEGER}, {"maximum", INTEGER},
-    {"expression", .format = BL_FORMAT_EXPRESSION, .most = 200},
+    {"expression", .format = BL_VALUE_EXPRESSION, .most = 200},
     {0}};
 
 static const bl_shape argument[] = {
     {"name", TOKEN, REQUIRED},
-    {"tensor", OBJECT({"shape", LIST(.format = BL_FORMAT_DIMENSION), .least = 1, REQUIRED},
+    {"tensor", OBJECT({"shape", LIST(.format = BL_VALUE_DIMENSION), .least = 1, REQUIRED},
                       {"dtype", TOKEN, REQUIRED},
                       {"layout", ONE_OF("row_major", "col_major", "contiguous", "strided")})},
     {"scalar", OBJECT({"dtype", TOKEN, REQUIRED})},
@@ -289,7 +289,7 @@ static const bl_shape serving_run[] = {
         {"source", SLUG, REQUIRED}, {"benchmark", TEXT(200), REQUIRED},
         {"scenario", TOKEN, REQUIRED}, {"division", TOKEN, REQUIRED},
         {"category", TOKEN, REQUIRED}, {"externalId", TEXT(500), REQUIRED},
-        {"metrics", MAP(.format = BL_FORMAT_NUMBER_OR_TEXT, .most = 500)})},
+        {"metrics", MAP(.format = BL_VALUE_NUMBER_OR_TEXT, .most = 500)})},
     {"caveats", LIST(TEXT(500)), .most = 16},
     {0}};
 
@@ -312,7 +312,7 @@ static const bl_shape correction[] = {
 
 static const bl_shape standings[] = {
     {"policy", NAME, REQUIRED}, {"size", NATURAL, REQUIRED}, {"count", NATURAL, REQUIRED},
-    {"root", .format = BL_FORMAT_ROOT, REQUIRED},
+    {"root", .format = BL_VALUE_ROOT, REQUIRED},
     {0}};
 
 #define MANIFEST(...) {OBJECT(                                                                     \

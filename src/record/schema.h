@@ -2,8 +2,8 @@
 #ifndef BL_RECORD_SCHEMA_H
 #define BL_RECORD_SCHEMA_H
 
-#include "record/format.h"
 #include "record/kind.h"
+#include "record/value.h"
 
 typedef enum {
     BL_SHAPE_VALUE,  /* one of `format` */
@@ -18,7 +18,7 @@ typedef struct bl_shape {
     const char *key; /* as a field of an object */
     bool required;
     bl_structure structure;
-    bl_format format;
+    bl_value_format format;
     uint16_t least, most; /* UTF-16 units of a string, or items of a list; `most` 0 is no limit */
     const struct bl_shape *inner;
     const char *const *choices; /* ends in NULL */

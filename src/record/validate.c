@@ -45,7 +45,7 @@ static void mismatch(const bl_validation *validation, const bl_trail *trail, con
     if (cJSON_IsNull(found) && shape->key && !shape->required)
         bl_buf_add_str(&cause, ", or no such field");
     else if (cJSON_IsNumber(found) && shape->structure == BL_SHAPE_VALUE &&
-             shape->format == BL_FORMAT_TEXT)
+             shape->format == BL_VALUE_TEXT)
         bl_buf_add_str(&cause, "; put it in quotes");
     complain(validation, validation->problems, "schema", trail, &cause);
 }
@@ -84,14 +84,14 @@ static bool within(const bl_shape *shape, size_t size) {
     return size >= shape->least && (shape->most == 0 || size <= shape->most);
 }
 
-static bool value_fits(const bl_shape *shape, const cJSON *value) {
+static bool fits(const bl_shape *shape, const cJSON *value) {
     if (value->type == cJSON_String && shape->most > 0) {
         bl_slice text = bl_str(value->valuestring);
         /* Text never has more units than bytes, and `least` is at most 1. */
         if (!within(shape, text.size) && !within(shape, bl_text_units(text)))
             return false;
     }
-    return bl_format_accepts(shape->format, value);
+    return bl_value_fits(shape->format, value);
 }
 
 static void normalise_duration(const bl_validation *validation, const bl_trail *trail, cJSON *value,
@@ -119,9 +119,9 @@ static void check_value(const bl_validation *validation, const bl_trail *trail, 
     /* Text that was built, as from a command line, has not been through the gate. */
     if (text && bl_json_line(value) == 0 && !bl_text_valid(bl_str(value->valuestring)))
         refuse(validation, trail, value, "is not UTF-8");
-    else if (text && shape->format == BL_FORMAT_DURATION)
+    else if (text && shape->format == BL_VALUE_DURATION)
         normalise_duration(validation, trail, value, shape);
-    else if (!value_fits(shape, value))
+    else if (!fits(shape, value))
         mismatch(validation, trail, value, shape);
 }
 
@@ -166,7 +166,7 @@ static void check_map(const bl_validation *validation, const bl_trail *trail, cJ
                       const bl_shape *shape) {
     for (cJSON *member = map->child; member; member = member->next) {
         cJSON key = {.type = cJSON_String, .valuestring = member->string};
-        if (!value_fits(&shape->inner[1], &key) && !only_counted(validation->problems)) {
+        if (!fits(&shape->inner[1], &key) && !only_counted(validation->problems)) {
             bl_buf cause = {0};
             bl_buf_add_str(&cause, "this key must be ");
             bl_explain_shape(&cause, &shape->inner[1]);

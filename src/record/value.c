@@ -1,4 +1,4 @@
-#include "record/format.h"
+#include "record/value.h"
 
 #include "base/text.h"
 #include "record/url.h"
@@ -101,47 +101,47 @@ static const struct {
     double low, high;
     bool whole;
 } formats[] = {
-    [BL_FORMAT_TEXT] = {"text", .text = is_text},
-    [BL_FORMAT_TOKEN] = {"a token of a-z, 0-9 and _ that starts with a letter", .text = is_token},
-    [BL_FORMAT_SLUG] = {"a slug of a-z, 0-9 and - that starts with a letter or digit",
-                        .text = is_slug},
-    [BL_FORMAT_NAME] = {"a name of a-z, 0-9 and ._- that starts with a letter or digit",
-                        .text = is_name},
-    [BL_FORMAT_EXPRESSION] = {"an expression of a-z, 0-9, spaces and _+-*%/()",
-                              .text = is_expression},
-    [BL_FORMAT_COMMIT] = {"a full commit hash of 40 lower-case hex digits", .text = is_commit},
-    [BL_FORMAT_DIGEST] = {"sha256: and 64 lower-case hex digits", .text = is_digest},
-    [BL_FORMAT_ROOT] = {"32 bytes in base64", .text = is_root},
-    [BL_FORMAT_URL] = {"an https URL", .text = bl_url_is_https},
-    [BL_FORMAT_INSTANT] = {"a real UTC time such as 2026-04-14T21:45:24Z", .text = is_instant},
-    [BL_FORMAT_BOOLEAN] = {"true or false", .text = NULL},
-    [BL_FORMAT_INTEGER] = {"a whole number within 2^53-1 of 0",
-                           WHOLE_FROM(-(double)BL_JSON_MAX_INTEGER)},
-    [BL_FORMAT_NATURAL] = {"a whole number from 0 to 2^53-1", WHOLE_FROM(0)},
-    [BL_FORMAT_COUNT] = {"a whole number from 1 to 2^53-1", WHOLE_FROM(1)},
-    [BL_FORMAT_NUMBER] = {"a number", ANY_FROM(-DBL_MAX)},
-    [BL_FORMAT_NON_NEGATIVE] = {"a number of 0 or more", ANY_FROM(0)},
-    [BL_FORMAT_POSITIVE] = {"a number above 0", ANY_FROM(DBL_TRUE_MIN)},
-    [BL_FORMAT_RATIO] = {"a number from 0 to 1", .low = 0, .high = 1},
-    [BL_FORMAT_DURATION] = {"whole nanoseconds, or a duration in ns, us, ms or s such as "
-                            "\"0.008 ms\"",
-                            WHOLE_FROM(0)},
-    [BL_FORMAT_DIMENSION] = {"a whole number from 0 to 2^53-1, or the name of an axis",
-                             .text = is_token, WHOLE_FROM(0)},
-    [BL_FORMAT_NUMBER_OR_TEXT] = {"a number or text", .text = is_text, ANY_FROM(-DBL_MAX)},
+    [BL_VALUE_TEXT] = {"text", .text = is_text},
+    [BL_VALUE_TOKEN] = {"a token of a-z, 0-9 and _ that starts with a letter", .text = is_token},
+    [BL_VALUE_SLUG] = {"a slug of a-z, 0-9 and - that starts with a letter or digit",
+                       .text = is_slug},
+    [BL_VALUE_NAME] = {"a name of a-z, 0-9 and ._- that starts with a letter or digit",
+                       .text = is_name},
+    [BL_VALUE_EXPRESSION] = {"an expression of a-z, 0-9, spaces and _+-*%/()",
+                             .text = is_expression},
+    [BL_VALUE_COMMIT] = {"a full commit hash of 40 lower-case hex digits", .text = is_commit},
+    [BL_VALUE_DIGEST] = {"sha256: and 64 lower-case hex digits", .text = is_digest},
+    [BL_VALUE_ROOT] = {"32 bytes in base64", .text = is_root},
+    [BL_VALUE_URL] = {"an https URL", .text = bl_url_is_https},
+    [BL_VALUE_INSTANT] = {"a real UTC time such as 2026-04-14T21:45:24Z", .text = is_instant},
+    [BL_VALUE_BOOLEAN] = {"true or false", .text = NULL},
+    [BL_VALUE_INTEGER] = {"a whole number within 2^53-1 of 0",
+                          WHOLE_FROM(-(double)BL_JSON_MAX_INTEGER)},
+    [BL_VALUE_NATURAL] = {"a whole number from 0 to 2^53-1", WHOLE_FROM(0)},
+    [BL_VALUE_COUNT] = {"a whole number from 1 to 2^53-1", WHOLE_FROM(1)},
+    [BL_VALUE_NUMBER] = {"a number", ANY_FROM(-DBL_MAX)},
+    [BL_VALUE_NON_NEGATIVE] = {"a number of 0 or more", ANY_FROM(0)},
+    [BL_VALUE_POSITIVE] = {"a number above 0", ANY_FROM(DBL_TRUE_MIN)},
+    [BL_VALUE_RATIO] = {"a number from 0 to 1", .low = 0, .high = 1},
+    [BL_VALUE_DURATION] = {"whole nanoseconds, or a duration in ns, us, ms or s such as "
+                           "\"0.008 ms\"",
+                           WHOLE_FROM(0)},
+    [BL_VALUE_DIMENSION] = {"a whole number from 0 to 2^53-1, or the name of an axis",
+                            .text = is_token, WHOLE_FROM(0)},
+    [BL_VALUE_NUMBER_OR_TEXT] = {"a number or text", .text = is_text, ANY_FROM(-DBL_MAX)},
 };
 
-bool bl_format_accepts(bl_format format, const cJSON *value) {
+bool bl_value_fits(bl_value_format format, const cJSON *value) {
     if (value->type == cJSON_String)
         return formats[format].text && formats[format].text(value->valuestring);
     if (value->type != cJSON_Number)
-        return format == BL_FORMAT_BOOLEAN && cJSON_IsBool(value);
+        return format == BL_VALUE_BOOLEAN && cJSON_IsBool(value);
     double number = value->valuedouble, low = formats[format].low, high = formats[format].high;
     return low < high && number >= low && number <= high &&
            (!formats[format].whole || number == (double)(int64_t)number);
 }
 
-const char *bl_format_description(bl_format format) {
+const char *bl_value_description(bl_value_format format) {
     return formats[format].description;
 }
 

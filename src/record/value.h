@@ -1,0 +1,46 @@
+/* The formats of single values in a manifest. */
+#ifndef BL_RECORD_VALUE_H
+#define BL_RECORD_VALUE_H
+
+#include "json/tree.h"
+
+typedef enum {
+    BL_VALUE_TEXT,
+    BL_VALUE_TOKEN,
+    BL_VALUE_SLUG,
+    BL_VALUE_NAME,
+    BL_VALUE_EXPRESSION,
+    BL_VALUE_COMMIT,
+    BL_VALUE_DIGEST,
+    BL_VALUE_ROOT,
+    BL_VALUE_URL,
+    BL_VALUE_INSTANT,
+    BL_VALUE_BOOLEAN,
+    BL_VALUE_INTEGER,
+    BL_VALUE_NATURAL,
+    BL_VALUE_COUNT,
+    BL_VALUE_NUMBER,
+    BL_VALUE_NON_NEGATIVE,
+    BL_VALUE_POSITIVE,
+    BL_VALUE_RATIO,
+    BL_VALUE_DURATION, /* normalised, so a number */
+    BL_VALUE_DIMENSION,
+    BL_VALUE_NUMBER_OR_TEXT,
+} bl_value_format;
+
+bool bl_value_fits(bl_value_format format, const cJSON *value);
+
+/* What to write after "expected". */
+const char *bl_value_description(bl_value_format format);
+
+typedef enum {
+    BL_DURATION_EXACT,
+    BL_DURATION_MALFORMED,
+    BL_DURATION_FRACTIONAL, /* not a whole number of nanoseconds */
+    BL_DURATION_TOO_LONG,   /* 2^53 nanoseconds or more */
+} bl_duration_reading;
+
+/* Reads "0.008 ms" by exact decimal arithmetic. */
+bl_duration_reading bl_duration_parse(const char *text, uint64_t *nanoseconds);
+
+#endif
