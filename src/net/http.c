@@ -96,8 +96,8 @@ static void end_attempt(bl_call *call, CURLcode result) {
 }
 
 /* Starts the attempts that are due. Returns how many milliseconds may pass before the next. */
-static int start_due(bl_http *http) {
-    double now = bl_clock_steady(), soonest = 1;
+static int start_due(bl_http *http, double soonest) {
+    double now = bl_clock_steady();
     for (bl_call *call = http->calls; call; call = call->next) {
         if (call->state == WAITING && call->due <= now)
             start_attempt(call);
@@ -108,9 +108,9 @@ static int start_due(bl_http *http) {
 }
 
 /* Waits for something to happen to any request, and handles it. */
-static void advance(bl_http *http) {
+static void advance(bl_http *http, double seconds) {
     int count = 0;
-    curl_multi_poll(http->multi, NULL, 0, start_due(http), NULL);
+    curl_multi_poll(http->multi, NULL, 0, start_due(http, seconds), NULL);
     curl_multi_perform(http->multi, &count);
     for (CURLMsg *message; (message = curl_multi_info_read(http->multi, &count));) {
         char *call = NULL;
@@ -151,14 +151,14 @@ static bl_status outcome(const bl_call *call, bl_error *error) {
 
 bl_status bl_http_finish(bl_request *request, bl_error *error) {
     while (request->call->state != ENDED)
-        advance(request->call->http);
+        advance(request->call->http, 1);
     bl_status status = outcome(request->call, error);
     forget(request);
     return status;
 }
 
-bl_request *bl_http_next(bl_http *http) {
-    for (;; advance(http)) {
+bl_request *bl_http_next(bl_http *http, double seconds) {
+    for (double end = bl_clock_steady() + seconds;;) {
         bool open = false;
         for (bl_call *call = http->calls; call; call = call->next) {
             if (call->state == ENDED && !call->announced) {
@@ -167,8 +167,10 @@ bl_request *bl_http_next(bl_http *http) {
             }
             open |= call->state != ENDED;
         }
-        if (!open)
+        double left = seconds < 0 ? 1 : end - bl_clock_steady();
+        if (!open || left < 0)
             return NULL;
+        advance(http, BL_MIN(left, 1));
     }
 }
 
@@ -182,7 +184,7 @@ bl_status bl_http_read(bl_request *request, bl_error *error) {
     bl_buf_truncate(&request->reply, 0);
     while (call->state != ENDED &&
            !(call->state == RUNNING && request->code == 200 && request->reply.size > 0))
-        advance(call->http);
+        advance(call->http, 1);
     call->consumed = true;
     if (call->state != ENDED)
         return BL_OK;

@@ -49,8 +49,9 @@ void bl_http_start(bl_http *http, bl_request *request);
  * Otherwise BL_TROUBLE "network", or BL_NO "too-large" for a success past the limit. */
 BL_MUST_USE bl_status bl_http_finish(bl_request *request, bl_error *error);
 
-/* Waits for whichever request ends first, for bl_http_finish. NULL if none is left. */
-bl_request *bl_http_next(bl_http *http);
+/* Waits for whichever request ends first, for bl_http_finish. NULL if none is left, or after
+ * `seconds` unless that is negative. */
+bl_request *bl_http_next(bl_http *http, double seconds);
 
 /* Starts and finishes one request. */
 BL_MUST_USE bl_status bl_http_send(bl_http *http, bl_request *request, bl_error *error);

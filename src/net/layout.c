@@ -4,7 +4,7 @@
 
 #define FOREVER "public, max-age=31536000, immutable"
 
-static const bl_media checkpoint_media = {"text/plain; charset=utf-8", "no-store", false};
+const bl_media bl_checkpoint_media = {"text/plain; charset=utf-8", "no-store", false};
 static const bl_media hashes_media = {"application/octet-stream", FOREVER, false};
 static const bl_media entries_media = {"application/octet-stream", FOREVER, true};
 static const bl_media page_media = {"application/jsonl", FOREVER, true};
@@ -24,7 +24,7 @@ bl_status bl_layout_get(bl_view *view, bl_slice path, bl_buf *out, const bl_medi
     bl_tile tile;
     uint64_t size = 0;
     if (bl_slice_is(path, BL_CHECKPOINT_PATH)) {
-        *media = &checkpoint_media;
+        *media = &bl_checkpoint_media;
         bl_buf_add(out, view->head.checkpoint.note);
         return BL_OK;
     }

@@ -6,12 +6,15 @@
 #include "log/view.h"
 
 #define BL_CHECKPOINT_PATH "checkpoint"
+#define BL_TILE_LEVELS 8 /* of hashes, in a tree of any size */
 
 /* How to send a file. */
 typedef struct {
     const char *content_type, *cache_control;
     bool compressible;
 } bl_media;
+
+extern const bl_media bl_checkpoint_media;
 
 /* Adds the bytes at `path`, which has no leading slash. BL_NO "not-found" for any path that is
  * not one of the view's. */

@@ -1,0 +1,76 @@
+#include "net/folder.h"
+
+#include "base/file.h"
+#include "tlog/checkpoint.h"
+
+#include <libgen.h>
+
+#define PUBLIC 0644
+
+/* A publisher that was killed may have left names here that a power cut would still undo. */
+static bl_status sync_up(const bl_folder *folder, const char *path, bl_error *error) {
+    char *copy = bl_strdup(path), *below = copy;
+    bl_status status = bl_folder_sync(below, error);
+    while (status == BL_OK && strlen(below) > strlen(folder->root) + 1) {
+        below = dirname(below);
+        status = bl_folder_sync(below, error);
+    }
+    free(copy);
+    return status;
+}
+
+static bl_status prepare(bl_folder *folder, const char *parent, bl_error *error) {
+    if (bl_slice_is(bl_buf_slice(&folder->prepared), parent))
+        return BL_OK;
+    BL_TRY(bl_folder_make(parent, error));
+    BL_TRY(sync_up(folder, parent, error));
+    bl_buf_truncate(&folder->prepared, 0);
+    bl_buf_add_str(&folder->prepared, parent);
+    return BL_OK;
+}
+
+static bl_status create(const char *parent, const char *file, bl_slice bytes, bl_error *error) {
+    bl_status status = bl_file_exists(file)
+                           ? bl_fail(error, BL_NO, "exists", "%s already exists", file)
+                           : bl_file_write(file, bytes, BL_FILE_CREATE, PUBLIC, error);
+    /* The caller will count on the other writer's file, whose name may not be durable yet. */
+    if (status == BL_NO)
+        BL_TRY(bl_folder_sync(parent, error));
+    return status;
+}
+
+/* The lock makes one step of comparing and replacing. */
+static bl_status replace(const char *parent, const char *file, bl_slice bytes, const char *version,
+                         bl_error *error) {
+    int lock = -1;
+    bl_buf now = {0};
+    bl_status status = bl_file_lock(parent, &lock, error);
+    if (status == BL_OK)
+        status = bl_file_read(file, BL_NOTE_MAX, &now, error);
+    if (status == BL_OK && strcmp(bl_folder_version(bl_buf_slice(&now)).text, version) != 0)
+        status = bl_fail(error, BL_NO, "exists", "%s has changed", file);
+    if (status == BL_OK)
+        status = bl_file_write(file, bytes, BL_FILE_REPLACE, PUBLIC, error);
+    bl_file_close(&lock);
+    bl_buf_free(&now);
+    return status;
+}
+
+static bl_status write_in(const char *parent, const char *file, bl_slice bytes, const char *version,
+                          bl_error *error) {
+    if (!version)
+        return bl_file_write(file, bytes, BL_FILE_REPLACE, PUBLIC, error);
+    return version[0] ? replace(parent, file, bytes, version, error)
+                      : create(parent, file, bytes, error);
+}
+
+bl_status bl_folder_write(bl_folder *folder, const char *file, bl_slice bytes, const char *version,
+                          bl_error *error) {
+    char *copy = bl_strdup(file);
+    const char *parent = dirname(copy);
+    bl_status status = prepare(folder, parent, error);
+    if (status == BL_OK)
+        status = write_in(parent, file, bytes, version, error);
+    free(copy);
+    return status;
+}

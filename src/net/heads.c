@@ -1,0 +1,111 @@
+/* The half of net/copy.h that carries earlier heads. */
+#include "net/copy.h"
+
+#include "base/clock.h"
+#include "net/page.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    bl_remote *remote;
+    bl_draft *draft;
+    bl_sync *sync;
+    uint64_t wanted; /* the least size of a head that is new */
+    uint64_t now;
+    bl_transfer file;
+    bl_arena arena;
+    bl_heads_page page;
+    uint64_t page_size; /* which page that is, or BL_LATEST */
+} carrier;
+
+/* A site need not have pages: one that it lacks reads as empty. */
+static bl_status load_page(carrier *self, uint64_t size, bl_error *error) {
+    if (self->page_size == size)
+        return BL_OK;
+    bl_site *site = self->remote->site;
+    bl_arena_reset(&self->arena);
+    self->page_size = size;
+    self->page.earlier_count = self->page.head_count = 0;
+    self->page.time = self->now;
+    const char *path = bl_arena_printf(&self->arena, BL_PAGE_FOLDER "%" PRIu64, size);
+    bl_status status = bl_site_read(site, path, BL_PAGE_MAX, &self->file, error);
+    if (status != BL_OK)
+        return bl_site_may_lack(error) ? BL_OK : status;
+    if (bl_heads_page_parse(&self->arena, bl_buf_slice(&self->file.bytes), size, &self->page,
+                            error) != BL_OK)
+        return bl_error_prefix(error, "%s/%s", bl_site_name(site), path);
+    return BL_OK;
+}
+
+/* Adds the pages that may hold new heads, newest first. */
+static bl_status list_pages(carrier *self, bl_numbers *sizes, bl_error *error) {
+    for (bool more = true; more;) {
+        BL_TRY(load_page(self, sizes->items[sizes->count - 1], error));
+        size_t left = self->page.earlier_count;
+        for (; left > 0 && self->page.earlier[left - 1] > self->wanted; left--)
+            *BL_PUSH(sizes) = self->page.earlier[left - 1];
+        more = left == 0 && self->page.earlier_count == BL_PAGE_HEADS;
+    }
+    return BL_OK;
+}
+
+/* The latest head has the quorum and covers this one, so the log's own signature is enough. */
+static bl_status is_signed(const bl_remote *remote, const bl_checkpoint *head, bool *found,
+                           bl_error *error) {
+    *found = false;
+    for (size_t i = 0; i < remote->trust->log_count; i++) {
+        bl_signature signature;
+        BL_TRY(bl_checkpoint_signature(head, &remote->trust->logs[i].key, &signature, error));
+        *found |= signature.present && bl_slice_is(head->origin, remote->origin);
+    }
+    return BL_OK;
+}
+
+static bl_status carry_head(carrier *self, const bl_head *head, bl_error *error) {
+    bl_remote *remote = self->remote;
+    bool trusted = false;
+    self->wanted = head->checkpoint.tree.size + 1;
+    if (is_signed(remote, &head->checkpoint, &trusted, error) != BL_OK)
+        return bl_error_prefix(error, "%s/%s", bl_site_name(remote->site), self->file.path.data);
+    if (!trusted) {
+        self->sync->skipped++;
+        return BL_OK;
+    }
+    bl_hash_reader tree = bl_store_tree(self->draft->txn);
+    BL_TRY(bl_remote_compare(remote, &head->checkpoint, &remote->head, &tree, error));
+    BL_TRY(
+        bl_head_put(self->draft->txn, head->checkpoint.note, BL_MIN(head->time, self->now), error));
+    self->sync->heads++;
+    return bl_draft_grow(self->draft, head->checkpoint.note.size, error);
+}
+
+static bl_status carry_all(carrier *self, bl_numbers *sizes, bl_error *error) {
+    BL_TRY(list_pages(self, sizes, error));
+    while (sizes->count > 0) {
+        BL_TRY(load_page(self, sizes->items[--sizes->count], error));
+        for (size_t i = 0; i < self->page.head_count; i++)
+            if (self->page.heads[i].checkpoint.tree.size >= self->wanted)
+                BL_TRY(carry_head(self, &self->page.heads[i], error));
+    }
+    return BL_OK;
+}
+
+bl_status bl_copy_heads(bl_remote *remote, bl_draft *draft, bl_sync *sync, uint64_t *time,
+                        bl_error *error) {
+    carrier *self = bl_alloc(1, sizeof *self);
+    self->remote = remote;
+    self->draft = draft;
+    self->sync = sync;
+    self->wanted = bl_list_count(draft->txn, BL_LIST_HEADS) ? sync->from + 1 : 0;
+    self->now = bl_clock_now();
+    self->page_size = BL_LATEST;
+    bl_numbers sizes = {0};
+    *BL_PUSH(&sizes) = remote->head.tree.size;
+    bl_status status = carry_all(self, &sizes, error);
+    *time = BL_MIN(self->page.time, self->now);
+    free(sizes.items);
+    bl_transfer_free(&self->file);
+    bl_arena_free(&self->arena);
+    free(self);
+    return status;
+}
