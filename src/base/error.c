@@ -7,14 +7,12 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Stores `first` and `second` joined by ": ", cut between characters if they are too long. */
-static void set_message(bl_error *error, bl_buf *first, const char *second) {
-    if (second)
-        bl_buf_printf(first, ": %s", second);
-    bl_slice kept = bl_text_cut(bl_buf_slice(first), sizeof error->message - 1);
+/* Stores and frees `text`, cut between characters if it is too long. */
+static void set_message(bl_error *error, bl_buf *text) {
+    bl_slice kept = bl_text_cut(bl_buf_slice(text), sizeof error->message - 1);
     memcpy(error->message, kept.data, kept.size);
     error->message[kept.size] = '\0';
-    bl_buf_free(first);
+    bl_buf_free(text);
 }
 
 static void set_code(bl_error *error, bl_status status, const char *code) {
@@ -27,7 +25,7 @@ void bl_error_set(bl_error *error, bl_status status, const char *code, const cha
     bl_buf text = {0};
     BL_BUF_FORMAT(&text, format);
     set_code(error, status, code);
-    set_message(error, &text, NULL);
+    set_message(error, &text);
 }
 
 void bl_error_set_errno(bl_error *error, const char *format, ...) {
@@ -36,13 +34,15 @@ void bl_error_set_errno(bl_error *error, const char *format, ...) {
     bl_buf text = {0};
     BL_BUF_FORMAT(&text, format);
     set_code(error, BL_TROUBLE, "io");
-    set_message(error, &text, cause);
+    bl_buf_printf(&text, ": %s", cause);
+    set_message(error, &text);
 }
 
 bl_status bl_error_prefix(bl_error *error, const char *format, ...) {
     bl_buf text = {0};
     BL_BUF_FORMAT(&text, format);
-    set_message(error, &text, error->message);
+    bl_buf_printf(&text, ": %s", error->message);
+    set_message(error, &text);
     return error->status;
 }
 
