@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cli/options.h"
+#include "cli/values.h"
 
 #define WIDTH 80
 #define OPTION_COLUMN 26
@@ -12,14 +13,22 @@ static const char *const group_titles[CLI_GROUP_COUNT] = {
     [CLI_SHARE] = "Serve and share", [CLI_MAINTAIN] = "Look after a log",
 };
 
+static void describe_words(bl_arena *arena, cJSON *list, bl_slice alternatives) {
+    for (bl_slice word, form; cli_take_alternative(&alternatives, &word, &form);)
+        bl_json_put(list, NULL, bl_json_new_text(arena, word));
+}
+
 static void describe_option(bl_arena *arena, cJSON *list, const cli_option *option,
-                            const char *variable) {
+                            const cli_global *global) {
     cJSON *item = bl_json_put_object(arena, list, NULL);
     bl_json_put_text(arena, item, "name", option->name);
     bl_json_put_text(arena, item, "value", option->value);
+    describe_words(arena, bl_json_put_array(arena, item, "choices"),
+                   cli_alternatives(option->value));
     bl_json_put_text(arena, item, "help", option->help);
     bl_json_put_bool(arena, item, "repeats", option->type == CLI_LIST);
-    bl_json_put_text(arena, item, "variable", variable);
+    bl_json_put_bool(arena, item, "global", global != NULL);
+    bl_json_put_text(arena, item, "variable", global ? global->variable : NULL);
 }
 
 static void describe_usage(bl_arena *arena, cJSON *list, const cli_program *program,
@@ -57,6 +66,8 @@ cJSON *cli_describe(bl_arena *arena, const cli_program *program, const cli_comma
     bl_json_put_text(arena, description, "summary", command->summary);
     describe_usage(arena, bl_json_put_array(arena, description, "usage"), program, command);
     bl_json_put_text(arena, description, "operands", command->operands);
+    describe_words(arena, bl_json_put_array(arena, description, "actions"),
+                   cli_alternatives(command->operands));
     bl_json_put_text(arena, description, "help", command->help);
     bl_json_put_text(arena, description, "examples", command->examples);
     cJSON *options = bl_json_put_array(arena, description, "options");
@@ -65,7 +76,7 @@ cJSON *cli_describe(bl_arena *arena, const cli_program *program, const cli_comma
     for (const cli_global *global = cli_globals; global->option.name; global++)
         if (cli_takes(command, global) &&
             (command == program->self || strcmp(global->option.name, "version") != 0))
-            describe_option(arena, options, &global->option, global->variable);
+            describe_option(arena, options, &global->option, global);
     if (!command->run)
         describe_groups(arena, bl_json_put_array(arena, description, "groups"), program);
     return description;
@@ -90,19 +101,28 @@ static void add_wrapped(bl_buf *out, const char *term, size_t indent, bl_slice t
     bl_buf_add_byte(out, '\n');
 }
 
-static void add_option(bl_buf *out, const cJSON *option) {
-    const char *value = bl_json_text(option, "value"), *variable = bl_json_text(option, "variable");
-    bl_buf term = {0}, text = {0};
-    bl_buf_printf(&term, "  --%s%s%s", bl_json_text(option, "name"), value ? " " : "",
-                  value ? value : "");
+bl_slice cli_option_term(bl_arena *arena, const cJSON *option) {
+    const char *value = bl_json_text(option, "value");
+    return bl_str(bl_arena_printf(arena, "--%s%s%s", bl_json_text(option, "name"), value ? " " : "",
+                                  value ? value : ""));
+}
+
+bl_slice cli_option_meaning(bl_arena *arena, const cJSON *option) {
+    const char *variable = bl_json_text(option, "variable");
+    bl_buf text = {0};
     bl_buf_add_str(&text, bl_json_text(option, "help"));
     if (cJSON_IsTrue(bl_json_get(option, "repeats")))
         bl_buf_add_str(&text, " (may be repeated)");
     if (variable)
         bl_buf_printf(&text, " (or %s)", variable);
-    add_wrapped(out, term.data, OPTION_COLUMN, bl_buf_slice(&text));
-    bl_buf_free(&term);
-    bl_buf_free(&text);
+    return bl_arena_adopt(arena, &text);
+}
+
+static void add_option(bl_buf *out, const cJSON *option) {
+    bl_arena arena = {0};
+    add_wrapped(out, bl_arena_printf(&arena, "  %s", cli_option_term(&arena, option).data),
+                OPTION_COLUMN, cli_option_meaning(&arena, option));
+    bl_arena_free(&arena);
 }
 
 static void add_group(bl_buf *out, const cJSON *group) {

@@ -40,11 +40,25 @@ static bool read_duration(const char *text, double *seconds) {
     return *seconds <= UINT32_MAX;
 }
 
-static bool is_allowed(const char *choices, const char *value) {
-    if (!islower((unsigned char)choices[0]) || !strchr(choices, '|'))
+bl_slice cli_alternatives(const char *text) {
+    return bl_str(text && islower((unsigned char)text[0]) && strchr(text, '|') ? text : "");
+}
+
+bool cli_take_alternative(bl_slice *cursor, bl_slice *word, bl_slice *form) {
+    if (!bl_take_field(cursor, '|', form))
+        return false;
+    bl_slice rest = *form = bl_slice_trim(*form);
+    return bl_take_field(&rest, ' ', word);
+}
+
+/* Finds the form that starts with the word `typed`. Without alternatives that is all of `text`. */
+static bool choose(const char *text, const char *typed, bl_slice *form) {
+    bl_slice rest = cli_alternatives(text), word;
+    *form = bl_str(text ? text : "");
+    if (rest.size == 0)
         return true;
-    for (bl_slice rest = bl_str(choices), choice; bl_take_field(&rest, '|', &choice);)
-        if (bl_slice_is(choice, value))
+    while (typed && cli_take_alternative(&rest, &word, form))
+        if (bl_slice_is(word, typed))
             return true;
     return false;
 }
@@ -52,41 +66,31 @@ static bool is_allowed(const char *choices, const char *value) {
 bl_status cli_value_read(cli_given *given, bl_error *error) {
     const cli_option *option = given->option;
     const char *expected = NULL;
+    bl_slice form;
     if (option->type == CLI_NUMBER && !read_number(given->value, &given->number))
         expected = "a whole number";
     else if (option->type == CLI_DURATION && !read_duration(given->value, &given->number))
         expected = "a duration such as 90s, 15m, 12h or 7d";
-    else if (!is_allowed(option->value, given->value))
+    else if (!choose(option->value, given->value, &form))
         expected = option->value;
     if (expected)
         return cli_usage(error, "--%s takes %s, not \"%s\"", option->name, expected, given->value);
     return BL_OK;
 }
 
-/* Checks the operands against one form, such as "add NAME" or "REF [REF]". */
-static bl_status check_form(const cli_call *call, bl_slice form, bl_error *error) {
+bl_status cli_operands_check(const cli_call *call, bl_error *error) {
+    const cli_command *command = call->command;
+    bl_slice form, word;
     size_t used = 0;
-    for (bl_slice word; bl_take_field(&form, ' ', &word); used++) {
+    if (!choose(command->operands, call->operands[0], &form))
+        return cli_usage(error, "%s needs one of: %s", command->name, command->operands);
+    for (; bl_take_field(&form, ' ', &word); used++) {
         if (used >= call->operand_count && !bl_slice_starts(word, "["))
-            return cli_usage(error, "%s needs %.*s", call->command->name, BL_SLICE_ARGS(word));
+            return cli_usage(error, "%s needs %.*s", command->name, BL_SLICE_ARGS(word));
         if (bl_slice_contains(word, "..."))
             return BL_OK;
     }
     if (used < call->operand_count)
-        return cli_usage(error, "%s did not expect \"%s\"", call->command->name,
-                         call->operands[used]);
+        return cli_usage(error, "%s did not expect \"%s\"", command->name, call->operands[used]);
     return BL_OK;
-}
-
-bl_status cli_operands_check(const cli_call *call, bl_error *error) {
-    const char *operands = call->command->operands ? call->command->operands : "";
-    if (!islower((unsigned char)operands[0]))
-        return check_form(call, bl_str(operands), error);
-    for (bl_slice forms = bl_str(operands), form; bl_take_field(&forms, '|', &form);) {
-        bl_slice rest = bl_slice_trim(form), literal;
-        if (call->operand_count > 0 && bl_take_field(&rest, ' ', &literal) &&
-            bl_slice_is(literal, call->operands[0]))
-            return check_form(call, bl_slice_trim(form), error);
-    }
-    return cli_usage(error, "%s needs one of: %s", call->command->name, operands);
 }

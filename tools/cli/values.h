@@ -4,6 +4,12 @@
 
 #include "cli/cli.h"
 
+/* A cursor over "json|text" or "add NAME | list". It is empty unless `text` has such words. */
+bl_slice cli_alternatives(const char *text);
+
+/* Takes the next of those: its first word, and the whole of it. */
+bool cli_take_alternative(bl_slice *cursor, bl_slice *word, bl_slice *form);
+
 /* Checks given->value against its option's type, and sets given->number. */
 BL_MUST_USE bl_status cli_value_read(cli_given *given, bl_error *error);
 
