@@ -1,6 +1,7 @@
 # make                  the programs and libraries, in $(BUILD)
 # make demo             the whole story on fictional examples, or on INPUT=files
 # make test             every test; PYTEST_FLAGS='-k import' picks some
+# make test-slow        those that take too long for every change
 # make install          under PREFIX and DESTDIR; also uninstall, dist, deb
 #
 # SANITIZE=address (with undefined) or SANITIZE=thread builds in a folder of its own.
@@ -45,7 +46,7 @@ COMMANDS := $(filter-out main,$(basename $(notdir $(sort $(wildcard tools/benchl
 PROGRAMS := $(patsubst tools/%/main.c,$(BUILD)/%,$(wildcard tools/benchlog*/main.c))
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c tests/programs/*.c))
 
-.PHONY: all clean test test-programs check FORCE
+.PHONY: all clean test test-slow test-programs check FORCE
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -86,7 +87,7 @@ $(BUILD)/benchlog-verify: $(call objects,tools/benchlog-verify/*.c) $(CLI_OBJECT
 
 # Any tests/FOLDER/NAME.c makes the program $(BUILD)/tests/FOLDER/NAME.
 $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(call objects,tests/unit/support/*.c) $(LIBRARY)
-	$(call say,LD) $(LINK) $^ $(LIBS) -lcmocka -o $@
+	$(call say,LD) $(LINK) $(filter-out $(LIBRARY),$^) $(LIBRARY) $(LIBS) -lcmocka -o $@
 
 -include $(sort $(wildcard tests/*/*.mk tools/*/*.mk))
 
@@ -95,6 +96,10 @@ test-programs: all $(TEST_PROGRAMS)
 test:
 	@tools/scripts/packages install build test
 	@$(MAKE) $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) WERROR=1 check
+
+test-slow:
+	@tools/scripts/packages install build test slow
+	@$(MAKE) test PYTEST_FLAGS='--slow -m slow $(PYTEST_FLAGS)'
 
 # The tests, installing nothing.
 PYTHON ?= /usr/bin/python3

@@ -31,6 +31,7 @@ static void render_version(bl_buf *out, const cJSON *result) {
 static bl_status run(const cli_program *program, char **words, size_t count, cli_call *call,
                      bl_error *error) {
     bl_status status = cli_parse(program, words, count, call, error);
+    BL_TRY(prepare_process(error));
     if (cli_flag(call, "help") && (call->command->run || call->operand_count == 0)) {
         call->result = cli_describe(call->arena, program, call->command);
         call->render = cli_render_help;
@@ -43,7 +44,6 @@ static bl_status run(const cli_program *program, char **words, size_t count, cli
         return BL_OK;
     }
     BL_TRY(status);
-    BL_TRY(prepare_process(error));
     call->render = call->command->render;
     return call->command->run(call, error);
 }
@@ -79,8 +79,12 @@ static bl_status print_result(cli_call *call, bl_error *error) {
 static void print_error(const cli_program *program, const cli_call *call, const bl_error *error) {
     const char *name = program->self->name;
     bool inner = call->command != program->self;
-    if (error->message[0])
-        cli_note("%s: %s", name, error->message);
+    bl_slice rest = bl_str(error->message), line;
+    if (bl_take_field(&rest, '\n', &line))
+        cli_note("%s: %.*s", name, BL_SLICE_ARGS(line));
+    /* Indented, so that text quoted in a message cannot pass for a message itself. */
+    while (bl_take_field(&rest, '\n', &line))
+        cli_note("  %.*s", BL_SLICE_ARGS(bl_slice_trim(line)));
     if (bl_error_is(error, "usage"))
         cli_note("see `%s%s%s --help`", name, inner ? " " : "", inner ? call->command->name : "");
 }
