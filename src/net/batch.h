@@ -1,0 +1,37 @@
+/* One request's worth of records: sent, and then found in the signed tree. For net/submit.c alone.
+ */
+#ifndef BL_NET_BATCH_H
+#define BL_NET_BATCH_H
+
+#include "net/submit.h"
+
+typedef struct {
+    size_t offset, size; /* of its line, less the newline */
+    bl_hash leaf, digest;
+    bl_kind kind;
+    bl_place place;
+} bl_batched;
+
+/* Starts with its first three members set. */
+typedef struct {
+    bl_remote *remote;
+    const bl_submission *submission;
+    bl_import_result *result;
+    bl_buf lines;
+    BL_VECTOR(bl_batched) records;
+    bl_arena arena;
+} bl_batch;
+
+/* Returns whether the batch is now full. */
+bool bl_batch_add(bl_batch *batch, const bl_staged *staged);
+
+/* Sends the batch, adds what came of it to the result, and empties it. */
+BL_MUST_USE bl_status bl_batch_send(bl_batch *batch, bl_error *error);
+void bl_batch_free(bl_batch *batch);
+
+/* Checks the reply that accepted `count` of the batch's records from `first` on, and counts them
+ * in the result. `repeated` says that an earlier attempt may have landed unheard. */
+BL_MUST_USE bl_status bl_batch_confirm(bl_batch *batch, size_t first, size_t count,
+                                       const cJSON *reply, bool repeated, bl_error *error);
+
+#endif
