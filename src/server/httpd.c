@@ -1,0 +1,117 @@
+#include "server/httpd.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "server/traffic.h"
+
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#define SPARE_FILES 192 /* for the log, the key, witnesses and publishing */
+#define SWEEP_SECONDS 0.25
+#define FAREWELL_SECONDS 5.0 /* for clients to read their answers, once all are made */
+
+/* How many connections fit, after raising the limit on open files as far as is allowed. */
+static size_t connections_allowed(size_t wanted) {
+    struct rlimit files = {0};
+    (void)getrlimit(RLIMIT_NOFILE, &files);
+    files.rlim_cur = BL_MAX(files.rlim_cur, BL_MIN(files.rlim_max, wanted + SPARE_FILES));
+    (void)setrlimit(RLIMIT_NOFILE, &files);
+    return BL_MIN(wanted, files.rlim_cur - BL_MIN(SPARE_FILES, files.rlim_cur / 2));
+}
+
+static void start_lanes(bl_traffic *traffic) {
+    unsigned cores = (unsigned)BL_MIN(BL_MAX(sysconf(_SC_NPROCESSORS_ONLN), 2), 16);
+    const unsigned threads[BL_LANE_NONE] = {
+        [BL_LANE_FILES] = cores,
+        [BL_LANE_QUERIES] = 2 * cores,
+        [BL_LANE_INTAKE] = cores,
+        [BL_LANE_BULK] = cores / 2,
+    };
+    for (size_t i = 0; i < BL_LANE_NONE; i++)
+        traffic->lanes[i] = bl_lane_new(threads[i], bl_traffic_handle, traffic);
+    if (traffic->service->batch)
+        traffic->batch = bl_lane_new_batched(bl_traffic_batch, traffic);
+}
+
+static void flush_lines(const bl_httpd_options *options, bl_meter *meter) {
+    if (options->access && meter->lines.size)
+        options->access(options->context, bl_buf_slice(&meter->lines));
+    bl_buf_truncate(&meter->lines, 0);
+}
+
+/* Waits for something to do, and returns whether it is to stop. `stop` may be -1. */
+static bool wait_for_events(struct MHD_Daemon *daemon, const bl_traffic *traffic, int stop) {
+    MHD_UNSIGNED_LONG_LONG longest = (MHD_UNSIGNED_LONG_LONG)(SWEEP_SECONDS * 1000), due = longest;
+    (void)MHD_get_timeout(daemon, &due);
+    struct pollfd watched[] = {
+        {stop, POLLIN},
+        {traffic->bell, POLLIN},
+        {MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd, POLLIN},
+    };
+    (void)poll(watched, BL_COUNT(watched), (int)BL_MIN(due, longest));
+    if (watched[1].revents)
+        (void)eventfd_read(traffic->bell, &(eventfd_t){0});
+    return watched[0].revents != 0;
+}
+
+/* The loop is ours and not the library's, so that one thread owns all that connections share. */
+static void turn(struct MHD_Daemon *daemon, bl_traffic *traffic, const bl_httpd_options *options) {
+    double now = 0, swept = 0, busy = 0;
+    /* The library cannot stop while a connection is suspended, as those in lanes are. */
+    while (!traffic->stopping || (traffic->in_hand > 0 && now < busy + FAREWELL_SECONDS)) {
+        if (wait_for_events(daemon, traffic, traffic->stopping ? -1 : options->stop)) {
+            traffic->stopping = true;
+            (void)close(MHD_quiesce_daemon(daemon));
+        }
+        bool working = traffic->in_lanes > 0;
+        bl_traffic_resume(traffic);
+        (void)MHD_run(daemon);
+        flush_lines(options, &traffic->meter);
+        now = bl_clock_steady();
+        if (working || traffic->in_lanes > 0)
+            busy = now;
+        if (now >= swept + SWEEP_SECONDS) {
+            bl_clients_sweep(&traffic->clients);
+            swept = now;
+        }
+    }
+}
+
+static bl_status serve(bl_traffic *traffic, const bl_httpd_options *options, int listener,
+                       const char *url, bl_error *error) {
+    struct MHD_Daemon *daemon = traffic->bell < 0 ? NULL : bl_traffic_start(traffic, listener);
+    if (!daemon)
+        return bl_fail_errno(error, "cannot serve %s", url);
+    start_lanes(traffic);
+    options->listening(options->context, url);
+    turn(daemon, traffic, options);
+    MHD_stop_daemon(daemon);
+    flush_lines(options, &traffic->meter);
+    for (size_t i = 0; i < BL_LANE_NONE; i++)
+        bl_lane_free(traffic->lanes[i]);
+    bl_lane_free(traffic->batch);
+    return BL_OK;
+}
+
+bl_status bl_httpd_run(const bl_httpd_options *options, const bl_service *service,
+                       bl_error *error) {
+    bl_buf url = {0};
+    int listener = -1;
+    BL_TRY(bl_listen(options->listen, &listener, &url, error));
+    bl_traffic traffic = {
+        .service = service,
+        .bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
+        .clients = {connections_allowed(options->max_connections), options->timeout},
+        .cache = bl_cache_new(),
+    };
+    bl_status status = serve(&traffic, options, listener, url.data, error);
+    bl_file_close(&traffic.bell);
+    free(traffic.clients.all.items);
+    bl_cache_free(traffic.cache);
+    bl_meter_free(&traffic.meter);
+    bl_buf_free(&url);
+    return status;
+}
