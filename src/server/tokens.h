@@ -1,0 +1,52 @@
+/* Who may submit: the file of tokens beside the log's key. It holds only their hashes.
+ *
+ *   {format: "benchlog-tokens/v1", tokens: [{name, maintainer, sources, rate, created, hash}]} */
+#ifndef BL_SERVER_TOKENS_H
+#define BL_SERVER_TOKENS_H
+
+#include "json/tree.h"
+
+/* What a token allows. */
+typedef struct {
+    const char *name;
+    bool maintainer;
+    const char *const *sources; /* ends in NULL */
+    uint64_t rate;              /* submissions a minute, or 0 for any number */
+} bl_grant;
+
+/* {name, maintainer, sources, rate} */
+cJSON *bl_grant_json(bl_arena *arena, const bl_grant *grant);
+
+typedef struct {
+    bl_grant grant;
+    const char *created;
+    bl_hash hash;
+} bl_token;
+
+/* The grant's members and `created`. */
+cJSON *bl_token_json(bl_arena *arena, const bl_token *token);
+
+/* Lives in the arena that it was read into. */
+typedef struct {
+    bl_token *items;
+    size_t count;
+} bl_tokens;
+
+const char *bl_tokens_path(bl_arena *arena, const char *key_path);
+
+/* Without a file there are no tokens. BL_TROUBLE "bad-tokens" or "newer-format". */
+BL_MUST_USE bl_status bl_tokens_read(bl_arena *arena, const char *path, bl_tokens *tokens,
+                                     bl_error *error);
+
+/* Gives the only copy of the new token. BL_NO "exists" if the name is taken. */
+BL_MUST_USE bl_status bl_token_add(bl_arena *arena, const char *path, const bl_grant *grant,
+                                   const char **secret, bl_error *error);
+
+/* BL_NO "not-found". */
+BL_MUST_USE bl_status bl_token_revoke(bl_arena *arena, const char *path, const char *name,
+                                      bl_error *error);
+
+/* The token that `secret` is, or NULL, in a time that does not depend on the stored hashes. */
+const bl_token *bl_token_find(const bl_tokens *tokens, bl_slice secret);
+
+#endif
