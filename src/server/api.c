@@ -1,0 +1,159 @@
+/* The reading half of the JSON API: each route is one question to query/. */
+#include "server/site.h"
+
+#include "base/clock.h"
+#include "query/cite.h"
+#include "query/find.h"
+#include "query/query.h"
+#include "server/target.h"
+#include "view/cite.h"
+
+#define PAGE_SIZE 100
+#define PAGE_SIZE_MAX 1000
+
+/* `names` lists the route's parameters, or is NULL if `reader` checks them. */
+static bl_status ask(void *site, bl_exchange *exchange, const char *names, bl_site_reader *reader,
+                     bl_error *error) {
+    uint64_t at = BL_LATEST;
+    if (names)
+        BL_TRY(bl_parameters_check(exchange, names, error));
+    BL_TRY(bl_parameter_number(exchange, "at", &at, error));
+    exchange->answer.compress = true;
+    return bl_site_read(site, at, reader, exchange, error);
+}
+
+static bl_status answer(bl_exchange *exchange, const cJSON *result) {
+    bl_answer_json(exchange, 200, result);
+    return BL_OK;
+}
+
+static bl_status find(const bl_site *site, bl_view *view, bl_exchange *exchange, bl_error *error) {
+    (void)site;
+    bl_filter filter = {0};
+    const cJSON *parameter = NULL;
+    cJSON *result = NULL;
+    cJSON_ArrayForEach (parameter, exchange->query)
+        if (strcmp(parameter->string, "at") != 0)
+            BL_TRY(
+                bl_filter_set(&filter, bl_str(parameter->string), parameter->valuestring, error));
+    filter.limit = BL_MIN(filter.limit, PAGE_SIZE_MAX);
+    BL_TRY(bl_query_find(view, &exchange->arena, &filter, &result, error));
+    return answer(exchange, result);
+}
+
+bl_status bl_get_records(void *context, bl_exchange *exchange, bl_error *error) {
+    return ask(context, exchange, NULL, find, error);
+}
+
+static bl_status show(const bl_site *site, bl_view *view, bl_exchange *exchange, bl_error *error) {
+    bl_logged entry;
+    cJSON *result = NULL;
+    BL_TRY(bl_ref_resolve(view, &exchange->arena, exchange->argument, &entry, error));
+    BL_TRY(bl_query_show(view, &exchange->arena, &entry, site->witnesses, &result, error));
+    return answer(exchange, result);
+}
+
+bl_status bl_get_record(void *context, bl_exchange *exchange, bl_error *error) {
+    return ask(context, exchange, "at", show, error);
+}
+
+static bl_status cite(const bl_site *site, bl_view *view, bl_exchange *exchange, bl_error *error) {
+    (void)site;
+    const char *name = bl_parameter(exchange, "format");
+    const bl_cite_format *format = NULL;
+    bl_cite_options options = {.now = bl_clock_now()};
+    bl_logged entry;
+    cJSON *result = NULL;
+    BL_TRY(bl_cite_format_find(name ? name : "json", &format, error));
+    BL_TRY(bl_ref_resolve(view, &exchange->arena, exchange->argument, &entry, error));
+    BL_TRY(bl_query_cite(view, &exchange->arena, &entry, &options, &result, error));
+    bl_answer_text(exchange, 200, format->media_type, bl_str(""));
+    format->write(&exchange->answer.body, &exchange->arena, result);
+    return BL_OK;
+}
+
+bl_status bl_get_citation(void *context, bl_exchange *exchange, bl_error *error) {
+    return ask(context, exchange, "at format", cite, error);
+}
+
+/* A proof goes out as JSON, or as the file that `prove` writes. */
+static bl_status answer_proof(bl_exchange *exchange, const cJSON *result, bl_error *error) {
+    const char *format = bl_parameter(exchange, "format");
+    if (!format || strcmp(format, "json") == 0)
+        return answer(exchange, result);
+    if (strcmp(format, "text") != 0)
+        return bl_fail(error, BL_USAGE, "format", "a proof's format is json or text, not \"%s\"",
+                       format);
+    bl_answer_text(exchange, 200, BL_TYPE_TEXT, bl_str(bl_json_text(result, "text")));
+    return BL_OK;
+}
+
+static bl_status prove(const bl_site *site, bl_view *view, bl_exchange *exchange, bl_error *error) {
+    (void)site;
+    bl_logged entry;
+    cJSON *result = NULL;
+    BL_TRY(bl_ref_resolve(view, &exchange->arena, exchange->argument, &entry, error));
+    BL_TRY(bl_query_prove(view, &exchange->arena, &entry, &result, error));
+    return answer_proof(exchange, result, error);
+}
+
+bl_status bl_get_proof(void *context, bl_exchange *exchange, bl_error *error) {
+    return ask(context, exchange, "at format", prove, error);
+}
+
+static bl_status prove_from(const bl_site *site, bl_view *view, bl_exchange *exchange,
+                            bl_error *error) {
+    (void)site;
+    uint64_t from = 0;
+    cJSON *result = NULL;
+    if (!bl_parameter(exchange, "from"))
+        return bl_fail(error, BL_USAGE, "parameter", "give the earlier size: ?from=SIZE");
+    BL_TRY(bl_parameter_number(exchange, "from", &from, error));
+    BL_TRY(bl_query_consistency(view, &exchange->arena, from, &result, error));
+    return answer_proof(exchange, result, error);
+}
+
+bl_status bl_get_consistency(void *context, bl_exchange *exchange, bl_error *error) {
+    return ask(context, exchange, "at format from", prove_from, error);
+}
+
+static bl_status rank(const bl_site *site, bl_view *view, bl_exchange *exchange, bl_error *error) {
+    (void)site;
+    bl_group_page page = {.limit = PAGE_SIZE, .metric = bl_parameter(exchange, "metric")};
+    bl_logged run;
+    cJSON *result = NULL;
+    BL_TRY(bl_parameter_number(exchange, "offset", &page.offset, error));
+    BL_TRY(bl_parameter_number(exchange, "limit", &page.limit, error));
+    page.limit = BL_MIN(page.limit, PAGE_SIZE_MAX);
+    BL_TRY(bl_ref_resolve_run(view, &exchange->arena, exchange->argument, &run, error));
+    BL_TRY(bl_query_group(view, &exchange->arena, &run, &page, &result, error));
+    return answer(exchange, result);
+}
+
+bl_status bl_get_group(void *context, bl_exchange *exchange, bl_error *error) {
+    return ask(context, exchange, "at limit metric offset", rank, error);
+}
+
+static bl_status compare(const bl_site *site, bl_view *view, bl_exchange *exchange,
+                         bl_error *error) {
+    (void)site;
+    const char *with = bl_parameter(exchange, "with");
+    bl_logged a, b;
+    cJSON *result = NULL;
+    BL_TRY(bl_ref_resolve_run(view, &exchange->arena, exchange->argument, &a, error));
+    if (with)
+        BL_TRY(bl_ref_resolve_run(view, &exchange->arena, with, &b, error));
+    BL_TRY(bl_query_compare(view, &exchange->arena, &a, with ? &b : NULL,
+                            bl_parameter(exchange, "metric"), &result, error));
+    return answer(exchange, result);
+}
+
+bl_status bl_get_comparison(void *context, bl_exchange *exchange, bl_error *error) {
+    return ask(context, exchange, "at metric with", compare, error);
+}
+
+bl_status bl_get_nothing(void *context, bl_exchange *exchange, bl_error *error) {
+    (void)context;
+    return bl_fail(error, BL_NO, "not-found", "the API has no route %.*s",
+                   BL_SLICE_ARGS(exchange->path));
+}

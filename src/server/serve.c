@@ -1,0 +1,91 @@
+#include "server/serve.h"
+
+#include "base/file.h"
+#include "server/courier.h"
+#include "server/site.h"
+
+#define ENTRIES_MAX ((size_t)32 << 20)
+#define FORM_MAX ((size_t)64 << 10)
+
+const bl_route bl_serve_routes[] = {
+    {"GET", "/checkpoint", BL_LANE_FILES, bl_get_file},
+    {"GET", "/tile/{path...}", BL_LANE_FILES, bl_get_file},
+    {"GET", "/checkpoints/", BL_LANE_FILES, bl_get_history},
+    {"GET", "/checkpoints/{size}", BL_LANE_FILES, bl_get_file},
+    {"POST", "/api/v1/entries", BL_LANE_INTAKE, bl_post_entries, ENTRIES_MAX, bl_admit_entries,
+     bl_submission_free},
+    {"GET", "/api/v1/token", BL_LANE_NONE, bl_get_token, 0, bl_admit_token, bl_submission_free},
+    {"GET", "/api/v1/records", BL_LANE_QUERIES, bl_get_records},
+    {"GET", "/api/v1/records/{ref}", BL_LANE_QUERIES, bl_get_record},
+    {"GET", "/api/v1/records/{ref}/citation", BL_LANE_QUERIES, bl_get_citation},
+    {"GET", "/api/v1/records/{ref}/proof", BL_LANE_QUERIES, bl_get_proof},
+    {"GET", "/api/v1/records/{ref}/group", BL_LANE_QUERIES, bl_get_group},
+    {"GET", "/api/v1/records/{ref}/comparison", BL_LANE_QUERIES, bl_get_comparison},
+    {"GET", "/api/v1/consistency", BL_LANE_FILES, bl_get_consistency},
+    {"GET", "/api/{path...}", BL_LANE_NONE, bl_get_nothing},
+    {"GET", "/healthz", BL_LANE_FILES, bl_get_health},
+    {"GET", "/metrics", BL_LANE_NONE, bl_get_metrics},
+    {"POST", BL_WEB_FORM_PATH, BL_LANE_INTAKE, bl_post_form, FORM_MAX, NULL, bl_submission_free},
+    {"GET", "/{path...}", BL_LANE_QUERIES, bl_get_page},
+    {0},
+};
+
+static bl_status is_mirror(bl_log *log, bl_arena *arena, bool *mirror, bl_error *error) {
+    bl_txn *txn = NULL;
+    bl_settings settings = {0};
+    BL_TRY(bl_txn_open(bl_log_store(log), false, &txn, error));
+    bl_status status = bl_settings_get(txn, arena, &settings, error);
+    bl_txn_close(txn);
+    *mirror = settings.mirror;
+    return status;
+}
+
+static bl_status open_for_writing(bl_site *site, bl_arena *arena, const bl_serve_options *options,
+                                  const char *key_path, bl_error *error) {
+    const char *tokens_path = bl_tokens_path(arena, key_path);
+    bl_tokens tokens;
+    BL_TRY(bl_tokens_read(arena, tokens_path, &tokens, error));
+    BL_TRY(bl_writer_open(site->log, options, site->witnesses, &site->writer, error));
+    site->gate = bl_gate_new(tokens_path);
+    if (tokens.count == 0)
+        options->tell("nobody can submit yet: `benchlog token add NAME` makes a token");
+    return BL_OK;
+}
+
+static bl_status open_site(bl_site *site, bl_arena *arena, const bl_serve_options *options,
+                           bl_error *error) {
+    const char *key_path = bl_key_path(arena, options->folder, options->key_path);
+    /* Whoever names a key or witnesses means to sign, and should hear if that cannot be. */
+    bool keyed = options->key_path || options->witness_policy || bl_file_exists(key_path);
+    bool writable = keyed && !options->read_only, mirror = false;
+    BL_TRY(bl_log_open(options->folder, writable, &site->log, error));
+    BL_TRY(is_mirror(site->log, arena, &mirror, error));
+    if (options->witness_policy) {
+        bl_trust *witnesses = bl_arena_alloc(arena, 1, sizeof *witnesses);
+        BL_TRY(bl_trust_load(arena, options->witness_policy, witnesses, error));
+        site->witnesses = witnesses;
+    }
+    if (writable && !mirror)
+        BL_TRY(open_for_writing(site, arena, options, key_path, error));
+    else if (mirror)
+        options->tell("read-only: the log is a mirror");
+    else if (!options->read_only)
+        options->tell(bl_arena_printf(arena, "read-only: there is no key at %s", key_path));
+    return options->publish ? bl_courier_open(site->log, options, &site->courier, error) : BL_OK;
+}
+
+bl_status bl_serve(const bl_serve_options *options, const bl_httpd_options *httpd,
+                   bl_error *error) {
+    bl_arena arena = {0};
+    bl_site site = {0};
+    bl_status status = open_site(&site, &arena, options, error);
+    bl_service service = {bl_serve_routes, site.writer ? bl_submissions_commit : NULL, &site};
+    if (status == BL_OK)
+        status = bl_httpd_run(httpd, &service, error);
+    bl_courier_close(site.courier);
+    bl_writer_close(site.writer);
+    bl_gate_free(site.gate);
+    bl_log_close(site.log);
+    bl_arena_free(&arena);
+    return status;
+}

@@ -1,0 +1,24 @@
+/* A log over HTTP: tiles, the JSON API, pages and submissions. */
+#ifndef BL_SERVER_SERVE_H
+#define BL_SERVER_SERVE_H
+
+#include "server/httpd.h"
+
+/* Texts are NULL where not wanted. */
+typedef struct {
+    const char *folder;
+    const char *key_path; /* NULL for "<folder>.key", which need not exist */
+    bool read_only;
+    const char *witness_policy;
+    double refresh; /* seconds after which an idle log's cosignatures are renewed */
+    const char *publish;
+    void (*tell)(const char *message); /* news for the operator, from any thread */
+} bl_serve_options;
+
+/* As bl_httpd_run. */
+BL_MUST_USE bl_status bl_serve(const bl_serve_options *options, const bl_httpd_options *httpd,
+                               bl_error *error);
+
+extern const bl_route bl_serve_routes[];
+
+#endif

@@ -1,0 +1,38 @@
+/* What the routes of `serve` share, and their handlers. Private to the server. */
+#ifndef BL_SERVER_SITE_H
+#define BL_SERVER_SITE_H
+
+#include "server/gate.h"
+#include "server/writer.h"
+#include "web/web.h"
+
+/* The context of every handler. */
+typedef struct {
+    bl_log *log;
+    const bl_trust *witnesses; /* or NULL */
+    bl_gate *gate;             /* this and the next are NULL in a read-only server */
+    bl_writer *writer;
+    struct bl_courier *courier; /* or NULL */
+} bl_site;
+
+/* Answers from one snapshot of the log, as it was at size `at`. */
+typedef bl_status bl_site_reader(const bl_site *site, bl_view *view, bl_exchange *exchange,
+                                 bl_error *error);
+BL_MUST_USE bl_status bl_site_read(const bl_site *site, uint64_t at, bl_site_reader *reader,
+                                   bl_exchange *exchange, bl_error *error);
+
+/* site.c */
+bl_handler bl_get_file, bl_get_history, bl_get_page, bl_get_health, bl_get_metrics;
+bl_page_request bl_page_request_of(const bl_site *site, bl_exchange *exchange, const cJSON *fields);
+void bl_answer_page(bl_exchange *exchange, const bl_page *page);
+
+/* api.c */
+bl_handler bl_get_records, bl_get_record, bl_get_citation, bl_get_proof, bl_get_group,
+    bl_get_comparison, bl_get_consistency, bl_get_nothing;
+
+/* submit.c. The state of these exchanges is released by bl_submission_free. */
+bl_handler bl_admit_entries, bl_post_entries, bl_post_form, bl_admit_token, bl_get_token;
+bl_lane_work bl_submissions_commit;
+void bl_submission_free(void *state);
+
+#endif

@@ -1,0 +1,127 @@
+#include "server/writer.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "net/cosign.h"
+#include "net/publish.h"
+#include "server/meter.h"
+#include "server/news.h"
+
+#include <math.h>
+
+#define RETRY_SECONDS 2.0
+
+struct bl_writer {
+    bl_log *log;
+    const bl_trust *witnesses; /* or NULL */
+    bl_signer *signer;
+    bl_cosigner *cosigner;   /* or NULL */
+    bl_publisher *publisher; /* or NULL; only the guard's */
+    bl_guard published;
+    double refresh, due; /* either may be INFINITY */
+    bl_news news;
+    atomic_uint_fast64_t commits, submissions;
+};
+
+static void record(bl_writer *writer, bl_status status, const bl_error *error) {
+    writer->due = bl_clock_steady() + (status == BL_OK ? writer->refresh : RETRY_SECONDS);
+    bl_news_update(&writer->news, status, error);
+}
+
+/* A command beside the server may have signed without the witnesses. */
+static bool lacks_quorum(const bl_writer *writer) {
+    if (!writer->witnesses || writer->news.failing)
+        return false;
+    bl_view view;
+    bl_error error;
+    uint64_t present = 0;
+    bool opened = bl_view_open(writer->log, BL_LATEST, &view, &error) == BL_OK;
+    for (size_t i = 0; opened && i < writer->witnesses->witness_count; i++) {
+        bl_signature signature;
+        if (bl_checkpoint_signature(&view.head.checkpoint, &writer->witnesses->witnesses[i].key,
+                                    &signature, &error) == BL_OK)
+            present |= (uint64_t)signature.present << i;
+    }
+    bl_view_close(&view);
+    return !bl_trust_quorum_met(writer->witnesses, present);
+}
+
+void bl_writer_renew(bl_writer *writer, bool idle) {
+    if (bl_clock_steady() < writer->due && !(idle && lacks_quorum(writer)))
+        return;
+    bl_outcome outcome = {0};
+    bl_error error;
+    record(writer, bl_log_write(writer->log, writer->signer, NULL, &outcome, &error), &error);
+    bl_buf_free(&outcome.note);
+}
+
+static bl_status check_state(bl_log *log, const char *key_path, bl_error *error) {
+    bl_arena arena = {0};
+    bl_txn *txn = NULL;
+    uint64_t size = 0;
+    int lock = -1;
+    bl_status status = bl_log_lock(log, &lock, error);
+    if (status == BL_OK)
+        status = bl_txn_open(bl_log_store(log), false, &txn, error);
+    if (status == BL_OK)
+        status = bl_signer_state_check(bl_key_path(&arena, bl_log_folder(log), key_path), txn,
+                                       &size, error);
+    bl_txn_close(txn);
+    bl_file_close(&lock);
+    bl_arena_free(&arena);
+    return status;
+}
+
+bl_status bl_writer_open(bl_log *log, const bl_serve_options *options, const bl_trust *witnesses,
+                         bl_writer **opened, bl_error *error) {
+    bl_writer *writer = *opened = bl_alloc(1, sizeof *writer);
+    *writer = (bl_writer){log, witnesses, .refresh = INFINITY, .news = {"signing", options->tell}};
+    const bl_guard *guards = NULL;
+    if (options->publish) {
+        BL_TRY(bl_publisher_open(options->publish, bl_str(""), &writer->publisher, error));
+        writer->published = bl_publisher_guard(writer->publisher);
+        guards = &writer->published;
+    }
+    if (options->witness_policy) {
+        BL_TRY(bl_cosigner_open(options->witness_policy, &writer->cosigner, error));
+        guards = bl_cosigner_guard(writer->cosigner, guards);
+        writer->refresh = options->refresh;
+    }
+    BL_TRY(bl_signer_open(log, options->key_path, guards, &writer->signer, error));
+    if (writer->cosigner)
+        bl_writer_renew(writer, false);
+    else
+        record(writer, check_state(log, options->key_path, error), error);
+    return BL_OK;
+}
+
+void bl_writer_close(bl_writer *writer) {
+    if (!writer)
+        return;
+    bl_signer_close(writer->signer);
+    bl_cosigner_close(writer->cosigner);
+    bl_publisher_close(writer->publisher);
+    free(writer);
+}
+
+bl_status bl_writer_commit(bl_writer *writer, bl_import *const *imports, size_t count, bool dry_run,
+                           bl_outcome *outcome, bl_error *error) {
+    uint64_t added = 0;
+    bl_status status = bl_import_commit(imports, count, writer->signer, dry_run, outcome, error);
+    for (size_t i = 0; i < count && !dry_run; i++)
+        added += bl_import_outcome(imports[i])->added;
+    /* A commit that adds nothing signs nothing, so it puts off no renewal. */
+    if (!dry_run && (added > 0 || status != BL_OK))
+        record(writer, status, error);
+    writer->commits += !dry_run;
+    writer->submissions += dry_run ? 0 : count;
+    return status == BL_OK ? BL_OK : (error->status = BL_TROUBLE);
+}
+
+void bl_writer_metrics(const bl_writer *writer, bl_buf *page) {
+    bl_metric_write(page, "submissions_total", "Submissions that reached the writer.",
+                    writer->submissions);
+    bl_metric_write(page, "commits_total", "Batches that they were committed in.", writer->commits);
+    bl_metric_write(page, "signing_failing", "1 if the last attempt to sign failed.",
+                    writer->news.failing);
+}
