@@ -1,0 +1,105 @@
+/** The format benchlog-citation/v1. */
+/** @import { Check } from "./check.js" */
+/** @import { Json } from "./json.js" */
+/** @import { Entry, Reference } from "./record.js" */
+/** @import { Trust } from "./trust.js" */
+import { Fault, grouped, utf8 } from "./bytes.js";
+import { canonical } from "./json.js";
+import { DIGEST, LIST, OBJECT, PROOF, TEXT, WHOLE, orAbsent, readMembers } from "./members.js";
+import { referenceOf } from "./record.js";
+import { checkState } from "./state.js";
+
+/** @typedef {Map<string, Entry>} Entries by digest, in the file's order */
+
+/** @param {Check} check @param {Json[]} objects @returns {Promise<Entries>} */
+async function checkEntries(check, objects) {
+  const entries = new Map();
+  for (const object of objects) {
+    const given = readMembers(object, "an entry", { index: WHOLE, manifest: OBJECT, proof: PROOF });
+    const entry = await check.entry(utf8(canonical(given.manifest)), given.index, given.proof);
+    if (entries.has(entry.digest))
+      throw new Fault("duplicate", `the citation holds ${entry.digest} twice`);
+    entries.set(entry.digest, entry);
+  }
+  const count = entries.size === 1 ? "1 entry is" : `${grouped(entries.size)} entries are`;
+  check.say("checked", "inclusion", `${count} in the signed tree`);
+  return entries;
+}
+
+/**
+ * The entry that a reference leads to; only an optional one may lead to none.
+ * @param {Entries} entries @param {Entry} from @param {Reference} reference
+ */
+function follow(entries, from, { role, digest, kinds, required }) {
+  const to = entries.get(digest);
+  if (to ? kinds.includes(to.kind) && (!required || to.index < from.index) : !required) return to;
+  throw new Fault(
+    required ? "missing-reference" : "unresolved",
+    `${from.digest} names the ${role} ${digest}, which ` +
+      (to ? "is of the wrong kind or was logged after it" : "the citation lacks"),
+  );
+}
+
+/** `starts` and all that they refer to, directly or not. @param {Entries} entries @param {Entry[]} starts */
+function reach(entries, starts) {
+  const reached = new Set(starts);
+  for (const from of reached)
+    for (const reference of from.references) {
+      const to = follow(entries, from, reference);
+      if (to) reached.add(to);
+    }
+  return reached;
+}
+
+/** @param {Check} check @param {Entries} entries @param {Set<Entry>} reached */
+function sayReferences(check, entries, reached) {
+  const references = [...reached].flatMap((entry) => entry.references);
+  const roles = (/** @type {boolean} */ isShown) =>
+    new Set(references.filter(({ digest }) => entries.has(digest) === isShown).map((r) => r.role));
+  const [shown, absent] = [[...roles(true)].join(", "), [...roles(false)].join(", ")];
+  if (shown) check.say("checked", "references", shown);
+  if (absent) check.say("unchecked", "references", `not shown: ${absent}`);
+}
+
+/**
+ * Takes the last 64 of a run of hex digits, since an escaped colon, %3A, adds two before them.
+ * @param {string} link @param {string} digest
+ */
+export const namesAnother = (link, digest) =>
+  (link.match(/[0-9a-f]+/gi) ?? []).some(
+    (run) => run.length >= 64 && run.slice(-64).toLowerCase() !== digest.slice(-64),
+  );
+
+/** @param {Check} check @param {Trust} trust @param {Json} json */
+export async function checkCitation(check, trust, json) {
+  const citation = readMembers(json, "the citation", {
+    format: TEXT,
+    subject: DIGEST,
+    permalink: orAbsent(TEXT),
+    accessed: orAbsent(TEXT),
+    checkpoint: TEXT,
+    entries: LIST,
+    standing: orAbsent(OBJECT),
+  });
+  await check.head(trust, citation.checkpoint);
+  const entries = await checkEntries(check, citation.entries);
+  const [subject] = entries.values();
+  if (subject.digest !== citation.subject)
+    throw new Fault(
+      "subject",
+      `the subject is ${citation.subject}, but the first entry is ${subject.digest}`,
+    );
+  check.subject(subject);
+  const own = reach(entries, [subject]);
+  const corrections = [...entries.values()].filter(
+    (entry) => entry.kind === "Correction" && referenceOf(entry, "subject") === subject.digest,
+  );
+  if (reach(entries, [subject, ...corrections]).size < entries.size)
+    throw new Fault("unreachable", "an entry neither corrects the subject nor is referred to");
+  sayReferences(check, entries, own);
+  await checkState(check, subject, corrections, citation.standing);
+  if (namesAnother(citation.permalink ?? "", subject.digest))
+    throw new Fault("permalink", "the permalink names another record");
+  if (citation.permalink ?? citation.accessed)
+    check.say("unchecked", "permalink", "it and the access date are unsigned");
+}

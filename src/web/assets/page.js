@@ -1,0 +1,56 @@
+/** What scripts add to a served page: copy buttons, and the recheck of a record's proof. */
+import { utf8 } from "./bytes.js";
+import { namesAnother } from "./citation.js";
+import { byId, element, refresher, stepList, verdictHeading } from "./report.js";
+import { verify } from "./verify.js";
+
+/** @param {Element} button @param {Element} source */
+async function copy(button, source) {
+  try {
+    await navigator.clipboard.writeText(source.textContent ?? "");
+    button.textContent = "Copied";
+  } catch {
+    getSelection()?.selectAllChildren(source);
+    button.textContent = "Selected";
+  }
+}
+
+/** Checks the citation that the page offers, and that it is of the record that was asked for. */
+async function recheck() {
+  const ownKey = byId("trust", HTMLTextAreaElement).value.trim();
+  const key = ownKey || (byId("server-key", HTMLElement).textContent ?? "");
+  const outcome = await verify(utf8(byId("cite-json", HTMLElement).textContent ?? ""), key);
+  const asked = `${location.pathname} ${byId("proof", HTMLElement).dataset.digest}`;
+  if (outcome.facts.digest && namesAnother(asked, outcome.facts.digest)) {
+    const message = "the proof is of another record than this page's";
+    Object.assign(outcome, { result: "fails", facts: {} });
+    outcome.lines.push({ verdict: "fault", code: "subject", message });
+  }
+  const isAside = (/** @type {{ verdict: string }} */ { verdict }) =>
+    verdict === "unchecked" && outcome.result !== "undecided";
+  const aside = outcome.lines.filter(isAside);
+  const source = ownKey
+    ? "In this browser, with the key that you gave."
+    : "In this browser, but with a key that came from this same server.";
+  return [
+    verdictHeading(outcome),
+    outcome.result === "undecided" ? [] : element("p", "quiet", source),
+    stepList(outcome.lines.filter((line) => !isAside(line))),
+    aside.length ? element("details", "", element("summary", "", "Not checked"), stepList(aside)) : [],
+  ].flat();
+}
+
+for (const scripted of document.querySelectorAll("[data-scripted]"))
+  scripted.removeAttribute("hidden");
+
+for (const source of document.querySelectorAll("[data-copy] + pre")) {
+  const button = source.previousElementSibling;
+  button?.addEventListener("click", () => copy(button, source));
+  button?.addEventListener("blur", () => (button.textContent = "Copy"));
+}
+
+if (document.getElementById("proof")) {
+  const refresh = refresher(byId("report", HTMLElement), recheck);
+  byId("trust", HTMLTextAreaElement).addEventListener("input", refresh);
+  refresh();
+}

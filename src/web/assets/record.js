@@ -1,0 +1,140 @@
+/** What an entry says, as far as no schema is needed: its digest, kind, references and value. */
+/** @import { Bytes } from "./bytes.js" */
+/** @import { Json, JsonObject } from "./json.js" */
+import { Fault, grouped, hex, sha256, textOf, utf8 } from "./bytes.js";
+import { canonical, isDigest, isObject, readJson } from "./json.js";
+
+/** @typedef {{ role: string, path: string, kinds: string[], required?: boolean }} Role */
+/** @typedef {Role & { digest: string }} Reference */
+/**
+ * @typedef {object} Entry
+ * @property {bigint} index
+ * @property {JsonObject} manifest
+ * @property {string} digest
+ * @property {string} kind "unknown" unless its apiVersion is the kind's
+ * @property {Reference[]} references
+ */
+
+const MAX_ENTRY = 65535;
+const RUNS = ["BenchmarkRun", "ServingRun"];
+
+/** @param {string} role @param {string[]} kinds @returns {Role} */
+const optional = (role, kinds, path = `${role}Digest`) => ({ role, kinds, path: `spec.${path}` });
+
+/** @param {string} role @param {string[]} kinds @returns {Role} */
+const required = (role, kinds) => ({ ...optional(role, kinds), required: true });
+
+/** Each kind by its apiVersion, with the references that it makes. */
+const KINDS = new Map(
+  Object.entries({
+    "kernelindex.dev/v1alpha1": {
+      SoftwareProject: [],
+      OperationSpec: [],
+      WorkloadCase: [optional("operation", ["OperationSpec"], "operationSpecDigest")],
+      WorkloadSuite: [optional("operation", ["OperationSpec"], "operationSpecDigest")],
+      ImplementationRevision: [optional("operation", ["OperationSpec"], "operation.specDigest")],
+      BenchmarkProtocol: [],
+      ExecutionEnvironment: [],
+      BenchmarkRun: [
+        required("protocol", ["BenchmarkProtocol"]),
+        required("environment", ["ExecutionEnvironment"]),
+        optional("implementation", ["ImplementationRevision"]),
+        optional("workload", ["WorkloadCase", "WorkloadSuite"]),
+      ],
+      ModelRevision: [],
+      ServingStackRevision: [],
+      ServingConfiguration: [optional("stack", ["ServingStackRevision"])],
+      ServingWorkload: [],
+      ServingRun: [
+        optional("model", ["ModelRevision"]),
+        optional("configuration", ["ServingConfiguration"]),
+        optional("workload", ["ServingWorkload"]),
+      ],
+    },
+    "benchlog/v1": {
+      Attestation: [required("subject", RUNS)],
+      Correction: [required("subject", RUNS), optional("replacement", RUNS)],
+      Standings: [],
+    },
+  }).map(([apiVersion, kinds]) => [apiVersion, new Map(Object.entries(kinds))]),
+);
+
+/** Follows keys separated by dots. @param {Json | undefined} value @param {string} path */
+export const valueAt = (value, path) =>
+  path.split(".").reduce((parent, key) => (isObject(parent) ? parent[key] : undefined), value);
+
+/** @param {Json | undefined} value @param {string} path */
+export function textAt(value, path) {
+  const text = valueAt(value, path);
+  return typeof text === "string" ? text : undefined;
+}
+
+/** @param {Json} value */
+export const hashOf = async (value) => `sha256:${hex(await sha256(utf8(canonical(value))))}`;
+
+/** @param {Entry} entry */
+export const isRun = (entry) => RUNS.includes(entry.kind);
+
+/** @param {Entry} entry @param {string} role */
+export const referenceOf = (entry, role) =>
+  entry.references.find((reference) => reference.role === role)?.digest;
+
+/** The manifest whose RFC 8785 form the bytes are, or null. @param {Bytes} bytes */
+function readManifest(bytes) {
+  const text = bytes.length <= MAX_ENTRY && textOf(bytes);
+  try {
+    const manifest = text && readJson(text);
+    return isObject(manifest) && canonical(manifest) === text ? manifest : null;
+  } catch {
+    return null;
+  }
+}
+
+/** @param {Bytes} bytes @param {bigint} index @returns {Promise<Entry>} */
+export async function readEntry(bytes, index) {
+  const place = `entry ${grouped(index)}`;
+  const manifest = readManifest(bytes) ?? {};
+  const { apiVersion, kind, metadata, spec } = manifest;
+  const isNamed = typeof apiVersion === "string" && typeof kind === "string";
+  if (!isNamed || !isObject(metadata) || !isObject(spec))
+    throw new Fault("not-canonical", `${place} is in the log, but is not a canonical manifest`);
+  const roles = KINDS.get(apiVersion)?.get(kind);
+  const references = [];
+  for (const role of roles ?? []) {
+    const digest = valueAt(manifest, role.path);
+    if (isDigest(digest)) references.push({ ...role, digest });
+    else if (role.required) throw new Fault("missing-reference", `${place} names no ${role.role}`);
+  }
+  const digest = await hashOf({ apiVersion, kind, spec });
+  return { index, manifest, digest, kind: roles ? kind : "unknown", references };
+}
+
+/** @typedef {{ metric: string, statistic: string, unit: string, value: number }} Measure */
+
+/** A run's primary measurement, or null. @param {Entry} run @returns {Measure | null} */
+export function measureOf({ kind, manifest }) {
+  const timing = kind === "BenchmarkRun" && valueAt(manifest, "spec.timing");
+  const measurements = valueAt(manifest, "spec.measurements");
+  let first = Array.isArray(measurements) ? measurements[0] : null;
+  if (timing) {
+    const statistic = valueAt(timing, "primaryStatistic");
+    const [mean, median] = [valueAt(timing, "latencyNs.mean"), valueAt(timing, "latencyNs.median")];
+    const value = statistic === "mean" ? (mean ?? median) : (median ?? mean);
+    first = { metric: "latency", statistic, unit: "ns", value };
+  }
+  const value = valueAt(first, "value");
+  const [metric, statistic, unit] = ["metric", "statistic", "unit"].map((key) => textAt(first, key));
+  return metric && statistic && unit && typeof value === "number"
+    ? { metric, statistic, unit, value }
+    : null;
+}
+
+/** "mean latency of 551.7 µs" @param {Measure} measure */
+export function measureText({ metric, statistic, unit, value }) {
+  if (unit !== "ns" && unit !== "s") return `${statistic} ${metric} of ${value} ${unit}`;
+  const nanoseconds = unit === "s" ? value * 1e9 : value;
+  const step = [1e3, 1e6, 1e9].filter((limit) => nanoseconds >= limit).length;
+  const scaled = nanoseconds / 1000 ** step;
+  const digits = scaled.toFixed(step === 0 ? 0 : scaled < 10 ? 2 : 1);
+  return `${statistic} ${metric} of ${digits} ${["ns", "µs", "ms", "s"][step]}`;
+}

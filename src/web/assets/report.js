@@ -1,0 +1,59 @@
+/** Shows the outcome of a verification. Text from a file only ever becomes text nodes. */
+/** @import { Line } from "./check.js" */
+/** @import { Outcome } from "./verify.js" */
+
+const HEADINGS = { holds: "Verified", fails: "Failed: do not rely on this", undecided: "Not checked" };
+const ORDER = ["fault", "finding", "checked", "unchecked"];
+
+/** Characters that would act on the text around them appear as escapes. @param {string} text */
+const visible = (text) =>
+  text.replace(
+    /[\p{Control}\p{Bidi_Control}\u2028\u2029]/gu,
+    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+
+/** @param {string} tag @param {string} className @param {...(Node | string)} children */
+export function element(tag, className, ...children) {
+  const made = Object.assign(document.createElement(tag), { className });
+  made.append(...children.map((child) => (typeof child === "string" ? visible(child) : child)));
+  return made;
+}
+
+/** The page's own element with this id. @template T @param {string} id @param {new () => T} type */
+export function byId(id, type) {
+  const found = document.getElementById(id);
+  if (!(found instanceof type)) throw new Error(`the page lacks #${id}`);
+  return found;
+}
+
+/** @param {Line[]} lines */
+export function stepList(lines) {
+  const sorted = lines.toSorted((a, b) => ORDER.indexOf(a.verdict) - ORDER.indexOf(b.verdict));
+  const step = (/** @type {Line} */ { verdict, code, message }) =>
+    element("li", verdict, element("b", "", code), " ", message);
+  return element("ul", "steps", ...sorted.map(step));
+}
+
+/** @param {Outcome} outcome */
+export function verdictHeading({ result, facts }) {
+  const isWithdrawn = facts.state === "retracted" || facts.state === "superseded";
+  const text = isWithdrawn ? `Logged, but ${facts.state}` : HEADINGS[result];
+  const heading = element("p", `verdict ${isWithdrawn ? "finding" : result}`, text);
+  heading.dataset.result = result;
+  return heading;
+}
+
+/**
+ * Gives a function that fills `target` with what `make` gives. While that is under way nothing is
+ * shown, so a verdict never stands beside inputs that it is not about.
+ * @param {HTMLElement} target @param {() => Promise<Node[]>} make
+ */
+export function refresher(target, make) {
+  let latest = 0;
+  return async () => {
+    const own = ++latest;
+    target.replaceChildren();
+    const nodes = await make();
+    if (own === latest) target.replaceChildren(...nodes);
+  };
+}
