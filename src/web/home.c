@@ -1,0 +1,78 @@
+/* The home page: who the log is, where it stands, and what it added last. */
+#include "web/figure.h"
+#include "web/page.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "query/find.h"
+#include "view/sheet.h"
+
+#define RECENT_ENTRIES 10
+#define GROWTH_POINTS 80
+
+static void put_keys(const bl_visit *visit) {
+    cJSON *keys = bl_json_put_array(visit->arena, visit->model, "keys");
+    for (bl_slice rest = bl_str(visit->view->settings.keys), key; bl_take_field(&rest, '\n', &key);)
+        bl_json_put(keys, NULL, bl_json_new_text(visit->arena, key));
+}
+
+/* Witnesses are named as the note names them. Only a reader's own policy can vouch for them. */
+static void put_head(const bl_visit *visit) {
+    bl_arena *arena = visit->arena;
+    const bl_checkpoint *checkpoint = &visit->view->head.checkpoint;
+    cJSON *head = bl_json_put_object(arena, visit->model, "head");
+    bl_json_put_base64(arena, head, "root", &checkpoint->tree.root);
+    bl_json_put_text(arena, head, "time", bl_time_format(visit->view->head.time).text);
+    bl_json_put(head, "note", bl_json_new_text(arena, checkpoint->note));
+    cJSON *witnesses = bl_json_put_array(arena, head, "witnesses");
+    for (bl_slice rest = checkpoint->signatures, line, name; bl_take_field(&rest, '\n', &line);)
+        if (bl_take_literal(&line, "— ") && bl_take_until(&line, ' ', &name) &&
+            !bl_slice_equal(name, checkpoint->origin))
+            bl_json_put(witnesses, NULL, bl_json_new_text(arena, name));
+}
+
+/* Evenly spaced heads, with the first and the last. */
+static bl_status sample_heads(const bl_visit *visit, uint64_t heads, bl_plot *plot,
+                              bl_error *error) {
+    uint64_t count = BL_MIN(heads, GROWTH_POINTS);
+    for (uint64_t i = 0; i < count; i++) {
+        bl_head head;
+        uint64_t position = i * (heads - 1) / (count - 1);
+        BL_TRY(bl_head_get(visit->view->txn, visit->arena, position, &head, error));
+        uint64_t size = head.checkpoint.tree.size;
+        *BL_PUSH(&plot->points) =
+            (bl_plot_point){position, (double)size,
+                            bl_arena_printf(visit->arena, "%.*s: %s", BL_DATE_SIZE,
+                                            bl_time_format(head.time).text, bl_grouped(size).text)};
+    }
+    return BL_OK;
+}
+
+static bl_status put_growth(const bl_visit *visit, bl_error *error) {
+    bl_arena *arena = visit->arena;
+    uint64_t heads = bl_list_count(visit->view->txn, BL_LIST_HEADS);
+    if (heads < 2)
+        return BL_OK;
+    bl_plot plot = {0};
+    bl_status status = sample_heads(visit, heads, &plot, error);
+    if (status == BL_OK) {
+        plot.from = plot.points.items[0].label;
+        plot.to = plot.points.items[plot.points.count - 1].label;
+        plot.caption =
+            bl_arena_printf(arena, "entries at each of %s checkpoints", bl_grouped(heads).text);
+        bl_json_put(visit->model, "plot", bl_plot_figure(arena, &plot));
+    }
+    free(plot.points.items);
+    return status;
+}
+
+bl_status bl_home_page(bl_visit *visit, bl_error *error) {
+    bl_filter filter = {.newest_first = true, .limit = RECENT_ENTRIES};
+    cJSON *recent = NULL;
+    BL_TRY(bl_query_find(visit->view, visit->arena, &filter, &recent, error));
+    bl_json_put_text(visit->arena, visit->model, "title", "Transparency log");
+    bl_sheet_put(visit, bl_sheet_of_find(visit->arena, recent));
+    put_keys(visit);
+    put_head(visit);
+    return put_growth(visit, error);
+}

@@ -1,0 +1,91 @@
+#include "web/page.h"
+
+#include "web/template.h"
+
+#define POLICY                                                                                     \
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "                    \
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+
+#define SHORT_CELL 22 /* the most bytes that a table keeps on one line */
+
+/* Links are relative, so that a proxy may put the site under any prefix. */
+static const char *way_to_root(bl_arena *arena, const bl_page_request *request) {
+    bl_buf way = {0};
+    bl_slice rest = bl_slice_part(bl_str(request->path), 1, SIZE_MAX), folder;
+    while (bl_take_until(&rest, '/', &folder))
+        bl_buf_add_str(&way, "../");
+    return way.size ? bl_arena_adopt(arena, &way).data : "./";
+}
+
+bl_visit bl_visit_start(bl_view *view, bl_arena *arena, const bl_page_request *request) {
+    cJSON *model = bl_json_new(arena, cJSON_Object);
+    const char *root = way_to_root(arena, request);
+    bl_json_put_text(arena, model, "root", root);
+    bl_json_put_text(arena, model, "assets",
+                     bl_arena_printf(arena, "%sassets/%s/", root, bl_web_assets_version));
+    bl_json_put_text(arena, model, "origin", view->settings.origin);
+    bl_json_put_uint(arena, model, "size", view->size);
+    bl_json_put_bool(arena, model, "writable", request->writable);
+    return (bl_visit){.view = view, .arena = arena, .request = request, .model = model};
+}
+
+const char *bl_request_field(bl_arena *arena, const bl_page_request *request, const char *name) {
+    const char *text = bl_json_text(request->fields, name);
+    bl_slice trimmed = bl_slice_trim(bl_str(text ? text : ""));
+    return trimmed.size ? bl_arena_copy(arena, trimmed) : NULL;
+}
+
+cJSON *bl_option_put(bl_arena *arena, cJSON *options, const char *value, const char *chosen) {
+    cJSON *option = bl_json_put_object(arena, options, NULL);
+    bl_json_put_text(arena, option, "value", value);
+    bl_json_put_bool(arena, option, "selected", chosen && strcmp(value, chosen) == 0);
+    return option;
+}
+
+/* Each cell learns its column's heading and alignment, since a template cannot look them up. */
+static void label_cells(bl_arena *arena, const cJSON *table) {
+    const cJSON *row = NULL, *column = NULL;
+    cJSON_ArrayForEach (row, bl_json_get(table, "rows")) {
+        cJSON *cell = bl_json_get(row, "cells")->child;
+        cJSON_ArrayForEach (column, bl_json_get(table, "columns")) {
+            if (!cell)
+                break;
+            const char *class = bl_json_get(column, "numeric") ? "numeric" : NULL;
+            bl_json_put_text(arena, cell, "column", bl_json_text(column, "text"));
+            bl_json_put_text(arena, cell, "class",
+                             strlen(bl_json_text(cell, "text")) > SHORT_CELL ? "long" : class);
+            cell = cell->next;
+        }
+    }
+}
+
+cJSON *bl_sheet_put(const bl_visit *visit, cJSON *sheet) {
+    const cJSON *section = NULL;
+    cJSON_ArrayForEach (section, bl_json_get(sheet, "sections")) {
+        label_cells(visit->arena, bl_json_get(section, "table"));
+    }
+    if (!bl_json_get(visit->model, "title"))
+        bl_json_put_text(visit->arena, visit->model, "title", bl_json_text(sheet, "title"));
+    return bl_json_put(visit->model, "sheet", sheet);
+}
+
+static bl_page html_page(unsigned status, bl_slice body) {
+    return (bl_page){.status = status,
+                     .content_type = "text/html; charset=utf-8",
+                     .cache_control = status == 200 ? "no-cache" : "no-store",
+                     .policy = POLICY,
+                     .body = body};
+}
+
+bl_page bl_page_render(const bl_visit *visit, const char *name, unsigned status) {
+    bl_buf html = {0};
+    bl_template_fill(&html, bl_str(bl_arena_printf(visit->arena, "{{>%s}}", name)),
+                     bl_web_templates, visit->model);
+    return html_page(status, bl_arena_adopt(visit->arena, &html));
+}
+
+bl_page bl_page_redirect(bl_arena *arena, const bl_page_request *request, const char *target) {
+    bl_page page = html_page(303, bl_str(""));
+    page.location = bl_arena_printf(arena, "%s%s", way_to_root(arena, request), target);
+    return page;
+}

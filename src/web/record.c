@@ -1,0 +1,92 @@
+/* A record's page: its permalink. */
+#include "web/figure.h"
+#include "web/page.h"
+
+#include "base/clock.h"
+#include "query/cite.h"
+#include "query/query.h"
+#include "view/cite.h"
+#include "view/sheet.h"
+#include "json/write.h"
+
+static void put_buf(bl_arena *arena, cJSON *parent, const char *key, bl_buf *text) {
+    bl_json_put(parent, key, bl_json_new_text(arena, bl_buf_slice(text)));
+    bl_buf_free(text);
+}
+
+/* A kernel run is shown as the bundle that `import` and `verify` read. */
+static void put_manifest(const bl_visit *visit, const bl_record *record, const cJSON *answer) {
+    static const char *const siblings[] = {"protocol", "environment"};
+    bl_arena *arena = visit->arena;
+    cJSON *bundle = bl_json_new(arena, cJSON_Object);
+    const cJSON *manifest = bl_json_put(bundle, "run", bl_json_copy(arena, record->manifest));
+    for (size_t i = 0; i < BL_COUNT(siblings); i++) {
+        const cJSON *reference = bl_json_get(bl_json_get(answer, "references"), siblings[i]);
+        if (cJSON_IsObject(bl_json_get(reference, "manifest")))
+            bl_json_put(bundle, siblings[i],
+                        bl_json_copy(arena, bl_json_get(reference, "manifest")));
+    }
+    bl_buf text = {0};
+    bl_json_write_indented(&text, record->kind == BL_KIND_RUN ? bundle : manifest);
+    put_buf(arena, visit->model, "manifest", &text);
+}
+
+/* The page stands without a citation, and says why it has none. */
+static void put_citation(const bl_visit *visit, const bl_logged *entry) {
+    bl_arena *arena = visit->arena;
+    bl_cite_options options = {.now = bl_clock_now()};
+    cJSON *answer = NULL;
+    bl_error error;
+    if (bl_query_cite(visit->view, arena, entry, &options, &answer, &error) != BL_OK) {
+        bl_json_put_text(arena, visit->model, "uncited", error.message);
+        return;
+    }
+    cJSON *formats = bl_json_put_array(arena, answer, "formats");
+    const bl_cite_format *format = NULL;
+    for (size_t i = 0; (format = bl_cite_format_at(i)); i++) {
+        bl_buf text = {0};
+        format->write(&text, arena, answer);
+        cJSON *shown = bl_json_put_object(arena, formats, NULL);
+        bl_json_put_text(arena, shown, "name", format->name);
+        bl_json_put_text(arena, shown, "label", format->label);
+        bl_json_put_bool(arena, shown, "open", strcmp(format->name, "text") == 0);
+        put_buf(arena, shown, "text", &text);
+    }
+    const bl_tree *tree = &visit->view->head.checkpoint.tree;
+    bl_json_put_base64(arena, answer, "root", &tree->root);
+    bl_json_put(answer, "path", bl_path_figure(arena, entry->index, tree->size));
+    bl_json_put(visit->model, "cite", answer);
+}
+
+/* What only a run has: its group's plot, and forms under its notes. */
+static bl_status put_run(const bl_visit *visit, const bl_logged *run, cJSON *sheet,
+                         bl_error *error) {
+    bl_arena *arena = visit->arena;
+    cJSON *group = NULL, *section = NULL;
+    bl_group_page page = {.limit = 1};
+    BL_TRY(bl_query_group(visit->view, arena, run, &page, &group, error));
+    bl_group_figure_put(arena, visit->model, group);
+    bl_json_put(visit->model, "group", group);
+
+    const char *digest = bl_json_text(visit->model, "record.digest");
+    const char *leader = bl_json_text(visit->model, "record.leader");
+    bl_json_put_bool(arena, visit->model, "trails", leader && strcmp(leader, digest) != 0);
+    cJSON_ArrayForEach (section, bl_json_get(sheet, "sections")) {
+        if (strcmp(bl_json_text(section, "id"), "notes") == 0)
+            bl_forms_put(arena, section, digest);
+    }
+    return BL_OK;
+}
+
+bl_status bl_record_page(bl_visit *visit, bl_error *error) {
+    bl_logged entry;
+    cJSON *answer = NULL;
+    BL_TRY(bl_ref_resolve(visit->view, visit->arena, visit->ref, &entry, error));
+    BL_TRY(bl_query_show(visit->view, visit->arena, &entry, NULL, &answer, error));
+    cJSON *sheet = bl_sheet_put(visit, bl_sheet_of_show(visit->arena, answer));
+    bl_json_put(visit->model, "record", answer);
+    if (entry.record.manifest)
+        put_manifest(visit, &entry.record, answer);
+    put_citation(visit, &entry);
+    return bl_kind_is_run(entry.record.kind) ? put_run(visit, &entry, sheet, error) : BL_OK;
+}

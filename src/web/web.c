@@ -1,0 +1,114 @@
+/* The table of routes, the embedded files, and the page for a failure. */
+#include "web/files.h"
+#include "web/page.h"
+
+static const struct {
+    const char *path;
+    bool takes_ref;
+    const char *template;
+    bl_status (*build)(bl_visit *visit, bl_error *error);
+} routes[] = {
+    {"/", false, "home.html", bl_home_page},
+    {"/search", false, "search.html", bl_search_page},
+    {"/records/", true, "record.html", bl_record_page},
+    {"/groups/", true, "group.html", bl_ranking_page},
+    {"/compare/", true, "compare.html", bl_compare_page},
+};
+
+static const struct {
+    const char *extension, *type;
+} media_types[] = {{".css", "text/css; charset=utf-8"},
+                   {".js", "text/javascript; charset=utf-8"},
+                   {".svg", "image/svg+xml"},
+                   {".html", "text/html; charset=utf-8"}};
+
+static const struct {
+    const char *code;
+    unsigned status;
+    const char *title;
+} failures[] = {{"not-found", 404, "Not found"},
+                {"not-a-run", 404, "Not a run"},
+                {"ambiguous", 409, "Several records match"}};
+
+static const bl_web_file *verifier_file(void) {
+    return bl_web_file_find(bl_web_assets, bl_str(BL_WEB_VERIFIER_NAME));
+}
+
+bl_slice bl_web_verifier(void) {
+    return verifier_file()->bytes;
+}
+
+static bl_page file_page(const bl_web_file *file, const char *cache_control) {
+    /* The verifier carries the rest of its policy itself, where a saved copy keeps it. */
+    bl_page page = {.status = 200,
+                    .cache_control = cache_control,
+                    .policy = "frame-ancestors 'none'",
+                    .body = file->bytes};
+    for (size_t i = 0; i < BL_COUNT(media_types); i++)
+        if (bl_slice_contains(bl_str(file->name), media_types[i].extension))
+            page.content_type = media_types[i].type;
+    return page;
+}
+
+/* The file at "/assets/<version>/<name>", or NULL. */
+static const bl_web_file *asset_at(bl_slice path) {
+    return bl_take_literal(&path, "/assets/") && bl_take_literal(&path, bl_web_assets_version) &&
+                   bl_take_literal(&path, "/")
+               ? bl_web_file_find(bl_web_assets, path)
+               : NULL;
+}
+
+/* Lines of a message after its first are candidates, each starting with a REF. */
+static void put_message(const bl_visit *visit, bl_slice message) {
+    bl_arena *arena = visit->arena;
+    bl_slice line = {"", 0}, ref;
+    (void)bl_take_field(&message, '\n', &line);
+    bl_json_put(visit->model, "message", bl_json_new_text(arena, line));
+    cJSON *candidates = bl_json_put_array(arena, visit->model, "candidates");
+    while (bl_take_field(&message, '\n', &line)) {
+        cJSON *candidate = bl_json_put_object(arena, candidates, NULL);
+        line = bl_slice_trim(line);
+        if ((bl_slice_starts(line, "@") || bl_slice_starts(line, "sha256:")) &&
+            bl_take_field(&line, ' ', &ref))
+            bl_json_put(candidate, "ref", bl_json_new_text(arena, ref));
+        bl_json_put(candidate, "text", bl_json_new_text(arena, line));
+    }
+}
+
+static bl_page failure_page(const bl_visit *failed, const bl_error *error) {
+    bl_visit visit = bl_visit_start(failed->view, failed->arena, failed->request);
+    unsigned status = error->status == BL_USAGE ? 400 : 500;
+    const char *title = status == 400 ? "Not understood" : "The log could not answer";
+    for (size_t i = 0; i < BL_COUNT(failures); i++)
+        if (bl_error_is(error, failures[i].code)) {
+            status = failures[i].status;
+            title = failures[i].title;
+        }
+    bl_json_put_text(visit.arena, visit.model, "title", title);
+    put_message(&visit, bl_str(error->message));
+    return bl_page_render(&visit, "failure.html", status);
+}
+
+bl_page bl_web_get(bl_view *view, bl_arena *arena, const bl_page_request *request) {
+    bl_slice path = bl_str(request->path);
+    const bl_web_file *asset = asset_at(path);
+    if (asset)
+        return file_page(asset, "public, max-age=31536000, immutable");
+    if (bl_slice_is(path, "/verify") || bl_slice_is(path, "/" BL_WEB_VERIFIER_NAME))
+        return file_page(verifier_file(), "no-cache");
+
+    bl_visit visit = bl_visit_start(view, arena, request);
+    bl_error error;
+    bl_error_set(&error, BL_NO, "not-found", "there is no page at this address");
+    for (size_t i = 0; i < BL_COUNT(routes); i++) {
+        bl_slice rest = path;
+        if (!bl_take_literal(&rest, routes[i].path) || (rest.size > 0) != routes[i].takes_ref)
+            continue;
+        visit.ref = bl_arena_copy(arena, rest);
+        if (routes[i].build(&visit, &error) != BL_OK)
+            break;
+        return visit.redirect ? bl_page_redirect(arena, request, visit.redirect)
+                              : bl_page_render(&visit, routes[i].template, 200);
+    }
+    return failure_page(&visit, &error);
+}
