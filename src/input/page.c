@@ -29,10 +29,19 @@ static bl_slice skip_space(bl_slice text) {
     return text;
 }
 
+static bl_slice take_line(bl_slice *text) {
+    size_t size = 0;
+    while (size < text->size && text->data[size] != '\n' && text->data[size] != '\r')
+        size++;
+    bl_slice line = bl_slice_part(*text, 0, size);
+    *text = bl_slice_part(*text, size + 1, SIZE_MAX);
+    return line;
+}
+
 /* Moves to the text after the next line that starts with `label`. Browsers put a label's value on
  * its line, with or without a gap, or on the next. */
 static bool find_label(bl_slice *text, const char *label) {
-    for (bl_slice rest = *text, line; rest.size > 0; (void)bl_take_field(&rest, '\n', &line)) {
+    for (bl_slice rest = *text; rest.size > 0; (void)take_line(&rest)) {
         rest = skip_space(rest);
         if (take_label(&rest, label)) {
             *text = skip_space(rest);
@@ -44,10 +53,12 @@ static bool find_label(bl_slice *text, const char *label) {
 
 /* A line of its own with no indent, which JSON cannot have and YAML has no use for. */
 bool bl_page_sniff(bl_slice text) {
-    for (bl_slice line; bl_take_field(&text, '\n', &line);)
+    while (text.size > 0) {
+        bl_slice line = take_line(&text);
         if ((take_label(&line, MANIFEST_HEADING) || take_label(&line, MEASURE_HEADING)) &&
             skip_space(line).size == 0)
             return true;
+    }
     return false;
 }
 
@@ -148,8 +159,7 @@ typedef struct {
 } page_check;
 
 static void contradict(const page_check *check, bl_slice at, const char *what, const char *actual) {
-    bl_slice rest = at, line = {0};
-    (void)bl_take_field(&rest, '\n', &line);
+    bl_slice rest = at, line = take_line(&rest);
     bl_claim_refuse(check->problems, place_of(check->place, check->head, at), what,
                     bl_slice_trim(line), actual);
 }

@@ -39,26 +39,42 @@ static BL_PRINTF(3) bool refuse(reader *in, const char *code, const char *format
     return false;
 }
 
-static void go_to(reader *in, size_t offset) {
-    in->line = in->start.line + bl_count_lines(bl_slice_part(in->text, 0, offset));
+static uint64_t line_at(const reader *in, size_t offset) {
+    return in->start.line + bl_count_lines(bl_slice_part(in->text, 0, offset));
 }
 
-/* libyaml reads YAML 1.1, where the first three end a line, and it is quadratic in the last. */
-static bool screen(reader *in) {
-    static const struct {
-        const char *text, *cause;
-    } forbidden[] = {
-        {"\xc2\x85", "write U+0085 as \\u0085, in double quotes"},
-        {"\xe2\x80\xa8", "write U+2028 as \\u2028, in double quotes"},
-        {"\xe2\x80\xa9", "write U+2029 as \\u2029, in double quotes"},
-        {"\n%TAG", "%TAG directives are not supported; remove them"},
-        {"\r%TAG", "%TAG directives are not supported; remove them"},
-    };
-    for (size_t i = 0; i < BL_COUNT(forbidden); i++) {
-        size_t offset = bl_offset_of(in->text, forbidden[i].text);
-        if (offset < in->text.size) {
-            go_to(in, offset + 1);
-            return refuse(in, "yaml", "%s", forbidden[i].cause);
+typedef struct {
+    const char *text, *cause;
+} pattern;
+
+/* libyaml reads YAML 1.1, where the first three end a line, and it is quadratic in the rest. */
+static const pattern forbidden[] = {
+    {"\xc2\x85", "write U+0085 as \\u0085, in double quotes"},
+    {"\xe2\x80\xa8", "write U+2028 as \\u2028, in double quotes"},
+    {"\xe2\x80\xa9", "write U+2029 as \\u2029, in double quotes"},
+    {"\n%TAG", "%TAG directives are not supported; remove them"},
+    {"\r%TAG", "%TAG directives are not supported; remove them"},
+    {0},
+};
+
+/* Causes of syntax errors that an editor does not show. */
+static const pattern invisible[] = {
+    {"\n\t", "a tab indents this line; YAML needs spaces"},
+    {"  \t", "a tab indents this line; YAML needs spaces"},
+    {":\xc2\xa0", "a no-break space follows the colon; type a plain one"},
+    {0},
+};
+
+/* Refuses the text if one of the patterns is on a line from `first` to `last`. */
+static bool is_free_of(reader *in, const pattern *patterns, uint64_t first, uint64_t last) {
+    for (; patterns->text; patterns++) {
+        size_t offset = bl_offset_of(in->text, patterns->text);
+        if (offset == in->text.size)
+            continue;
+        uint64_t line = line_at(in, offset + 1);
+        if (line >= first && line <= last) {
+            in->line = line;
+            return refuse(in, "yaml", "%s", patterns->cause);
         }
     }
     return true;
@@ -73,10 +89,12 @@ static bool next_event(reader *in) {
     }
     const char *problem = bl_allocated((char *)parser->problem);
     if (parser->error == YAML_READER_ERROR) {
-        go_to(in, parser->problem_offset);
+        in->line = line_at(in, parser->problem_offset);
         return refuse(in, "yaml", "%s; save the file as UTF-8 text", problem);
     }
     in->line = in->start.line + parser->problem_mark.line;
+    if (!is_free_of(in, invisible, in->line - 1, in->line))
+        return false;
     if (!parser->context)
         return refuse(in, "yaml", "not valid YAML: %s", problem);
     return refuse(in, "yaml", "not valid YAML: %s %s that starts on line %" PRIu64, problem,
@@ -263,7 +281,7 @@ bl_status bl_yaml_read(bl_arena *arena, bl_slice text, bl_place place, cJSON **d
     yaml_parser_set_encoding(&in.parser, YAML_UTF8_ENCODING);
     yaml_parser_set_input_string(&in.parser, (const yaml_char_t *)text.data, text.size);
     *documents = bl_json_new(arena, cJSON_Array);
-    bool read = screen(&in) && read_stream(&in, *documents);
+    bool read = is_free_of(&in, forbidden, 0, UINT64_MAX) && read_stream(&in, *documents);
     yaml_event_delete(&in.event);
     yaml_parser_delete(&in.parser);
     free(in.anchors.items);
