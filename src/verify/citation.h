@@ -19,8 +19,8 @@ typedef struct {
 cJSON *bl_citation_new(bl_arena *arena, const bl_hash *subject, const char *permalink,
                        const char *accessed, bl_slice checkpoint);
 
-/* Add the subject first, then its Corrections and what any of them refer to, directly or not, each
- * digest once. Every required reference must be among them. Values are copied. */
+/* Add the subject first, then what it refers to, directly or not, and its Corrections, each digest
+ * once. Every required reference must be among them. Values are copied. */
 void bl_citation_add(bl_arena *arena, cJSON *citation, const bl_proven *entry);
 void bl_citation_add_standing(bl_arena *arena, cJSON *citation, const bl_proven *standings,
                               const bl_proven *row);

@@ -22,6 +22,7 @@ bl_format bl_format_of(bl_slice file);
 typedef struct {
     const bl_trust *trust;
     uint64_t expect_rank; /* if not 0, anything but a citation that proves this rank is a fault */
+    bool with_log;        /* the caller goes on to compare the file with the log as it is now */
 } bl_verify_options;
 
 /* What a file proves. Pointers lead into the arena. Unless the file holds, all but `format` and

@@ -1,0 +1,103 @@
+#include "verify/check.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "record/facts.h"
+#include "json/write.h"
+
+void bl_check_turn_to(bl_check *check, uint64_t index, const bl_hash *digest) {
+    check->digest = *digest;
+    check->about = (bl_about){index, &check->digest};
+}
+
+static bl_status check_signed(bl_check *check, const bl_trust *trust, bl_slice note,
+                              const char *which, bl_checkpoint *checkpoint, bl_assurance *assurance,
+                              bl_error *error) {
+    BL_TRY(bl_checkpoint_parse(note, checkpoint, error));
+    BL_TRY(bl_trust_check(trust, checkpoint, assurance, error));
+    bl_check_say(check, BL_CHECKED, "signature", "%s, of size %s, is signed by %s+%08x", which,
+                 bl_grouped(checkpoint->tree.size).text, assurance->key->name, assurance->key->id);
+    return BL_OK;
+}
+
+bl_status bl_check_log_signed(bl_check *check, bl_slice note, const char *which,
+                              bl_checkpoint *checkpoint, bl_error *error) {
+    const bl_trust *trust = check->options->trust;
+    bl_trust logs = {.logs = trust->logs, .log_count = trust->log_count};
+    bl_assurance assurance;
+    return check_signed(check, &logs, note, which, checkpoint, &assurance, error);
+}
+
+static void say_witnesses(bl_check *check) {
+    const bl_trust *trust = check->options->trust;
+    const bl_assurance *assurance = &check->proven.assurance;
+    if (!trust->quorum) {
+        bl_check_say(check, BL_UNCHECKED, "witnesses",
+                     "none required: when this was logged, and that others see the same log");
+        return;
+    }
+    bl_buf names = {0};
+    for (size_t i = 0; i < trust->witness_count; i++)
+        if (assurance->witnesses >> i & 1)
+            bl_buf_printf(&names, "%s%s", names.size ? ", " : "", trust->witnesses[i].name);
+    bl_check_say(check, BL_CHECKED, "witnesses", "logged no later than %s; cosigned by %s",
+                 bl_time_format(assurance->time).text, bl_arena_adopt(check->arena, &names).data);
+}
+
+bl_status bl_check_head(bl_check *check, bl_slice note, bl_error *error) {
+    BL_TRY(check_signed(check, check->options->trust, note, "the checkpoint",
+                        &check->proven.checkpoint, &check->proven.assurance, error));
+    say_witnesses(check);
+    return BL_OK;
+}
+
+bl_status bl_check_entry(bl_check *check, bl_slice entry, uint64_t index, const bl_proof *proof,
+                         bl_record *record, bl_error *error) {
+    /* A later version may know more kinds, fields and values, so none of these is a fault. */
+    static const char *const findings[] = {
+        [BL_FORM_UNKNOWN_FIELD] = "unknown-field",
+        [BL_FORM_UNKNOWN_KIND] = "unknown-kind",
+        [BL_FORM_INVALID] = "invalid",
+    };
+    bl_hash leaf = bl_leaf_hash(entry);
+    check->about = (bl_about){index, NULL};
+    BL_TRY(bl_inclusion_check(proof, &check->proven.checkpoint.tree, index, &leaf, error));
+    bl_record_read(check->arena, entry, record);
+    if (record->form == BL_FORM_FOREIGN)
+        return bl_fail(error, BL_NO, "not-canonical",
+                       "the entry is in the log, but is not a canonical manifest: %s",
+                       record->flaw);
+    bl_check_turn_to(check, index, &record->digest);
+    if (!bl_record_outline(record))
+        return bl_fail(error, BL_NO, "missing-reference",
+                       "the entry does not name a record that its kind requires: %s", record->flaw);
+    if (record->form != BL_FORM_VALID)
+        bl_check_say(check, BL_FINDING, findings[record->form], "%s", record->flaw);
+    return BL_OK;
+}
+
+bl_status bl_check_manifest(bl_check *check, const bl_proven *entry, bl_record *record,
+                            bl_error *error) {
+    bl_buf canonical = {0};
+    bl_json_write_canonical(&canonical, entry->value);
+    return bl_check_entry(check, bl_arena_adopt(check->arena, &canonical), entry->index,
+                          &entry->proof, record, error);
+}
+
+void bl_check_subject(bl_check *check, const bl_record *record, uint64_t index) {
+    const char *name = bl_json_text(record->manifest, "metadata.name");
+    bl_measure measure;
+    check->proven.subject = *record;
+    check->proven.index = index;
+    bl_check_turn_to(check, index, &record->digest);
+    bl_check_say(check, BL_CHECKED, "digest", "the %s digest is %s",
+                 bl_kind_is_run(record->kind) ? "run" : "record",
+                 bl_digest_text(&record->digest).text);
+    bl_check_say(check, BL_CHECKED, "record", "entry %s is the %s %s", bl_grouped(index).text,
+                 bl_json_text(record->manifest, "kind"), name ? name : "without a name");
+    if (bl_kind_is_run(record->kind) && record->form != BL_FORM_INVALID &&
+        bl_primary_measure(record, &measure))
+        bl_check_say(check, BL_UNCHECKED, "measurement",
+                     "whether the published %s %s of %s is true", measure.statistic, measure.metric,
+                     bl_measure_text(check->arena, &measure));
+}

@@ -1,0 +1,87 @@
+#include "verify/members.h"
+
+#include "base/text.h"
+
+#define QUOTED_MAX 64
+
+static bool read_text(const cJSON *value, void *into) {
+    const char *text = cJSON_GetStringValue(value);
+    *(bl_slice *)into = bl_str(text ? text : "");
+    return text != NULL;
+}
+
+static bool read_whole(const cJSON *value, void *into) {
+    return bl_json_as_uint(value, into);
+}
+
+static bool read_digest(const cJSON *value, void *into) {
+    return bl_json_as_digest(value, into);
+}
+
+static bool read_hash(const cJSON *value, void *into) {
+    return cJSON_IsString(value) && bl_hash_parse_base64(bl_str(value->valuestring), into);
+}
+
+static bool read_proof(const cJSON *value, void *into) {
+    bl_proof *proof = into;
+    proof->count = 0;
+    for (const cJSON *hash = value->child; hash; hash = hash->next)
+        if (!cJSON_IsString(hash) || !bl_proof_add(proof, bl_str(hash->valuestring)))
+            return false;
+    return cJSON_IsArray(value);
+}
+
+static bool read_object(const cJSON *value, void *into) {
+    *(const cJSON **)into = value;
+    return cJSON_IsObject(value);
+}
+
+static bool read_list(const cJSON *value, void *into) {
+    *(const cJSON **)into = value;
+    return cJSON_IsArray(value) && value->child;
+}
+
+static const struct {
+    bool (*read)(const cJSON *value, void *into);
+    const char *expected;
+} types[] = {
+    [BL_MEMBER_TEXT] = {read_text, "a string"},
+    [BL_MEMBER_WHOLE] = {read_whole, "a whole number"},
+    [BL_MEMBER_DIGEST] = {read_digest, "\"sha256:\" and 64 lower-case hex digits"},
+    [BL_MEMBER_HASH] = {read_hash, "a hash in base64"},
+    [BL_MEMBER_PROOF] = {read_proof, "a list of at most 64 hashes in base64"},
+    [BL_MEMBER_OBJECT] = {read_object, "an object"},
+    [BL_MEMBER_LIST] = {read_list, "a list that is not empty"},
+};
+
+static bool is_listed(const bl_member *members, const char *key) {
+    while (members->key && strcmp(members->key, key) != 0)
+        members++;
+    return members->key != NULL;
+}
+
+bl_status bl_members_read(const cJSON *object, const char *what, const bl_member *members,
+                          bl_error *error) {
+    if (!cJSON_IsObject(object))
+        return bl_fail(error, BL_NO, "format", "%s is not a JSON object", what);
+    for (const cJSON *value = object->child; value; value = value->next)
+        if (!is_listed(members, value->string))
+            return bl_fail(error, BL_NO, "format",
+                           "%s has the unknown member \"%.*s\", which nothing vouches for", what,
+                           BL_SLICE_ARGS(bl_text_cut(bl_str(value->string), QUOTED_MAX)));
+    for (const bl_member *member = members; member->key; member++) {
+        const cJSON *value = bl_json_get(object, member->key);
+        if (!value && !member->optional)
+            return bl_fail(error, BL_NO, "format", "%s lacks \"%s\"", what, member->key);
+        if (value && !types[member->type].read(value, member->into))
+            return bl_fail(error, BL_NO, "format", "\"%s\" in %s must be %s", member->key, what,
+                           types[member->type].expected);
+    }
+    return BL_OK;
+}
+
+void bl_members_put_proof(bl_arena *arena, cJSON *object, const char *key, const bl_proof *proof) {
+    cJSON *hashes = bl_json_put_array(arena, object, key);
+    for (size_t i = 0; i < proof->count; i++)
+        bl_json_put_base64(arena, hashes, NULL, &proof->hashes[i]);
+}

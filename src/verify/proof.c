@@ -1,0 +1,107 @@
+#include "verify/proof.h"
+
+#include "base/text.h"
+#include "verify/check.h"
+#include "verify/members.h"
+#include "json/write.h"
+
+#include <inttypes.h>
+
+void bl_inclusion_write(bl_buf *out, bl_slice entry, uint64_t index, const bl_proof *proof,
+                        bl_slice checkpoint) {
+    bl_buf_add_str(out, BL_INCLUSION_FORMAT "\nextra ");
+    bl_buf_add_base64(out, entry);
+    bl_buf_printf(out, "\nindex %" PRIu64 "\n", index);
+    bl_proof_format(out, proof);
+    bl_buf_add(out, checkpoint);
+}
+
+static bool take_line(bl_slice *cursor, const char *start, bl_slice *rest) {
+    return bl_take_literal(cursor, start) && bl_take_until(cursor, '\n', rest);
+}
+
+static bool take_extra(bl_arena *arena, bl_slice *cursor, bl_slice *entry) {
+    bl_buf bytes = {0};
+    bool taken = take_line(cursor, "extra ", entry) && bl_base64_decode(*entry, &bytes);
+    *entry = bl_arena_adopt(arena, &bytes);
+    return taken;
+}
+
+bl_status bl_check_inclusion(bl_check *check, bl_error *error) {
+    bl_slice rest = check->text, entry = {0}, number = {0};
+    uint64_t index = 0;
+    bl_proof proof = {0};
+    bl_record record;
+    if (!bl_take_literal(&rest, BL_INCLUSION_FORMAT "\n") ||
+        !take_extra(check->arena, &rest, &entry))
+        return bl_fail(error, BL_NO, "format",
+                       "line 2 is not \"extra\" and the entry in base64, so nothing says what the "
+                       "proof is of");
+    if (!take_line(&rest, "index ", &number) || !bl_decimal_parse(number, &index))
+        return bl_fail(error, BL_NO, "format", "line 3 is not \"index\" and a number");
+    if (!bl_take_proof(&rest, &proof))
+        return bl_fail(error, BL_NO, "format",
+                       "the index is not followed by at most 64 hashes and a blank line");
+    BL_TRY(bl_check_head(check, rest, error));
+    BL_TRY(bl_check_entry(check, entry, index, &proof, &record, error));
+    bl_check_say(check, BL_CHECKED, "inclusion", "the entry is in the signed tree");
+    bl_check_subject(check, &record, index);
+    if (record.reference_count > 0)
+        bl_check_say(check, BL_UNCHECKED, "references",
+                     "not shown: a proof holds one entry, and a citation what it refers to");
+    return bl_check_state(check, NULL, 0, NULL, error);
+}
+
+void bl_consistency_write(bl_buf *out, const bl_tree *older, bl_slice older_checkpoint,
+                          const bl_proof *proof, bl_slice checkpoint) {
+    bl_arena arena = {0};
+    cJSON *file = bl_json_new(&arena, cJSON_Object);
+    bl_json_put_text(&arena, file, "format", BL_CONSISTENCY_FORMAT);
+    bl_json_put_uint(&arena, file, "from", older->size);
+    bl_json_put_base64(&arena, file, "fromRoot", &older->root);
+    if (older_checkpoint.size > 0)
+        bl_json_put(file, "fromCheckpoint", bl_json_new_text(&arena, older_checkpoint));
+    bl_members_put_proof(&arena, file, "proof", proof);
+    bl_json_put(file, "checkpoint", bl_json_new_text(&arena, checkpoint));
+    bl_json_write_indented(out, file);
+    bl_arena_free(&arena);
+}
+
+static bl_status check_older(bl_check *check, bl_slice note, bl_error *error) {
+    const bl_verified *proven = &check->proven;
+    bl_checkpoint older;
+    BL_TRY(bl_check_log_signed(check, note, "the older checkpoint", &older, error));
+    if (!bl_slice_equal(older.origin, proven->checkpoint.origin) ||
+        older.tree.size != proven->older.size ||
+        !bl_hash_equal(&older.tree.root, &proven->older.root))
+        return bl_fail(error, BL_NO, "consistency",
+                       "the older checkpoint is not of the tree that the proof starts from");
+    return BL_OK;
+}
+
+bl_status bl_check_consistency(bl_check *check, bl_error *error) {
+    bl_tree *older = &check->proven.older, *newer = &check->proven.checkpoint.tree;
+    bl_slice format = {0}, older_note = {0}, note = {0};
+    bl_proof proof = {0};
+    const bl_member members[] = {
+        {"format", BL_MEMBER_TEXT, &format},
+        {"from", BL_MEMBER_WHOLE, &older->size},
+        {"fromRoot", BL_MEMBER_HASH, &older->root},
+        {"fromCheckpoint", BL_MEMBER_TEXT, &older_note, .optional = true},
+        {"proof", BL_MEMBER_PROOF, &proof},
+        {"checkpoint", BL_MEMBER_TEXT, &note},
+        {0},
+    };
+    BL_TRY(bl_members_read(check->json, "the proof", members, error));
+    BL_TRY(bl_check_head(check, note, error));
+    if (older_note.data)
+        BL_TRY(check_older(check, older_note, error));
+    BL_TRY(bl_consistency_check(&proof, older, newer, error));
+    bl_check_say(check, BL_CHECKED, "consistency",
+                 "the tree of size %s extends the one of size %s with the root %s",
+                 bl_grouped(newer->size).text, bl_grouped(older->size).text,
+                 bl_hash_base64(&older->root).text);
+    bl_check_say(check, BL_UNCHECKED, "older-root",
+                 "that this is the root you saw before; compare it with your own checkpoint");
+    return BL_OK;
+}

@@ -1,0 +1,158 @@
+#include "verify/verify.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "verify/check.h"
+#include "verify/evidence.h"
+#include "verify/proof.h"
+
+#include <inttypes.h>
+
+#define QUOTED_MAX 64
+
+static bl_status check_checkpoint(bl_check *check, bl_error *error) {
+    return bl_check_head(check, check->text, error);
+}
+
+static bl_status refuse_other(bl_check *check, bl_error *error) {
+    if (check->text.size == 0)
+        return bl_fail(error, BL_NO, "format", "the file is empty");
+    if (bl_slice_starts(check->text, "\xff\xfe") || bl_slice_starts(check->text, "\xfe\xff"))
+        return bl_fail(error, BL_NO, "format", "the file is UTF-16; save it as UTF-8");
+    return bl_fail(error, BL_NO, "format",
+                   "not a citation, proof, checkpoint or evidence. `benchlog cite` makes a "
+                   "citation, and `benchlog verify --log LOG` checks manifests and pages");
+}
+
+static const struct {
+    const char *name, *stamp; /* a stamp ends in its version, one digit */
+    bl_status (*check)(bl_check *check, bl_error *error);
+} formats[] = {
+    [BL_FORMAT_OTHER] = {NULL, NULL, refuse_other},
+    [BL_FORMAT_CITATION] = {"citation", BL_CITATION_FORMAT, bl_check_citation},
+    [BL_FORMAT_INCLUSION] = {"inclusion", BL_INCLUSION_FORMAT, bl_check_inclusion},
+    [BL_FORMAT_CONSISTENCY] = {"consistency", BL_CONSISTENCY_FORMAT, bl_check_consistency},
+    [BL_FORMAT_EVIDENCE] = {"evidence", BL_EVIDENCE_FORMAT, bl_check_evidence},
+    [BL_FORMAT_CHECKPOINT] = {"checkpoint", NULL, check_checkpoint},
+};
+
+/* A JSON file's member "format", or another file's first line. */
+static bl_slice stamp_of(const bl_check *check) {
+    const char *member = bl_json_text(check->json, "format");
+    bl_slice rest = check->text, stamp = bl_str(member ? member : "");
+    if (!check->json)
+        (void)bl_take_field(&rest, '\n', &stamp);
+    return stamp;
+}
+
+/* Sets the check's text and JSON, and the format. */
+static bl_status identify(bl_check *check, bl_slice file, const char *name, bl_error *error) {
+    cJSON *json = NULL;
+    if (file.size > BL_DOCUMENT_MAX)
+        return bl_fail(error, BL_NO, "limit", "larger than the limit of 4 MiB");
+    check->text = bl_note_restore(check->arena, file);
+    if (bl_slice_starts(check->text, "{"))
+        BL_TRY(
+            bl_json_read(check->arena, bl_text_skip_bom(file), (bl_place){name, 1}, &json, error));
+    check->json = json;
+
+    bl_slice stamp = stamp_of(check);
+    for (size_t i = 0; i < BL_COUNT(formats); i++) {
+        bl_slice own = bl_str(formats[i].stamp ? formats[i].stamp : "");
+        if (own.size == 0 || !bl_slice_equal(bl_slice_part(stamp, 0, own.size - 1),
+                                             bl_slice_part(own, 0, own.size - 1)))
+            continue;
+        check->proven.format = (bl_format)i;
+        if (!bl_slice_equal(stamp, own))
+            return bl_fail(error, BL_NO, "version",
+                           "the format is %.*s, and this version reads only %s; upgrade benchlog",
+                           BL_SLICE_ARGS(bl_text_cut(stamp, QUOTED_MAX)), own.data);
+        return BL_OK;
+    }
+    bl_checkpoint checkpoint;
+    bl_error flaw;
+    if (bl_checkpoint_parse(check->text, &checkpoint, &flaw) == BL_OK)
+        check->proven.format = BL_FORMAT_CHECKPOINT;
+    return BL_OK;
+}
+
+bl_format bl_format_of(bl_slice file) {
+    bl_arena arena = {0};
+    bl_check check = {.arena = &arena};
+    bl_error error;
+    (void)identify(&check, file, "", &error);
+    bl_arena_free(&arena);
+    return check.proven.format;
+}
+
+static bl_status check_rank(bl_check *check, bl_error *error) {
+    uint64_t expected = check->options->expect_rank, rank = check->proven.rank;
+    if (expected == 0)
+        return BL_OK;
+    if (rank != expected)
+        return bl_fail(error, BL_NO, "rank", "expected rank %" PRIu64 ", but the file shows %s",
+                       expected,
+                       rank ? bl_arena_printf(check->arena, "rank %" PRIu64, rank) : "no rank");
+    bl_check_say(check, BL_CHECKED, "expected", "rank %" PRIu64 " is the one asked for", rank);
+    return BL_OK;
+}
+
+static bl_status check_file(bl_check *check, bl_slice file, const char *name, bl_error *error) {
+    BL_TRY(identify(check, file, name, error));
+    BL_TRY(formats[check->proven.format].check(check, error));
+    BL_TRY(check_rank(check, error));
+    if (!check->options->with_log)
+        bl_report_add(check->report, BL_UNCHECKED, "since", BL_ABOUT_NOTHING,
+                      "what the log has done since this checkpoint; `benchlog verify --log` tells");
+    return BL_OK;
+}
+
+static void put_positive(bl_arena *arena, cJSON *facts, const char *key, uint64_t number) {
+    if (number > 0)
+        bl_json_put_uint(arena, facts, key, number);
+    else
+        bl_json_put_text(arena, facts, key, NULL);
+}
+
+static void put_facts(bl_arena *arena, const bl_verified *proven) {
+    cJSON *facts = proven->facts;
+    uint64_t time = proven->assurance.time;
+    bl_json_put(facts, "origin", bl_json_new_text(arena, proven->checkpoint.origin));
+    bl_json_put_uint(arena, facts, "size", proven->checkpoint.tree.size);
+    bl_json_put_base64(arena, facts, "root", &proven->checkpoint.tree.root);
+    bl_json_put_text(arena, facts, "witnessed", time ? bl_time_format(time).text : NULL);
+    if (proven->format == BL_FORMAT_CONSISTENCY) {
+        bl_json_put_uint(arena, facts, "from", proven->older.size);
+        bl_json_put_base64(arena, facts, "fromRoot", &proven->older.root);
+    }
+    if (proven->subject.manifest) {
+        bl_json_put_digest(arena, facts, "digest", &proven->subject.digest);
+        bl_json_put_uint(arena, facts, "index", proven->index);
+        bl_json_put_text(arena, facts, "kind", bl_kind_name(proven->subject.kind));
+    }
+    if (bl_kind_is_run(proven->subject.kind)) {
+        bl_json_put_text(arena, facts, "state",
+                         proven->state_known ? bl_state_name(proven->state) : "unknown");
+        put_positive(arena, facts, "rank", proven->rank);
+        put_positive(arena, facts, "of", proven->of);
+        put_positive(arena, facts, "standingSize", proven->standing_size);
+    }
+}
+
+bl_status bl_verify(bl_arena *arena, bl_slice file, const char *name,
+                    const bl_verify_options *options, bl_report *report, bl_verified *verified,
+                    bl_error *error) {
+    bl_check check = {.arena = arena,
+                      .options = options,
+                      .report = report ? report : bl_report_new(arena, false, NULL),
+                      .about = BL_ABOUT_NOTHING};
+    check.proven.facts = bl_report_file(check.report, name);
+    bl_status status = check_file(&check, file, name, error);
+    bl_json_put_text(arena, check.proven.facts, "format", formats[check.proven.format].name);
+    *verified = (bl_verified){.format = check.proven.format, .facts = check.proven.facts};
+    if (bl_report_holds(check.report, status, check.about, error)) {
+        *verified = check.proven;
+        put_facts(arena, verified);
+    }
+    return status;
+}

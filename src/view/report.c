@@ -1,0 +1,137 @@
+#include "view/report.h"
+
+#include "base/text.h"
+#include "record/report.h"
+
+#define LABEL_WIDTH 11
+#define CODE_WIDTH 11
+
+static const struct {
+    const char *key, *label, *noun;
+} lists[] = {
+    [BL_CHECKED] = {"checks", "ok", NULL},
+    [BL_UNCHECKED] = {"unchecked", "not checked", NULL},
+    [BL_FINDING] = {"findings", "FINDING", "finding"},
+    [BL_DIFFERENCE] = {"differences", "DIFFERENCE", "difference"},
+    [BL_FAULT] = {"faults", "FAULT", "fault"},
+};
+
+/* The lines of one list from `first` up to `end`, all about one file or about none. */
+typedef struct {
+    bl_verdict verdict;
+    const cJSON *first, *end;
+} span;
+
+static bl_slice text_of(const cJSON *object, const char *key) {
+    const char *text = bl_json_text(object, key);
+    return bl_str(text ? text : "");
+}
+
+static bool has_code(const cJSON *line, bl_slice code) {
+    return bl_slice_equal(text_of(line, "code"), code);
+}
+
+static void start_line(bl_buf *out, bl_verdict verdict, bl_slice code) {
+    bl_buf_printf(out, "  %-*s  ", LABEL_WIDTH, lists[verdict].label);
+    bl_buf_add_visible(out, code);
+    bl_buf_printf(out, "%*s", (int)(CODE_WIDTH - BL_MIN(code.size, CODE_WIDTH) + 2), "");
+}
+
+static void add_message(bl_buf *out, bl_verdict verdict, const cJSON *line) {
+    uint64_t index = 0;
+    if (lists[verdict].noun && bl_json_as_uint(bl_json_get(line, "index"), &index))
+        bl_buf_printf(out, "entry %s: ", bl_grouped(index).text);
+    bl_buf_add_visible(out, text_of(line, "message"));
+    bl_buf_add_byte(out, '\n');
+}
+
+/* Writes the lines of the span that have `code`, and returns how many they stand for. */
+static uint64_t add_group(bl_buf *out, span lines, bl_slice code) {
+    uint64_t count = 0, shown = 0;
+    for (const cJSON *line = lines.first; line != lines.end; line = line->next) {
+        uint64_t more = 0;
+        (void)bl_json_as_uint(bl_json_get(line, "more"), &more);
+        count += has_code(line, code) ? 1 + more : 0;
+    }
+    bool folded = count > BL_REPORT_EXAMPLES;
+    if (folded) {
+        start_line(out, lines.verdict, code);
+        bl_buf_printf(out, "%s in all, such as these (--json lists every one):\n",
+                      bl_grouped(count).text);
+    }
+    for (const cJSON *line = lines.first; line != lines.end && shown < BL_REPORT_EXAMPLES;
+         line = line->next) {
+        if (!has_code(line, code))
+            continue;
+        if (folded)
+            bl_buf_printf(out, "  %*s  ", LABEL_WIDTH, "");
+        else
+            start_line(out, lines.verdict, code);
+        add_message(out, lines.verdict, line);
+        shown++;
+    }
+    return count;
+}
+
+static uint64_t add_span(bl_buf *out, span lines) {
+    BL_VECTOR(bl_slice) codes = {0};
+    uint64_t count = 0;
+    for (; lines.first != lines.end; lines.first = lines.first->next) {
+        size_t i = 0;
+        while (i < codes.count && !has_code(lines.first, codes.items[i]))
+            i++;
+        if (i == codes.count) {
+            *BL_PUSH(&codes) = text_of(lines.first, "code");
+            count += add_group(out, lines, codes.items[i]);
+        }
+    }
+    free(codes.items);
+    return count;
+}
+
+/* Takes the lines about `file`, or with NULL all that are left, from the front of each list. */
+static void add_section(bl_buf *out, const cJSON **rest, const bl_slice *file, uint64_t *counts) {
+    for (size_t i = 0; i < BL_COUNT(lists); i++) {
+        span lines = {(bl_verdict)i, rest[i], rest[i]};
+        while (lines.end && (!file || bl_slice_equal(text_of(lines.end, "file"), *file)))
+            lines.end = lines.end->next;
+        counts[i] += add_span(out, lines);
+        rest[i] = lines.end;
+    }
+}
+
+static void add_verdict(bl_buf *out, const cJSON *report, const uint64_t *counts) {
+    const cJSON *files = bl_json_get(report, "files"), *file = NULL;
+    uint64_t total = (uint64_t)cJSON_GetArraySize(files), failed = 0;
+    const char *separator = ": ";
+    cJSON_ArrayForEach (file, files)
+        failed += !cJSON_IsTrue(bl_json_get(file, "ok"));
+    bl_buf_add_str(out, cJSON_IsTrue(bl_json_get(report, "ok")) ? "OK" : "FAILED");
+    if (total > 1)
+        bl_buf_printf(out, " (%s of %s files)", bl_grouped(failed ? failed : total).text,
+                      bl_grouped(total).text);
+    for (size_t i = BL_FAULT; i >= BL_FINDING; i--) {
+        if (counts[i] == 0)
+            continue;
+        bl_buf_printf(out, "%s%s %s%s", separator, bl_grouped(counts[i]).text, lists[i].noun,
+                      counts[i] == 1 ? "" : "s");
+        separator = ", ";
+    }
+    bl_buf_add_byte(out, '\n');
+}
+
+void bl_render_report(bl_buf *out, const cJSON *report) {
+    const cJSON *rest[BL_COUNT(lists)], *file = NULL;
+    uint64_t counts[BL_COUNT(lists)] = {0};
+    for (size_t i = 0; i < BL_COUNT(lists); i++)
+        rest[i] = cJSON_GetArrayItem(bl_json_get(report, lists[i].key), 0);
+    add_section(out, rest, &(bl_slice){"", 0}, counts);
+    cJSON_ArrayForEach (file, bl_json_get(report, "files")) {
+        bl_slice name = text_of(file, "file");
+        bl_buf_add_visible(out, name);
+        bl_buf_add_byte(out, '\n');
+        add_section(out, rest, &name, counts);
+    }
+    add_section(out, rest, NULL, counts);
+    add_verdict(out, report, counts);
+}
