@@ -35,6 +35,7 @@ typedef struct {
     bl_place place;
     bl_slice text; /* not yet parsed */
     size_t weight; /* about how many bytes of the arena it holds */
+    bool tolerant; /* see bl_reader_tolerate */
 } bl_document;
 
 typedef struct bl_reader bl_reader;
@@ -42,6 +43,9 @@ typedef struct bl_reader bl_reader;
 /* Tells compression and syntax by content. `limit` bounds the bytes after decompression, or is 0.
  * The source stays the caller's. */
 bl_reader *bl_reader_new(const bl_source *source, uint64_t limit);
+
+/* For auditors: makes valid manifests yield records even where a claim beside them is false. */
+void bl_reader_tolerate(bl_reader *reader);
 
 /* Puts the next document in the arena. BL_NO means that the rest of the stream cannot be read. Its
  * code is "too-large" past `limit`, and "damaged" if the documents before it are in doubt too. */
@@ -59,6 +63,7 @@ void bl_reader_free(bl_reader *reader);
 /* What a page or an export row says of a record beyond its manifest. Texts are NULL if absent. */
 typedef struct {
     bool page;
+    bool contradicted;                /* only from a tolerant reader */
     const char *digest, *measurement; /* as a page prints them; both agree with the manifest */
     const char *comparison_key; /* or a serving run's cohort key; a page prints only a prefix */
     const char *row_id, *supersedes_id, *retracted_at, *retraction_reason;

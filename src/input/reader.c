@@ -26,7 +26,7 @@ struct bl_reader {
     bl_error failure; /* why it ended early; raised once the window is used up */
 
     bl_syntax syntax;
-    bool sniffed, lines, in_array;
+    bool sniffed, lines, in_array, tolerant;
 };
 
 bl_reader *bl_reader_new(const bl_source *source, uint64_t limit) {
@@ -36,6 +36,10 @@ bl_reader *bl_reader_new(const bl_source *source, uint64_t limit) {
     reader->place = (bl_place){source->name, 1};
     reader->limit = limit ? limit : UINT64_MAX;
     return reader;
+}
+
+void bl_reader_tolerate(bl_reader *reader) {
+    reader->tolerant = true;
 }
 
 static void read_more(bl_reader *reader) {
@@ -140,7 +144,7 @@ static bl_status take_document(bl_reader *reader, bl_cutter *cutter, bl_arena *a
     BL_TRY(cut(reader, cutter, &size, error));
     bl_slice text = bl_slice_part(reader->window, 0, BL_MIN(size, BL_DOCUMENT_MAX + 1));
     text.data = bl_arena_copy(arena, text);
-    *document = (bl_document){reader->syntax, reader->place, text, text.size};
+    *document = (bl_document){reader->syntax, reader->place, text, text.size, reader->tolerant};
     if (size <= BL_DOCUMENT_MAX)
         advance(reader, size);
     else if (!skip_oversized(reader))

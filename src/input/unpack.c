@@ -13,9 +13,11 @@
 
 typedef struct {
     bl_arena *arena;
+    const bl_document *document;
     const char *file;
     bl_problems *problems;
     bl_item *first, *last;
+    size_t mismatches; /* of digests within the bundle in hand */
 } unpacker;
 
 /* Where a manifest that a bundle holds is named by its siblings. */
@@ -112,6 +114,7 @@ static void settle(unpacker *in, cJSON *bundle, const mention *where, const char
         (void)bl_json_sort(parent);
     } else if (record && bl_json_as_digest(given, &digest) &&
                !bl_hash_equal(&digest, &record->digest)) {
+        in->mismatches++;
         bl_problems_add(in->problems, "claim",
                         "%s:%" PRIu64 ": %s.%s.%s is %s, but the %s beside it has the digest %s; "
                         "restore the %s, or leave the digest out to have it filled in",
@@ -181,18 +184,23 @@ static void unpack_manifest_or_bundle(unpacker *in, cJSON *value) {
 }
 
 /* Unpacks a manifest or a bundle, with the row, reply or page that holds it: all or none. */
-static void unpack_unit(unpacker *in, cJSON *value, const cJSON *row, const cJSON *reply,
-                        const bl_document *page) {
+static void unpack_unit(unpacker *in, cJSON *value, const cJSON *row, const cJSON *reply) {
     bl_item *before = in->last;
     size_t problems = in->problems->count;
+    in->mismatches = 0;
     unpack_manifest_or_bundle(in, value);
-    if (in->problems->count == problems && row)
+    bool valid = in->problems->count == problems + (in->document->tolerant ? in->mismatches : 0);
+    if (valid && row)
         bl_claims_check_row(row, in->file, in->last, in->problems);
-    else if (in->problems->count == problems && reply)
+    else if (valid && reply)
         bl_claims_check_reply(reply, in->file, in->last, in->problems);
-    else if (in->problems->count == problems && page)
-        bl_page_check(in->arena, page, in->last, in->problems);
-    if (in->problems->count > problems) {
+    else if (valid && in->document->syntax == BL_DOCUMENT_PAGE)
+        bl_page_check(in->arena, in->document, in->last, in->problems);
+    if (in->problems->count == problems)
+        return;
+    if (valid && in->document->tolerant) {
+        in->last->claims.contradicted = true;
+    } else {
         in->last = before;
         *(before ? &before->next : &in->first) = NULL;
     }
@@ -221,15 +229,15 @@ static void unpack_value(unpacker *in, cJSON *value) {
     cJSON *held = member(row ? row : value, "manifest");
     if (cJSON_IsObject(row)) {
         if (held && !cJSON_IsNull(held))
-            unpack_unit(in, held, row, NULL, NULL);
+            unpack_unit(in, held, row, NULL);
     } else if (cJSON_IsArray(value)) {
         unpack_array(in, value);
     } else if (held && !bl_json_get(value, "spec")) {
-        unpack_unit(in, held, NULL, value, NULL);
+        unpack_unit(in, held, NULL, value);
     } else if (!has_key(value, is_envelope) && has_key(value, is_section)) {
         unpack_submission(in, value);
     } else {
-        unpack_unit(in, value, NULL, NULL, NULL);
+        unpack_unit(in, value, NULL, NULL);
     }
 }
 
@@ -246,13 +254,13 @@ static bl_status parse(bl_arena *arena, const bl_document *document, cJSON **val
 }
 
 bl_item *bl_document_unpack(bl_arena *arena, const bl_document *document, bl_problems *problems) {
-    unpacker in = {arena, document->place.name, problems};
+    unpacker in = {arena, document, document->place.name, problems};
     cJSON *value = NULL;
     bl_error error;
     if (parse(arena, document, &value, &error) != BL_OK)
         bl_problems_add(problems, error.code, "%s", error.message);
     else if (document->syntax == BL_DOCUMENT_PAGE)
-        unpack_unit(&in, value, NULL, NULL, document);
+        unpack_unit(&in, value, NULL, NULL);
     else
         unpack_value(&in, value);
     return in.first;
