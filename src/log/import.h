@@ -16,7 +16,7 @@ typedef struct {
     const char *const *sources;
     const char *author;  /* if not NULL, replaces the author of each Attestation */
     uint64_t size_limit; /* of an input after decompression, or 0 */
-    bool receipts;       /* keep a receipt for every record */
+    bool receipts;       /* keep a receipt for every record, not only in a small import */
     /* If not NULL, called now and then with the records and source bytes read so far. */
     void (*progress)(void *context, uint64_t records, uint64_t position);
     void *progress_context;
@@ -56,6 +56,7 @@ typedef struct {
     const bl_reference *references;
     size_t reference_count;
     bl_place place;
+    uint64_t index; /* where the log had it, or else a size at which it did not */
 } bl_staged;
 
 typedef bl_status bl_staged_visitor(void *context, const bl_staged *staged, bl_error *error);

@@ -13,12 +13,22 @@ typedef struct {
     const char *keys; /* every verifier key that has signed, one to a line, oldest first */
     const char *permalink_base; /* or NULL */
     bool mirror;                /* a copy of another's log, which only `mirror` extends */
+    /* What a signer consults unless told otherwise: a tlog-policy file, a copy. Each may be NULL.
+     */
+    const char *witness_policy, *published;
 } bl_settings;
 
-/* Creates a log with a fresh key, the signer's state and a signed head of size 0. `key_path` NULL
- * means "<folder>.key". Adds the verifier key to `vkey`. An interrupted one can be run again. */
-BL_MUST_USE bl_status bl_log_create(const char *folder, const char *key_path, const char *origin,
-                                    const char *permalink_base, bl_buf *vkey, bl_error *error);
+typedef struct {
+    const char *origin;
+    const char *key_path;       /* NULL means "<folder>.key" */
+    const char *permalink_base; /* or NULL */
+    bool adopt_key; /* use the key that is there, on the caller's word that it has never signed */
+} bl_founding;
+
+/* Creates a log with a fresh key, the signer's state and a signed head of size 0. Adds the verifier
+ * key to `vkey`. An interrupted one can be run again. */
+BL_MUST_USE bl_status bl_log_create(const char *folder, const bl_founding *founding, bl_buf *vkey,
+                                    bl_error *error);
 
 /* Creates a log with no key, entry or head, unless the folder holds a log already. */
 BL_MUST_USE bl_status bl_log_create_mirror(const char *folder, const bl_settings *settings,
@@ -37,8 +47,27 @@ const char *bl_key_path(bl_arena *arena, const char *folder, const char *key_pat
  * bl_file_close. */
 BL_MUST_USE bl_status bl_log_lock(bl_log *log, int *lock, bl_error *error);
 
+/* Commits, under that lock, a change that adds no entry. A mirror takes those too. */
+typedef bl_status bl_upkeep(void *context, bl_txn *txn, bl_error *error);
+BL_MUST_USE bl_status bl_log_maintain(bl_log *log, bl_upkeep *apply, void *context,
+                                      bl_error *error);
+
 BL_MUST_USE bl_status bl_settings_get(bl_txn *txn, bl_arena *arena, bl_settings *settings,
                                       bl_error *error);
 BL_MUST_USE bl_status bl_settings_put(bl_txn *txn, const bl_settings *settings, bl_error *error);
+
+/* The same as bl_settings_get, from a snapshot of its own. */
+BL_MUST_USE bl_status bl_log_settings(bl_log *log, bl_arena *arena, bl_settings *settings,
+                                      bl_error *error);
+
+/* {origin, keys: [verifier key], permalinkBase, mirror, witnessPolicy, published} */
+cJSON *bl_settings_json(bl_arena *arena, const bl_settings *settings);
+
+/* Whether `key` is among the settings' keys. */
+bool bl_settings_name(const bl_settings *settings, const bl_vkey *key);
+
+/* Checks an http(s) URL for `permalink_base`, and gives it without a final slash. BL_USAGE. */
+BL_MUST_USE bl_status bl_permalink_base_parse(bl_arena *arena, const char *url, const char **base,
+                                              bl_error *error);
 
 #endif

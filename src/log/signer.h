@@ -2,6 +2,7 @@
 #ifndef BL_LOG_SIGNER_H
 #define BL_LOG_SIGNER_H
 
+#include "log/state.h"
 #include "log/view.h"
 
 /* Others who know what the log has signed: witnesses, a published copy. Either call may be NULL.
@@ -9,8 +10,9 @@
  * latest head. */
 typedef struct bl_guard {
     const struct bl_guard *next;
-    /* Before the key is used. Fails if they know a head that the log does not extend. */
-    bl_status (*before)(void *context, bl_view *view, bl_error *error);
+    /* Before the change, given the size that the signer remembers signing. BL_NO, if they know a
+     * head that the log does not extend, stops everything; BL_TROUBLE only the signing. */
+    bl_status (*before)(void *context, bl_view *view, uint64_t signed_size, bl_error *error);
     /* Once the state is saved. May add cosignature lines to `note`. If it fails, the entries are
      * kept and the checkpoint is not stored. */
     bl_status (*after)(void *context, bl_view *view, bl_buf *note, bl_error *error);
@@ -34,21 +36,20 @@ typedef struct {
 } bl_change;
 
 typedef struct {
-    bool committed; /* true even where signing failed afterwards */
-    bl_tree tree;   /* of all entries, once committed */
-    bl_buf note;    /* the checkpoint that covers them, once signed; the caller frees it */
+    bool committed;        /* true even where signing failed afterwards */
+    bl_tree tree;          /* of all entries, with the change */
+    uint64_t clock_behind; /* seconds by which the clock is behind the log's last time */
+    bl_buf note;           /* the checkpoint that covers them, once signed; the caller frees it */
 } bl_outcome;
+
+/* Adds `size` and `root` to a result, and `checkpoint` once there is one. */
+void bl_outcome_put(bl_arena *arena, cJSON *result, const bl_outcome *outcome);
 
 /* The one way to change a log that is not a mirror. Under one lock it checks the signer's state,
  * commits the change, replaces the state and stores the checkpoint. With `signer` NULL it only
  * commits. With `change` NULL it signs again even if nothing is new, which renews cosignatures. */
 BL_MUST_USE bl_status bl_log_write(bl_log *log, bl_signer *signer, const bl_change *change,
                                    bl_outcome *outcome, bl_error *error);
-
-/* Checks that the log holds the last head in the state beside `key_path`, whose size it gives.
- * Reads no key. BL_TROUBLE "no-state" or "bad-state"; BL_NO "rollback" or "fork". */
-BL_MUST_USE bl_status bl_signer_state_check(const char *key_path, bl_txn *txn, uint64_t *size,
-                                            bl_error *error);
 
 /* Makes the log, which may be a mirror of itself, the signer's own again: rehashes every entry,
  * asks the guards, and writes a state for the latest head. Refuses where a readable state

@@ -33,7 +33,8 @@ static inline bl_range bl_view_range(const bl_view *view) {
     return (bl_range){0, view->size};
 }
 
-/* Checks the view's head under `trust`, or if that is NULL under the log's own keys. */
+/* Checks the view's head under `trust`, or if that is NULL under the log's own keys, and that its
+ * root is the stored tree's. */
 BL_MUST_USE bl_status bl_view_trust(bl_view *view, const bl_trust *trust, bl_assurance *assurance,
                                     bl_error *error);
 

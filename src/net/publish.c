@@ -202,7 +202,9 @@ bl_status bl_publish(bl_publisher *publisher, bl_log *log, bl_publication *publi
                    bl_site_name(publisher->site));
 }
 
-static bl_status check_before_signing(void *context, bl_view *view, bl_error *error) {
+static bl_status check_before_signing(void *context, bl_view *view, uint64_t signed_size,
+                                      bl_error *error) {
+    (void)signed_size;
     uint64_t size = 0;
     BL_TRY(read_destination(context, error));
     return check_destination(context, view, &size, error);

@@ -76,7 +76,7 @@ static bl_status derive_span(void *context, const bl_span *span, bl_error *error
     bl_arena arena = {0};
     for (size_t i = 0; i < span->count; i++) {
         bl_record record;
-        bl_record_read(&arena, span->entries[i], &record);
+        bl_record_read_in_place(&arena, span->entries[i], &span->leaves[i], &record);
         derived[i] = bl_derive(&record);
         bl_arena_reset(&arena);
     }

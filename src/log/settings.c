@@ -1,0 +1,79 @@
+/* The log's settings: one JSON object in the store. */
+#include "log/log.h"
+#include "json/read.h"
+#include "json/write.h"
+
+#define PERMALINK_BASE_MAX 500
+
+bl_status bl_settings_get(bl_txn *txn, bl_arena *arena, bl_settings *settings, bl_error *error) {
+    bl_buf text = {0};
+    cJSON *object = NULL;
+    uint64_t number = 0;
+    bl_status status = bl_list_get(txn, BL_LIST_SETTINGS, 0, &number, &text, error);
+    if (status == BL_OK)
+        status =
+            bl_json_read(arena, bl_buf_slice(&text), (bl_place){"settings", 1}, &object, error);
+    bl_buf_free(&text);
+    BL_TRY(status);
+    const cJSON *key = NULL;
+    cJSON_ArrayForEach (key, bl_json_get(object, "keys"))
+        bl_buf_printf(&text, "%s\n", cJSON_IsString(key) ? key->valuestring : "");
+    *settings = (bl_settings){
+        bl_json_text(object, "origin"),        bl_arena_adopt(arena, &text).data,
+        bl_json_text(object, "permalinkBase"), cJSON_IsTrue(bl_json_get(object, "mirror")),
+        bl_json_text(object, "witnessPolicy"), bl_json_text(object, "published")};
+    if (!settings->origin)
+        return bl_fail(error, BL_TROUBLE, "damaged", "the log's settings lack its origin");
+    return BL_OK;
+}
+
+cJSON *bl_settings_json(bl_arena *arena, const bl_settings *settings) {
+    cJSON *object = bl_json_new(arena, cJSON_Object);
+    bl_json_put_text(arena, object, "origin", settings->origin);
+    cJSON *keys = bl_json_put_array(arena, object, "keys");
+    for (bl_slice rest = bl_str(settings->keys), line; bl_take_field(&rest, '\n', &line);)
+        if (line.size > 0)
+            bl_json_put(keys, NULL, bl_json_new_text(arena, line));
+    bl_json_put_text(arena, object, "permalinkBase", settings->permalink_base);
+    bl_json_put_bool(arena, object, "mirror", settings->mirror);
+    bl_json_put_text(arena, object, "witnessPolicy", settings->witness_policy);
+    bl_json_put_text(arena, object, "published", settings->published);
+    return object;
+}
+
+bl_status bl_settings_put(bl_txn *txn, const bl_settings *settings, bl_error *error) {
+    bl_arena arena = {0};
+    bl_buf text = {0};
+    bl_json_write_line(&text, bl_settings_json(&arena, settings));
+    bl_status status = bl_list_put(txn, BL_LIST_SETTINGS, 0, bl_buf_slice(&text), error);
+    bl_buf_free(&text);
+    bl_arena_free(&arena);
+    return status;
+}
+
+bool bl_settings_name(const bl_settings *settings, const bl_vkey *key) {
+    bl_buf text = {0};
+    bl_vkey_format(&text, key);
+    bool named = false;
+    for (bl_slice rest = bl_str(settings->keys), line; bl_take_field(&rest, '\n', &line);)
+        named |= bl_slice_equal(line, bl_buf_slice(&text));
+    bl_buf_free(&text);
+    return named;
+}
+
+bl_status bl_permalink_base_parse(bl_arena *arena, const char *url, const char **base,
+                                  bl_error *error) {
+    static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+                                  "0123456789-._~:/%[]";
+    bl_slice whole = bl_str(url);
+    while (whole.size > 0 && whole.data[whole.size - 1] == '/')
+        whole.size--;
+    bl_slice rest = whole;
+    if (!(bl_take_literal(&rest, "https://") || bl_take_literal(&rest, "http://")) ||
+        url[strspn(url, allowed)] || whole.size > PERMALINK_BASE_MAX)
+        return bl_fail(error, BL_USAGE, "usage",
+                       "the base of permalinks must be a plain URL with no user, query or "
+                       "fragment, such as https://log.example.org");
+    *base = bl_arena_copy(arena, whole);
+    return BL_OK;
+}

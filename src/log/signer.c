@@ -1,0 +1,292 @@
+#include "log/signer.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+
+#include <sys/stat.h>
+
+struct bl_signer {
+    bl_log *log;
+    char *key_path;
+    const bl_guard *guards;
+    bl_keyring *ring;
+    struct stat loaded; /* the key file, when the ring was read */
+};
+
+static bl_status load_key(bl_signer *signer, bl_error *error) {
+    struct stat file = {0};
+    if (stat(signer->key_path, &file) == 0 && signer->ring &&
+        file.st_ino == signer->loaded.st_ino &&
+        memcmp(&file.st_ctim, &signer->loaded.st_ctim, sizeof file.st_ctim) == 0)
+        return BL_OK;
+    bl_keyring_free(signer->ring);
+    signer->ring = NULL;
+    signer->loaded = file;
+    return bl_keyring_load(signer->key_path, BL_KEY_LOG, &signer->ring, error);
+}
+
+bl_status bl_signer_open(bl_log *log, const char *key_path, const bl_guard *guards,
+                         bl_signer **signer, bl_error *error) {
+    bl_arena arena = {0};
+    *signer = bl_alloc(1, sizeof **signer);
+    **signer =
+        (bl_signer){log, bl_strdup(bl_key_path(&arena, bl_log_folder(log), key_path)), guards};
+    bl_arena_free(&arena);
+    bl_status status = load_key(*signer, error);
+    if (status != BL_OK) {
+        bl_signer_close(*signer);
+        *signer = NULL;
+    }
+    return status;
+}
+
+void bl_signer_close(bl_signer *signer) {
+    if (!signer)
+        return;
+    bl_keyring_free(signer->ring);
+    free(signer->key_path);
+    free(signer);
+}
+
+void bl_outcome_put(bl_arena *arena, cJSON *result, const bl_outcome *outcome) {
+    bl_json_put_uint(arena, result, "size", outcome->tree.size);
+    bl_json_put_base64(arena, result, "root", &outcome->tree.root);
+    if (outcome->note.size > 0)
+        bl_json_put_text(arena, result, "checkpoint", outcome->note.data);
+}
+
+/* One hold of the writers' lock. */
+typedef struct {
+    bl_log *log;
+    bl_signer *signer; /* or NULL */
+    bl_outcome *outcome;
+    int lock, key_lock;
+    bl_view view; /* of the write transaction in hand */
+    bl_edge edge; /* the signer's state */
+} turn;
+
+static bl_status begin_transaction(turn *held, bl_error *error) {
+    bl_view *view = &held->view;
+    bl_view_close(view);
+    BL_TRY(bl_txn_open(bl_log_store(held->log), true, &view->txn, error));
+    view->size = bl_store_size(view->txn);
+    BL_TRY(bl_settings_get(view->txn, &view->arena, &view->settings, error));
+    return bl_head_latest(view->txn, &view->arena, &view->head, error);
+}
+
+static bl_status check_key(const turn *held, bl_error *error) {
+    const bl_keyring *ring = held->signer->ring;
+    for (size_t i = 0; i < bl_keyring_count(ring); i++)
+        if (bl_settings_name(&held->view.settings, bl_keyring_vkey(ring, i)))
+            return BL_OK;
+    return bl_fail(error, BL_TROUBLE, "wrong-key",
+                   "%s is not the key of this log, %s; name the right one with --key",
+                   held->signer->key_path, held->view.settings.origin);
+}
+
+static bl_status begin_turn(turn *held, bl_error *error) {
+    held->lock = held->key_lock = -1;
+    *held->outcome = (bl_outcome){0};
+    BL_TRY(bl_log_lock(held->log, &held->lock, error));
+    BL_TRY(begin_transaction(held, error));
+    if (!held->signer)
+        return BL_OK;
+    BL_TRY(bl_state_lock(held->signer->key_path, &held->key_lock, error));
+    BL_TRY(load_key(held->signer, error));
+    return check_key(held, error);
+}
+
+static bl_status end_turn(turn *held, bl_status status) {
+    if (status != BL_OK)
+        bl_buf_free(&held->outcome->note);
+    bl_view_close(&held->view);
+    bl_file_close(&held->key_lock);
+    bl_file_close(&held->lock);
+    return status;
+}
+
+static bl_status check_owned(const turn *held, bl_error *error) {
+    if (held->view.settings.mirror)
+        return bl_fail(error, BL_NO, "read-only",
+                       "%s is a mirror, which only `benchlog mirror` extends; write to the log "
+                       "itself, or if that is lost, see `benchlog recover --help`",
+                       bl_log_folder(held->log));
+    return BL_OK;
+}
+
+static bl_status check_state(turn *held, bl_error *error) {
+    const bl_view *view = &held->view;
+    BL_TRY(bl_state_read(held->signer->key_path, view->settings.origin, &held->edge, error));
+    BL_TRY(bl_state_check(&held->edge, view->txn, error));
+    if (view->head.checkpoint.tree.size > held->edge.size)
+        return bl_fail(error, BL_NO, "stale-state",
+                       "%s.state remembers size %s but the log is signed up to %s, so it is an old "
+                       "copy; if this is the newest copy of the log, run `benchlog recover`",
+                       held->signer->key_path, bl_grouped(held->edge.size).text,
+                       bl_grouped(view->head.checkpoint.tree.size).text);
+    return BL_OK;
+}
+
+/* A guard that objects outweighs one that cannot tell. */
+static bl_status ask_guards(turn *held, bl_error *error) {
+    bl_status worst = BL_OK;
+    for (const bl_guard *guard = held->signer->guards; guard && worst != BL_NO;
+         guard = guard->next) {
+        bl_error said;
+        if (guard->before &&
+            guard->before(guard->context, &held->view, held->edge.size, &said) != BL_OK) {
+            *error = said;
+            worst = said.status;
+        }
+    }
+    return worst;
+}
+
+/* Leaves a fresh transaction in hand. */
+static bl_status commit_change(turn *held, const bl_change *change, bl_error *error) {
+    bool unchanged = false, again = true;
+    while (again) {
+        unchanged = again = false;
+        bl_txn *txn = held->view.txn;
+        BL_TRY(change->apply(change->context, txn, &unchanged, &again, error));
+        BL_TRY(bl_tree_read(bl_store_tree(txn), bl_store_size(txn), &held->outcome->tree, error));
+        /* A crash from here until the checkpoint is stored leaves entries that no reader sees.
+         * The next write signs them. */
+        if (!unchanged && !again) {
+            BL_TRY(check_owned(held, error));
+            BL_TRY(bl_txn_commit(txn, error));
+            held->outcome->committed = true;
+        }
+        BL_TRY(begin_transaction(held, error));
+    }
+    return BL_OK;
+}
+
+static bl_status list_new_keys(turn *held, bl_error *error) {
+    const bl_keyring *ring = held->signer->ring;
+    bl_view *view = &held->view;
+    for (size_t i = 0; i < bl_keyring_count(ring); i++) {
+        if (bl_settings_name(&view->settings, bl_keyring_vkey(ring, i)))
+            continue;
+        bl_buf keys = {0};
+        bl_buf_add_str(&keys, view->settings.keys);
+        bl_vkey_format(&keys, bl_keyring_vkey(ring, i));
+        bl_buf_add_byte(&keys, '\n');
+        view->settings.keys = bl_arena_adopt(&view->arena, &keys).data;
+        BL_TRY(bl_settings_put(view->txn, &view->settings, error));
+    }
+    return BL_OK;
+}
+
+/* Signs every entry and commits the transaction in hand. */
+static bl_status sign(turn *held, bl_error *error) {
+    bl_view *view = &held->view;
+    bl_outcome *outcome = held->outcome;
+    BL_TRY(bl_state_advance(&held->edge, view->txn, error));
+    outcome->tree = bl_edge_tree(&held->edge);
+    /* The state is durable before a signature exists, so no crash can make the signer forget one.
+     * A crash after it leaves a head that the next write signs again, or extends. */
+    BL_TRY(bl_state_write(held->signer->key_path, view->settings.origin, &held->edge, error));
+    bl_buf_truncate(&outcome->note, 0);
+    BL_TRY(bl_checkpoint_sign(held->signer->ring, &outcome->tree, &outcome->note, error));
+    for (const bl_guard *guard = held->signer->guards; guard; guard = guard->next)
+        if (guard->after)
+            BL_TRY(guard->after(guard->context, view, &outcome->note, error));
+    uint64_t now = bl_clock_now(), time = 0;
+    BL_TRY(bl_history_now(view->txn, &time, error));
+    outcome->clock_behind = view->head.time > now ? view->head.time - now : 0;
+    BL_TRY(list_new_keys(held, error));
+    BL_TRY(bl_head_put(view->txn, bl_buf_slice(&outcome->note), time, error));
+    return bl_txn_commit(view->txn, error);
+}
+
+static bl_status write_and_sign(turn *held, const bl_change *change, bl_error *error) {
+    BL_TRY(check_owned(held, error));
+    BL_TRY(check_state(held, error));
+    bl_error doubt;
+    bl_status guarded = ask_guards(held, &doubt);
+    if (change && guarded != BL_NO)
+        BL_TRY(commit_change(held, change, error));
+    if (guarded != BL_OK) {
+        *error = doubt;
+        return guarded;
+    }
+    const bl_checkpoint *latest = &held->view.head.checkpoint;
+    if (!change || latest->tree.size < held->view.size)
+        return sign(held, error);
+    bl_buf_add(&held->outcome->note, latest->note);
+    return BL_OK;
+}
+
+bl_status bl_log_write(bl_log *log, bl_signer *signer, const bl_change *change, bl_outcome *outcome,
+                       bl_error *error) {
+    turn held = {log, signer, outcome};
+    bl_status status = begin_turn(&held, error);
+    if (status == BL_OK && signer)
+        status = write_and_sign(&held, change, error);
+    else if (status == BL_OK && change)
+        status = commit_change(&held, change, error);
+    return end_turn(&held, status);
+}
+
+static bl_status recover(turn *held, bool abandon, bl_error *error) {
+    bl_view *view = &held->view;
+    BL_TRY(bl_view_trust(view, NULL, NULL, error));
+    bl_status status =
+        bl_state_read(held->signer->key_path, view->settings.origin, &held->edge, error);
+    bool forgotten = status != BL_OK;
+    if (forgotten && !bl_error_is(error, "no-state") && !bl_error_is(error, "bad-state"))
+        return status;
+    if (!forgotten && !abandon && bl_state_check(&held->edge, view->txn, error) != BL_OK)
+        return bl_error_prefix(error, "not recovered (--abandon overrides this, and forks the log "
+                                      "if anyone saw the lost head)");
+    uint64_t latest = view->head.checkpoint.tree.size;
+    held->edge.size = forgotten || abandon ? latest : BL_MAX(latest, held->edge.size);
+    BL_TRY(ask_guards(held, error));
+    held->edge = (bl_edge){0};
+    BL_TRY(bl_state_advance(&held->edge, view->txn, error));
+    /* The entries give the stored root. They must also give the one that was last signed. */
+    held->outcome->tree = bl_edge_tree(&held->edge);
+    bl_proof proof;
+    BL_TRY(bl_consistency_prove(bl_store_tree(view->txn), latest, view->size, &proof, error));
+    BL_TRY(bl_consistency_check(&proof, &view->head.checkpoint.tree, &held->outcome->tree, error));
+    view->settings.mirror = false;
+    BL_TRY(bl_settings_put(view->txn, &view->settings, error));
+    return sign(held, error);
+}
+
+bl_status bl_signer_recover(bl_signer *signer, bool abandon, bl_outcome *outcome, bl_error *error) {
+    turn held = {signer->log, signer, outcome};
+    bl_status status = begin_turn(&held, error);
+    return end_turn(&held, status == BL_OK ? recover(&held, abandon, error) : status);
+}
+
+static bl_status rotate(turn *held, bool retire, bl_error *error) {
+    bl_signer *signer = held->signer;
+    BL_TRY(check_owned(held, error));
+    BL_TRY(check_state(held, error));
+    BL_TRY(ask_guards(held, error));
+    if (retire != (bl_keyring_count(signer->ring) > 1))
+        return bl_fail(error, BL_NO, "rotation",
+                       retire ? "%s holds one key, so there is none to retire"
+                              : "%s holds two keys already; finish that rotation with --retire",
+                       signer->key_path);
+    signer->loaded = (struct stat){0}; /* the ring is about to differ from the file */
+    if (retire) {
+        /* The log must name the newest key before that is the only one. */
+        BL_TRY(sign(held, error));
+        BL_TRY(begin_transaction(held, error));
+        bl_keyring_retire(signer->ring);
+    } else {
+        BL_TRY(bl_keyring_add(signer->ring, error));
+    }
+    BL_TRY(bl_keyring_save(signer->ring, signer->key_path, true, error));
+    return sign(held, error);
+}
+
+bl_status bl_signer_rotate(bl_signer *signer, bool retire, bl_outcome *outcome, bl_error *error) {
+    turn held = {signer->log, signer, outcome};
+    bl_status status = begin_turn(&held, error);
+    return end_turn(&held, status == BL_OK ? rotate(&held, retire, error) : status);
+}

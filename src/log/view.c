@@ -1,0 +1,186 @@
+#include "log/view.h"
+
+#include "base/text.h"
+
+#include <inttypes.h>
+
+#define STORED_STEP 4 /* the levels between those that bl_store_hashes has */
+
+bl_status bl_view_open(bl_log *log, uint64_t at, bl_view *view, bl_error *error) {
+    *view = (bl_view){0};
+    BL_TRY(bl_txn_open(bl_log_store(log), false, &view->txn, error));
+    BL_TRY(bl_settings_get(view->txn, &view->arena, &view->settings, error));
+    BL_TRY(at == BL_LATEST ? bl_head_latest(view->txn, &view->arena, &view->head, error)
+                           : bl_head_find(view->txn, &view->arena, at, &view->head, error));
+    view->size = BL_MIN(at, view->head.checkpoint.tree.size);
+    return BL_OK;
+}
+
+void bl_view_close(bl_view *view) {
+    bl_txn_close(view->txn);
+    bl_arena_free(&view->arena);
+    *view = (bl_view){0};
+}
+
+bl_view bl_view_of(bl_txn *txn) {
+    return (bl_view){.txn = txn, .size = bl_store_size(txn)};
+}
+
+bl_status bl_view_trust(bl_view *view, const bl_trust *trust, bl_assurance *assurance,
+                        bl_error *error) {
+    bl_trust own;
+    if (!trust)
+        BL_TRY(bl_trust_parse(&view->arena, bl_str(view->settings.keys), "the log's own keys", &own,
+                              error));
+    BL_TRY(bl_trust_check(trust ? trust : &own, &view->head.checkpoint, assurance, error));
+    const bl_tree *head = &view->head.checkpoint.tree;
+    bl_tree stored;
+    BL_TRY(bl_tree_read(bl_store_tree(view->txn), head->size, &stored, error));
+    if (!bl_hash_equal(&stored.root, &head->root))
+        return bl_fail(error, BL_TROUBLE, "damaged",
+                       "the stored tree is not the one that was signed; run `benchlog audit`");
+    return BL_OK;
+}
+
+bl_status bl_view_record(bl_view *view, bl_arena *arena, uint64_t index, bl_record *record,
+                         bl_error *error) {
+    if (index >= view->size)
+        return bl_fail(error, BL_NO, "not-found",
+                       "there is no entry @%" PRIu64 " in a log of size %s", index,
+                       bl_grouped(view->size).text);
+    bl_slice entry;
+    bl_hash leaf;
+    BL_TRY(bl_store_hashes(view->txn, 0, index, 1, &leaf, error));
+    BL_TRY(bl_store_entry(view->txn, index, &entry, error));
+    bl_record_read(arena, entry, record);
+    if (!bl_hash_equal(&leaf, &record->leaf))
+        return bl_fail(error, BL_TROUBLE, "damaged",
+                       "entry %" PRIu64 " does not hash to its stored leaf; run `benchlog audit`",
+                       index);
+    return BL_OK;
+}
+
+bl_status bl_view_resolve(bl_view *view, const bl_hash *digest, bl_target *target,
+                          bl_error *error) {
+    return bl_store_find_digest(view->txn, digest, bl_view_range(view), target, error);
+}
+
+static bl_status read_logged(bl_view *view, bl_arena *arena, uint64_t index, bl_logged **logged,
+                             bl_error *error) {
+    *logged = bl_arena_alloc(arena, 1, sizeof **logged);
+    (*logged)->index = index;
+    return bl_view_record(view, arena, index, &(*logged)->record, error);
+}
+
+bl_status bl_view_follow(bl_view *view, bl_arena *arena, const bl_record *record, bl_role role,
+                         const bl_logged **target, bl_error *error) {
+    const bl_hash *digest = bl_record_reference(record, role);
+    bl_target found = {0};
+    bl_logged *logged = NULL;
+    *target = NULL;
+    if (digest)
+        BL_TRY(bl_view_resolve(view, digest, &found, error));
+    if (found.found && bl_role_accepts(role, found.kind))
+        BL_TRY(read_logged(view, arena, found.index, &logged, error));
+    *target = logged;
+    return BL_OK;
+}
+
+/* Puts the entry at `index` before `*remarks` if it is a remark of the kind that is sought. */
+static bl_status prepend_remark(bl_view *view, bl_arena *arena, uint64_t index,
+                                const bl_reference *sought, bl_kind kind, bl_logged **remarks,
+                                bl_error *error) {
+    bl_summary summary;
+    BL_TRY(bl_store_summary(view->txn, index, &summary, error));
+    if (kind != BL_KIND_UNKNOWN && summary.kind != kind)
+        return BL_OK;
+    bl_logged *remark = NULL;
+    BL_TRY(read_logged(view, arena, index, &remark, error));
+    const bl_hash *named = bl_record_reference(&remark->record, sought->role);
+    if (named && bl_hash_equal(named, &sought->digest)) {
+        remark->next = *remarks;
+        *remarks = remark;
+    }
+    return BL_OK;
+}
+
+bl_status bl_view_remarks(bl_view *view, bl_arena *arena, const bl_hash *digest, bl_role role,
+                          bl_kind kind, const bl_logged **remarks, bl_error *error) {
+    bl_numbers candidates = {0};
+    bl_logged *found = NULL;
+    bl_status status = bl_store_candidates(view->txn, BL_BY_SUBJECT, digest, bl_view_range(view),
+                                           &candidates, error);
+    while (status == BL_OK && candidates.count > 0)
+        status = prepend_remark(view, arena, candidates.items[--candidates.count],
+                                &(bl_reference){role, *digest}, kind, &found, error);
+    free(candidates.items);
+    *remarks = found;
+    return status;
+}
+
+bl_status bl_view_state(bl_view *view, const bl_hash *digest, bl_state *state, bl_error *error) {
+    bl_arena arena = {0};
+    const bl_logged *correction = NULL;
+    bl_status status = bl_view_remarks(view, &arena, digest, BL_ROLE_SUBJECT, BL_KIND_CORRECTION,
+                                       &correction, error);
+    for (*state = BL_STATE_ACTIVE; correction; correction = correction->next)
+        *state = bl_state_after(*state, &correction->record);
+    bl_arena_free(&arena);
+    return status;
+}
+
+bl_status bl_view_prove(bl_view *view, uint64_t index, bl_proof *proof, bl_error *error) {
+    return bl_inclusion_prove(bl_store_tree(view->txn), view->head.checkpoint.tree.size, index,
+                              proof, error);
+}
+
+bl_status bl_view_extends(bl_view *view, const bl_tree *earlier, bl_error *error) {
+    const bl_tree *head = &view->head.checkpoint.tree;
+    if (earlier->size > head->size)
+        return bl_fail(error, BL_NO, "rollback", "the log has size %s, but it once signed size %s",
+                       bl_grouped(head->size).text, bl_grouped(earlier->size).text);
+    bl_proof proof;
+    BL_TRY(
+        bl_consistency_prove(bl_store_tree(view->txn), earlier->size, head->size, &proof, error));
+    if (bl_consistency_check(&proof, earlier, head, error) != BL_OK)
+        return bl_fail(error, BL_NO, "fork",
+                       "the log at size %s does not extend its head of size %s: two histories",
+                       bl_grouped(head->size).text, bl_grouped(earlier->size).text);
+    return BL_OK;
+}
+
+/* A tile is cached for good once it is out, so its hashes are held against their stored parents.
+ * Those with no parent yet are the tree's right edge, which bl_view_trust checks. */
+static bl_status add_hashes(bl_view *view, const bl_tile *tile, size_t available, bl_buf *out,
+                            bl_error *error) {
+    enum { SIBLINGS = 1 << STORED_STEP };
+    bl_hash hashes[BL_TILE_WIDTH], parents[BL_TILE_WIDTH / SIBLINGS];
+    unsigned level = (unsigned)tile->level * BL_TILE_HEIGHT;
+    uint64_t first = tile->index * BL_TILE_WIDTH;
+    BL_TRY(bl_store_hashes(view->txn, level, first, available, hashes, error));
+    BL_TRY(bl_store_hashes(view->txn, level + STORED_STEP, first / SIBLINGS, available / SIBLINGS,
+                           parents, error));
+    for (size_t i = 0; i < available / SIBLINGS; i++) {
+        bl_hash parent = bl_root_of(&hashes[i * SIBLINGS], SIBLINGS);
+        if (!bl_hash_equal(&parent, &parents[i]))
+            return bl_fail(error, BL_TROUBLE, "damaged",
+                           "the stored tree contradicts itself; run `benchlog audit`");
+    }
+    bl_buf_add(out, (bl_slice){(const char *)hashes, tile->width * sizeof *hashes});
+    return BL_OK;
+}
+
+bl_status bl_view_tile(bl_view *view, const bl_tile *tile, bl_buf *out, bl_error *error) {
+    unsigned available = bl_tile_of(view->size, tile->level, tile->index).width;
+    if (tile->width > available)
+        return bl_fail(error, BL_NO, "not-found", "a log of size %s has no such tile",
+                       bl_grouped(view->size).text);
+    if (tile->level != BL_TILE_ENTRIES)
+        return add_hashes(view, tile, available, out, error);
+    for (unsigned i = 0; i < tile->width; i++) {
+        bl_slice entry;
+        BL_TRY(bl_store_entry(view->txn, tile->index * BL_TILE_WIDTH + i, &entry, error));
+        bl_bundle_add(out, entry);
+    }
+    return BL_OK;
+}

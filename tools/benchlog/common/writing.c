@@ -1,0 +1,71 @@
+#include "benchlog/common/writing.h"
+
+#include "base/text.h"
+#include "net/url.h"
+
+bl_status cli_open_local(cli_call *call, bool writable, bl_log **log, bl_error *error) {
+    *log = NULL;
+    if (bl_is_url(call->log))
+        return cli_usage(error, "%s works on a log's folder, not on a URL", call->command->name);
+    return bl_log_open(call->log, writable, log, error);
+}
+
+static const char *option_or(cli_call *call, const char *name, const char *setting) {
+    return cli_flag(call, name) ? cli_text(call, name) : setting;
+}
+
+bl_status cli_open_writing(cli_call *call, bool sign, cli_writing *writing, bl_error *error) {
+    *writing = (cli_writing){0};
+    BL_TRY(cli_open_local(call, true, &writing->log, error));
+    if (!sign)
+        return BL_OK;
+    bl_settings settings;
+    BL_TRY(bl_log_settings(writing->log, call->arena, &settings, error));
+    const char *policy = option_or(call, "witness-policy", settings.witness_policy);
+    const char *published = option_or(call, "published", settings.published);
+    const bl_guard *guards = NULL;
+    if (published) {
+        BL_TRY(bl_publisher_open(published, bl_str(""), &writing->published, error));
+        writing->published_guard = bl_publisher_guard(writing->published);
+        guards = &writing->published_guard;
+    }
+    if (policy) {
+        BL_TRY(bl_cosigner_open(policy, &writing->cosigner, error));
+        guards = bl_cosigner_guard(writing->cosigner, guards);
+    }
+    bl_status status = bl_signer_open(writing->log, call->key, guards, &writing->signer, error);
+    if (status != BL_OK && settings.mirror && bl_error_is(error, "no-key"))
+        return bl_error_prefix(error, "%s is a read-only mirror", call->log);
+    return status;
+}
+
+void cli_close_writing(cli_writing *writing) {
+    bl_signer_close(writing->signer);
+    bl_cosigner_close(writing->cosigner);
+    bl_publisher_close(writing->published);
+    bl_log_close(writing->log);
+    *writing = (cli_writing){0};
+}
+
+bl_status cli_conclude(bl_status status, bl_outcome *outcome, bl_error *error) {
+    if (outcome->clock_behind > 0)
+        cli_note("warning: the clock is %s s behind the log's last checkpoint, whose time was "
+                 "kept; check this machine's clock",
+                 bl_grouped(outcome->clock_behind).text);
+    if (status != BL_OK && outcome->committed && outcome->note.size == 0)
+        bl_error_prefix(error, "the entries are stored, and wait for `benchlog sign`");
+    bl_buf_free(&outcome->note);
+    return status;
+}
+
+bl_status cli_write(cli_call *call, cli_writer *write, bl_error *error) {
+    cli_writing writing;
+    bl_outcome outcome = {0};
+    bl_status status = cli_open_writing(call, true, &writing, error);
+    if (status == BL_OK)
+        status = write(call, &writing, &outcome, error);
+    if (status == BL_OK)
+        bl_outcome_put(call->arena, call->result ? call->result : cli_result(call), &outcome);
+    cli_close_writing(&writing);
+    return cli_conclude(status, &outcome, error);
+}

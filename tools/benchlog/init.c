@@ -1,0 +1,46 @@
+#include "cli/cli.h"
+#include "log/log.h"
+#include "net/url.h"
+
+static void render(bl_buf *out, const cJSON *result) {
+    bl_buf_printf(out, "%s\n", bl_json_text(result, "key"));
+}
+
+static bl_status run(cli_call *call, bl_error *error) {
+    if (bl_is_url(call->log))
+        return cli_usage(error, "init works on a folder, not on a URL");
+    bl_founding founding = {cli_text(call, "origin"), call->key, cli_text(call, "permalink-base"),
+                            cli_flag(call, "adopt-key")};
+    bl_buf key = {0};
+    BL_TRY(bl_log_create(call->log, &founding, &key, error));
+    const char *key_path = bl_key_path(call->arena, call->log, call->key);
+    cJSON *result = cli_result(call);
+    bl_json_put_text(call->arena, result, "origin", founding.origin);
+    bl_json_put_text(call->arena, result, "key", bl_arena_adopt(call->arena, &key).data);
+    bl_json_put_text(call->arena, result, "keyFile", key_path);
+    if (!call->json)
+        cli_note("created %s; keep %s secret, and never restore an old %s.state", call->log,
+                 key_path, key_path);
+    return BL_OK;
+}
+
+const cli_command cli_init = {
+    .name = "init",
+    .group = CLI_WRITE,
+    .summary = "create a log and its key",
+    .globals = CLI_LOG | CLI_KEY,
+    .options =
+        (const cli_option[]){
+            {"origin", CLI_TEXT, "NAME", "the log's name for good, such as example.org/runs", true},
+            {"permalink-base", CLI_TEXT, "URL", "where the log will be served, for citations"},
+            {"adopt-key", CLI_FLAG, NULL, "use an existing key, which must never have signed"},
+            {0},
+        },
+    .help = "Prints the verifier key, alone. Give it to everyone who will check the log: it is "
+            "what --trust takes.\n"
+            "The private key and the signer's state are written beside the log's folder, or at "
+            "--key, so that a copy of the log leaks nothing.",
+    .examples = "benchlog init --log runs --origin example.org/runs > runs.vkey",
+    .run = run,
+    .render = render,
+};

@@ -1,0 +1,41 @@
+#include "cli/cli.h"
+#include "tlog/key.h"
+
+static void render(bl_buf *out, const cJSON *result) {
+    bl_buf_printf(out, "%s\n", bl_json_text(result, "key"));
+}
+
+static bl_status run(cli_call *call, bl_error *error) {
+    if (!call->key)
+        return cli_usage(error, "name the file for the private key with --key");
+    bl_keyring *ring = NULL;
+    bl_key_type type = cli_flag(call, "witness") ? BL_KEY_WITNESS : BL_KEY_LOG;
+    BL_TRY(bl_keyring_new(cli_text(call, "name"), type, &ring, error));
+    bl_status status = bl_keyring_save(ring, call->key, false, error);
+    if (status == BL_OK) {
+        bl_buf key = {0};
+        bl_vkey_format(&key, bl_keyring_vkey(ring, 0));
+        bl_json_put_text(call->arena, cli_result(call), "key",
+                         bl_arena_adopt(call->arena, &key).data);
+    }
+    bl_keyring_free(ring);
+    return status;
+}
+
+const cli_command cli_keygen = {
+    .name = "keygen",
+    .group = CLI_MAINTAIN,
+    .summary = "make a key for a witness or a log",
+    .globals = CLI_KEY,
+    .options =
+        (const cli_option[]){
+            {"name", CLI_TEXT, "NAME", "the witness's name, or the log's origin", true},
+            {"witness", CLI_FLAG, NULL, "make a key that cosigns"},
+            {0},
+        },
+    .help = "Writes the private key to --key, which must not exist, and prints the verifier key. "
+            "A log needs this only to have its key before `init --adopt-key`.",
+    .examples = "benchlog keygen --witness --name witness.example.net --key witness.key",
+    .run = run,
+    .render = render,
+};

@@ -1,0 +1,34 @@
+#include "benchlog/common/writing.h"
+#include "view/outcome.h"
+
+static bl_status recover(cli_call *call, cli_writing *writing, bl_outcome *outcome,
+                         bl_error *error) {
+    return bl_signer_recover(writing->signer, cli_flag(call, "abandon"), outcome, error);
+}
+
+static bl_status run(cli_call *call, bl_error *error) {
+    return cli_write(call, recover, error);
+}
+
+const cli_command cli_recover = {
+    .name = "recover",
+    .group = CLI_MAINTAIN,
+    .summary = "let the key sign again after a loss of log or state",
+    .globals = CLI_LOG | CLI_KEY,
+    .options =
+        (const cli_option[]){
+            {"abandon", CLI_FLAG, NULL, "give up a signed head that the log lacks and nobody saw"},
+            CLI_SIGNER_OPTIONS,
+            {0},
+        },
+    .help = "Hashes every entry again, writes a fresh state for the signer, and signs. The log may "
+            "be a mirror of the lost one, which then becomes writable.\n"
+            "Without the old state, only others can tell whether this is the newest copy, and "
+            "recovering an older one forks the log. So pass --published or --witness-policy if "
+            "you can.",
+    .examples = "# The log's folder is lost; the key and the published copy are not\n"
+                "benchlog mirror --log runs --trust runs.vkey https://log.example.org\n"
+                "benchlog recover --log runs --published https://log.example.org",
+    .run = run,
+    .render = bl_render_outcome,
+};
