@@ -3,7 +3,32 @@
 #define BL_QUERY_GROUP_H
 
 #include "log/view.h"
+#include "record/facts.h"
 #include "record/rank.h"
+
+/* Each run of a group once, best first. The first `ordered` have a place in that order. */
+typedef struct {
+    BL_VECTOR(bl_contender) runs;
+    size_t ordered;
+    bl_measure measure; /* what the values are; its texts are NULL where there are none */
+    bool descending;
+} bl_group;
+
+/* Reads the group of `run`, one of the view's runs. Serving runs are ordered by `metric`, as in
+ * bl_group_page. Free the group on failure too. */
+BL_MUST_USE bl_status bl_group_read(bl_view *view, bl_arena *arena, const bl_record *run,
+                                    const char *metric, bl_group *group, bl_error *error);
+void bl_group_free(bl_group *group);
+
+/* Where a run stands in `runs`. BL_TROUBLE "damaged" if the store's index has lost it. */
+BL_MUST_USE bl_status bl_group_find(const bl_group *group, const bl_hash *digest, size_t *position,
+                                    bl_error *error);
+
+/* ["ttft_ms:p99"]: what a serving run's group can be ordered by. Empty for a kernel run. */
+cJSON *bl_group_metrics(bl_arena *arena, const bl_record *run);
+
+/* A serving run's measurement of the same metric, statistic and unit as `wanted`, if it has one. */
+bool bl_serving_measure(const bl_record *run, const bl_measure *wanted, bl_measure *measure);
 
 /* A run's state and rank in the view. `run` is one of its runs, of either kind. */
 BL_MUST_USE bl_status bl_run_standing(bl_view *view, const bl_record *run, bl_contender *standing,

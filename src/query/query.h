@@ -12,7 +12,7 @@
  *           metric, statistic, unit, value,   the primary measurement
  *           evidence,       "reported" or "reproducible"
  *           implementationLogged,   false if the level had to do without the implementation
- *           hardware, source, observedAt}
+ *           project, hardware, source, observedAt}
  *
  * A rank holds at the answer's `size`. */
 #ifndef BL_QUERY_QUERY_H
@@ -38,6 +38,8 @@
 BL_MUST_USE bl_status bl_query_show(bl_view *view, bl_arena *arena, const bl_logged *entry,
                                     const bl_trust *trust, cJSON **result, bl_error *error);
 
+#define BL_SPREAD_MAX 300
+
 typedef struct {
     uint64_t offset, limit;
     const char *metric; /* orders serving runs: "ttft_ms" or "ttft_ms:p99"; NULL for the first */
@@ -49,7 +51,9 @@ typedef struct {
  *    title,                     the workload's, or null
  *    metric, statistic, unit,   of the values
  *    metrics,                   the choices of a serving group: ["ttft_ms:p99"]
- *    count, ranked,             runs in the whole group, and those with a rank
+ *    count, ranked,             runs in the whole group, and those that have a place in its order
+ *    descending,                true where a higher value is better
+ *    spread,                    the values in order, thinned evenly to BL_SPREAD_MAX, for a plot
  *    offset, next,              where this page starts, and the next, or null
  *    run, results}              items, each with `position`, from 1, and `ratio`: its value over
  *                               the first's, or null

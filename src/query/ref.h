@@ -4,17 +4,20 @@
 
 #include "log/view.h"
 
-/* `ref` is a digest, a prefix of one (four digits or more, with or without "sha256:" or a pasted
- * ellipsis), "@index", a manifest's name, an external id or a permalink. A digest means its first
+/* `ref` is a digest, a prefix of one (with or without "sha256:" or a pasted ellipsis),
+ * "@index", a manifest's name, an external id or a permalink. A digest means its first
  * entry; an index or a name may mean a relabel.
  *
  * Fails with BL_NO: "not-found", or "ambiguous" with the first candidates, one to a line. */
 BL_MUST_USE bl_status bl_ref_resolve(bl_view *view, bl_arena *arena, const char *ref,
                                      bl_logged *entry, bl_error *error);
 
-/* The same for a run of either kind. BL_NO "not-a-run" for another record. */
+/* The same among runs of either kind. BL_NO "not-a-run" for another record. */
 BL_MUST_USE bl_status bl_ref_resolve_run(bl_view *view, bl_arena *arena, const char *ref,
                                          bl_logged *run, bl_error *error);
+
+/* Whether `ref` can mean the record at `index`. Only a log can tell whether it means others too. */
+bool bl_ref_matches(const char *ref, const bl_record *record, uint64_t index);
 
 /* "<base>/records/sha256:…". Without that setting, the base is "https://<origin>". */
 const char *bl_permalink(bl_arena *arena, const bl_settings *settings, const bl_hash *digest);

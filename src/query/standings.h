@@ -3,6 +3,11 @@
 #define BL_QUERY_STANDINGS_H
 
 #include "log/signer.h"
+#include "query/rows.h"
+
+/* Computes the rows of the Standings entry at index `size` from the entries before it. */
+BL_MUST_USE bl_status bl_standings_compute(bl_txn *txn, uint64_t size, bl_rows *rows,
+                                           bl_error *error);
 
 /* The view's latest Standings under the policy that this version knows, or NULL. */
 BL_MUST_USE bl_status bl_standings_latest(bl_view *view, bl_arena *arena, const bl_logged **latest,
@@ -10,8 +15,8 @@ BL_MUST_USE bl_status bl_standings_latest(bl_view *view, bl_arena *arena, const 
 
 /* The log's latest Standings, once the change below has been applied. */
 typedef struct {
-    bool added; /* false if no row had changed */
-    uint64_t index;
+    bool added;     /* false if no row had changed */
+    uint64_t index; /* UINT64_MAX where there is no run, and so no entry */
     bl_hash digest;
     bl_tree rows;
 } bl_standings;

@@ -1,0 +1,111 @@
+#include "query/item.h"
+
+#include "json/write.h"
+
+void bl_json_put_optional(bl_arena *arena, cJSON *parent, const char *key, bool applies,
+                          double number) {
+    bl_json_put(parent, key,
+                applies ? bl_json_new_number(arena, number) : bl_json_new(arena, cJSON_NULL));
+}
+
+void bl_json_put_measure(bl_arena *arena, cJSON *parent, const bl_measure *measure) {
+    bl_json_put_text(arena, parent, "metric", measure->metric);
+    bl_json_put_text(arena, parent, "statistic", measure->statistic);
+    bl_json_put_text(arena, parent, "unit", measure->unit);
+}
+
+static const char *text_of(const bl_record *record, const char *path) {
+    return record ? bl_json_text(record->manifest, path) : NULL;
+}
+
+static const char *first_author(const bl_record *record) {
+    const cJSON *authors = record ? bl_json_at(record->manifest, "metadata.authors") : NULL;
+    const char *name = bl_json_text(cJSON_GetArrayItem(authors, 0), "name");
+    return name ? name : bl_json_text(cJSON_GetArrayItem(authors, 0), "github");
+}
+
+/* What a run's references say of it. */
+typedef struct {
+    bl_hash_text key; /* empty if unknown */
+    const char *evidence, *project, *hardware;
+    bool implementation_logged;
+} background;
+
+static bl_status read_kernel(bl_lookup *lookup, const bl_record *run, background *facts,
+                             bl_error *error) {
+    const bl_record *workload = NULL, *implementation = NULL, *environment = NULL;
+    BL_TRY(bl_lookup_follow(lookup, run, BL_ROLE_WORKLOAD, &workload, error));
+    BL_TRY(bl_lookup_follow(lookup, run, BL_ROLE_IMPLEMENTATION, &implementation, error));
+    BL_TRY(bl_lookup_follow(lookup, run, BL_ROLE_ENVIRONMENT, &environment, error));
+    if (workload) {
+        bl_hash key = bl_comparison_key(run, workload);
+        facts->key = bl_digest_text(&key);
+    }
+    facts->evidence = bl_evidence_level(run, implementation);
+    facts->implementation_logged = implementation;
+    facts->project = first_author(implementation);
+    facts->hardware = text_of(environment, "spec.hardware.product");
+    return BL_OK;
+}
+
+static bl_status read_serving(bl_lookup *lookup, bl_arena *arena, const bl_record *run,
+                              background *facts, bl_error *error) {
+    const bl_record *model = NULL, *workload = NULL, *configuration = NULL, *stack = NULL;
+    BL_TRY(bl_lookup_follow(lookup, run, BL_ROLE_MODEL, &model, error));
+    BL_TRY(bl_lookup_follow(lookup, run, BL_ROLE_SERVING_WORKLOAD, &workload, error));
+    BL_TRY(bl_lookup_follow(lookup, run, BL_ROLE_CONFIGURATION, &configuration, error));
+    BL_TRY(bl_lookup_follow(lookup, configuration, BL_ROLE_STACK, &stack, error));
+    if (model && workload) {
+        bl_hash key = bl_json_hash(bl_cohort_parts(arena, run, model, workload));
+        facts->key = bl_digest_text(&key);
+    }
+    facts->evidence = "reported";
+    facts->implementation_logged = stack;
+    facts->project = text_of(stack, "spec.project.name");
+    facts->hardware = text_of(run, "spec.topology.acceleratorModel");
+    return BL_OK;
+}
+
+static bl_status fill_run(bl_lookup *lookup, bl_arena *arena, const bl_logged *entry,
+                          const bl_measure *wanted, cJSON *item, bl_error *error) {
+    const bl_record *run = &entry->record;
+    bl_contender standing;
+    background facts = {0};
+    bl_lookup_trim(lookup);
+    BL_TRY(bl_lookup_standing(lookup, entry, &standing, error));
+    BL_TRY(standing.kernel ? read_kernel(lookup, run, &facts, error)
+                           : read_serving(lookup, arena, run, &facts, error));
+    bl_measure measure = {0};
+    bool measured =
+        (wanted && bl_serving_measure(run, wanted, &measure)) || bl_primary_measure(run, &measure);
+
+    bl_json_put_text(arena, item, "state", bl_state_name(standing.state));
+    bl_json_put_text(arena, item, "status", text_of(run, "spec.status"));
+    bl_json_put_digest(arena, item, "group", &run->group);
+    bl_json_put_text(arena, item, "comparisonKey", facts.key.text[0] ? facts.key.text : NULL);
+    bl_json_put_optional(arena, item, "rank", standing.rank, standing.rank);
+    bl_json_put_optional(arena, item, "of", standing.rank, standing.of);
+    bl_json_put_text(arena, item, "unranked", bl_unranked_reason(&standing));
+    bl_json_put_measure(arena, item, &measure);
+    bl_json_put_optional(arena, item, "value", measured, measure.value);
+    bl_json_put_text(arena, item, "evidence", facts.evidence);
+    bl_json_put_bool(arena, item, "implementationLogged", facts.implementation_logged);
+    bl_json_put_text(arena, item, "project", facts.project ? facts.project : first_author(run));
+    bl_json_put_text(arena, item, "hardware", facts.hardware);
+    bl_json_put_text(arena, item, "source", run->source);
+    bl_json_put_text(arena, item, "observedAt", text_of(run, "spec.observedAt"));
+    return BL_OK;
+}
+
+bl_status bl_item_fill(bl_lookup *lookup, bl_arena *arena, const bl_logged *entry,
+                       const bl_measure *wanted, cJSON *item, bl_error *error) {
+    const bl_record *record = &entry->record;
+    bl_json_put_text(arena, item, "digest",
+                     record->form == BL_FORM_FOREIGN ? NULL : bl_digest_text(&record->digest).text);
+    bl_json_put_uint(arena, item, "index", entry->index);
+    bl_json_put_text(arena, item, "kind", bl_kind_name(record->kind));
+    bl_json_put_text(arena, item, "name", text_of(record, "metadata.name"));
+    bl_json_put_text(arena, item, "title", text_of(record, "metadata.title"));
+    return bl_kind_is_run(record->kind) ? fill_run(lookup, arena, entry, wanted, item, error)
+                                        : BL_OK;
+}

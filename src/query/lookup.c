@@ -1,0 +1,68 @@
+#include "query/lookup.h"
+
+#define BYTES_KEPT ((size_t)4 << 20) /* of entries; their trees are some times larger */
+
+bl_status bl_lookup_follow(bl_lookup *lookup, const bl_record *record, bl_role role,
+                           const bl_record **target, bl_error *error) {
+    *target = NULL;
+    const bl_hash *digest = record ? bl_record_reference(record, role) : NULL;
+    if (!digest)
+        return BL_OK;
+    const uint64_t *position = bl_map_get(&lookup->by_digest, digest);
+    if (position) {
+        const bl_record *known = lookup->records.items[*position];
+        *target = bl_role_accepts(role, known->kind) ? known : NULL;
+        return BL_OK;
+    }
+    const bl_logged *found = NULL;
+    BL_TRY(bl_view_follow(lookup->view, &lookup->arena, record, role, &found, error));
+    if (found) {
+        bl_map_put(&lookup->by_digest, digest, lookup->records.count);
+        *target = *BL_PUSH(&lookup->records) = &found->record;
+        lookup->bytes += found->record.entry.size;
+    }
+    return BL_OK;
+}
+
+void bl_lookup_trim(bl_lookup *lookup) {
+    if (lookup->bytes < BYTES_KEPT)
+        return;
+    bl_arena_reset(&lookup->arena);
+    bl_map_free(&lookup->by_digest);
+    lookup->records.count = lookup->bytes = 0;
+}
+
+void bl_lookup_learn(bl_lookup *lookup, const bl_group *group) {
+    for (size_t i = 0; i < group->runs.count; i++) {
+        const bl_contender *run = &group->runs.items[i];
+        bl_map_put(&lookup->ranks, &run->digest, (uint64_t)run->rank << 32 | run->of);
+    }
+}
+
+bl_status bl_lookup_standing(bl_lookup *lookup, const bl_logged *run, bl_contender *standing,
+                             bl_error *error) {
+    *standing = bl_contender_of(&run->record, run->index);
+    BL_TRY(bl_view_state(lookup->view, &standing->digest, &standing->state, error));
+    if (bl_unranked_reason(standing))
+        return BL_OK;
+    if (!bl_map_get(&lookup->ranks, &standing->digest)) {
+        bl_group group;
+        bl_status status =
+            bl_group_read(lookup->view, &lookup->arena, &run->record, NULL, &group, error);
+        if (status == BL_OK)
+            bl_lookup_learn(lookup, &group);
+        bl_group_free(&group);
+        BL_TRY(status);
+    }
+    uint64_t packed = *bl_map_get(&lookup->ranks, &standing->digest);
+    standing->rank = (uint32_t)(packed >> 32);
+    standing->of = (uint32_t)packed;
+    return BL_OK;
+}
+
+void bl_lookup_free(bl_lookup *lookup) {
+    bl_arena_free(&lookup->arena);
+    free(lookup->records.items);
+    bl_map_free(&lookup->by_digest);
+    bl_map_free(&lookup->ranks);
+}

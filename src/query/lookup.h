@@ -1,0 +1,33 @@
+/* What one query remembers, so that it reads a shared reference or ranks a group only once. */
+#ifndef BL_QUERY_LOOKUP_H
+#define BL_QUERY_LOOKUP_H
+
+#include "base/map.h"
+#include "query/group.h"
+
+/* Starts as {view}. */
+typedef struct {
+    bl_view *view;
+    bl_arena arena; /* holds `records` */
+    BL_VECTOR(const bl_record *) records;
+    size_t bytes;     /* of their entries */
+    bl_map by_digest; /* positions in `records` */
+    bl_map ranks;     /* by digest: the rank in the upper half, its `of` in the lower */
+} bl_lookup;
+
+/* As bl_view_follow. A NULL `record` gives NULL. The target lasts until bl_lookup_trim. */
+BL_MUST_USE bl_status bl_lookup_follow(bl_lookup *lookup, const bl_record *record, bl_role role,
+                                       const bl_record **target, bl_error *error);
+
+/* Forgets the records if there are many. Call it between entries. */
+void bl_lookup_trim(bl_lookup *lookup);
+
+/* Remembers the ranks of a group that the caller has read. */
+void bl_lookup_learn(bl_lookup *lookup, const bl_group *group);
+
+/* A run with its state and rank. */
+BL_MUST_USE bl_status bl_lookup_standing(bl_lookup *lookup, const bl_logged *run,
+                                         bl_contender *standing, bl_error *error);
+void bl_lookup_free(bl_lookup *lookup);
+
+#endif

@@ -1,0 +1,159 @@
+/* The answers that set runs against each other: a group's table, and two runs side by side. */
+#include "query/query.h"
+
+#include "query/difference.h"
+#include "query/item.h"
+
+#include <math.h>
+
+typedef struct {
+    bl_arena *arena;
+    bl_lookup lookup;
+    bl_group group;
+} table;
+
+static bl_status table_open(table *state, bl_view *view, bl_arena *arena, const bl_record *run,
+                            const char *metric, bl_error *error) {
+    *state = (table){arena, {view}};
+    BL_TRY(bl_group_read(view, arena, run, metric, &state->group, error));
+    bl_lookup_learn(&state->lookup, &state->group);
+    return BL_OK;
+}
+
+static void table_close(table *state) {
+    bl_lookup_free(&state->lookup);
+    bl_group_free(&state->group);
+}
+
+static void put_ratio(bl_arena *arena, cJSON *parent, const bl_contender *a,
+                      const bl_contender *b) {
+    bool known = a && b && a->has_value && b->has_value && b->value != 0;
+    double ratio = known ? a->value / b->value : 0;
+    bl_json_put_optional(arena, parent, "ratio", known && isfinite(ratio), ratio);
+}
+
+/* The item of the group's run at `position`. */
+static bl_status fill_member(table *state, size_t position, cJSON *item, bl_error *error) {
+    const bl_group *group = &state->group;
+    const bl_contender *run = &group->runs.items[position];
+    bl_arena scratch = {0};
+    bl_logged entry = {.index = run->index};
+    bl_status status =
+        bl_view_record(state->lookup.view, &scratch, run->index, &entry.record, error);
+    if (status == BL_OK)
+        status = bl_item_fill(&state->lookup, state->arena, &entry, &group->measure, item, error);
+    bl_arena_free(&scratch);
+    bl_json_put_uint(state->arena, item, "position", position + 1);
+    put_ratio(state->arena, item, run, group->ordered ? &group->runs.items[0] : NULL);
+    return status;
+}
+
+static void put_spread(bl_arena *arena, const bl_group *group, cJSON *result) {
+    cJSON *spread = bl_json_put_array(arena, result, "spread");
+    size_t count = BL_MIN(group->ordered, BL_SPREAD_MAX);
+    for (size_t i = 0; i < count; i++) {
+        size_t position = i ? i * (group->ordered - 1) / (count - 1) : 0;
+        bl_json_put_number(arena, spread, NULL, group->runs.items[position].value);
+    }
+}
+
+static bl_status put_heading(table *state, const bl_record *run, const cJSON *item, cJSON *result,
+                             bl_error *error) {
+    bl_arena *arena = state->arena;
+    const bl_group *group = &state->group;
+    const bl_record *workload = NULL;
+    BL_TRY(bl_lookup_follow(&state->lookup, run,
+                            run->kind == BL_KIND_RUN ? BL_ROLE_WORKLOAD : BL_ROLE_SERVING_WORKLOAD,
+                            &workload, error));
+    const char *title = workload ? bl_json_text(workload->manifest, "metadata.title") : NULL;
+    bl_json_put_uint(arena, result, "size", state->lookup.view->size);
+    bl_json_put_digest(arena, result, "group", &run->group);
+    bl_json_put_text(arena, result, "comparisonKey", bl_json_text(item, "comparisonKey"));
+    bl_json_put_text(arena, result, "title", title || !workload ? title : workload->name);
+    bl_json_put_measure(arena, result, &group->measure);
+    bl_json_put(result, "metrics", bl_group_metrics(arena, run));
+    bl_json_put_uint(arena, result, "count", group->runs.count);
+    bl_json_put_uint(arena, result, "ranked", group->ordered);
+    bl_json_put_bool(arena, result, "descending", group->descending);
+    put_spread(arena, group, result);
+    return BL_OK;
+}
+
+static bl_status put_page(table *state, const bl_record *run, const bl_group_page *page,
+                          cJSON *result, bl_error *error) {
+    bl_arena *arena = state->arena;
+    size_t position = 0, count = state->group.runs.count;
+    cJSON *item = bl_json_new(arena, cJSON_Object);
+    BL_TRY(bl_group_find(&state->group, &run->digest, &position, error));
+    BL_TRY(fill_member(state, position, item, error));
+    BL_TRY(put_heading(state, run, item, result, error));
+
+    size_t first = BL_MIN(page->offset, count), end = first + BL_MIN(page->limit, count - first);
+    bl_json_put_uint(arena, result, "offset", first);
+    bl_json_put_optional(arena, result, "next", end < count, (double)end);
+    bl_json_put(result, "run", item);
+    cJSON *results = bl_json_put_array(arena, result, "results");
+    for (size_t i = first; i < end; i++)
+        BL_TRY(fill_member(state, i, bl_json_put_object(arena, results, NULL), error));
+    return BL_OK;
+}
+
+bl_status bl_query_group(bl_view *view, bl_arena *arena, const bl_logged *run,
+                         const bl_group_page *page, cJSON **result, bl_error *error) {
+    table state;
+    *result = bl_json_new(arena, cJSON_Object);
+    bl_status status = table_open(&state, view, arena, &run->record, page->metric, error);
+    if (status == BL_OK)
+        status = put_page(&state, &run->record, page, *result, error);
+    table_close(&state);
+    return status;
+}
+
+static const char *better_of(const bl_group *group, size_t a, size_t b) {
+    if (BL_MAX(a, b) >= group->ordered)
+        return NULL;
+    const bl_contender *x = &group->runs.items[a], *y = &group->runs.items[b];
+    if (x->kernel ? x->rank == y->rank : x->value == y->value)
+        return "neither";
+    return a < b ? "a" : "b";
+}
+
+static bl_status put_comparison(table *state, const bl_logged *a, const bl_logged *b, cJSON *result,
+                                bl_error *error) {
+    bl_arena *arena = state->arena;
+    const bl_group *group = &state->group;
+    bool comparable = !b || (a->record.kind == b->record.kind &&
+                             bl_hash_equal(&a->record.group, &b->record.group));
+    size_t first = 0, second = 0;
+    if (!b && !group->ordered)
+        return bl_fail(error, BL_NO, "not-found",
+                       "no run of this group has a rank; name a second run to compare with");
+    BL_TRY(bl_group_find(group, &a->record.digest, &first, error));
+    if (b && comparable)
+        BL_TRY(bl_group_find(group, &b->record.digest, &second, error));
+
+    bl_json_put_uint(arena, result, "size", state->lookup.view->size);
+    BL_TRY(fill_member(state, first, bl_json_put_object(arena, result, "a"), error));
+    cJSON *other = bl_json_put_object(arena, result, "b");
+    BL_TRY(comparable ? fill_member(state, second, other, error)
+                      : bl_item_fill(&state->lookup, arena, b, NULL, other, error));
+    bl_json_put_bool(arena, result, "comparable", comparable);
+    put_ratio(arena, result, &group->runs.items[first],
+              comparable ? &group->runs.items[second] : NULL);
+    bl_json_put_text(arena, result, "better", comparable ? better_of(group, first, second) : NULL);
+    cJSON *differences = bl_json_put_array(arena, result, "differences");
+    if (comparable)
+        return BL_OK;
+    return bl_differences_add(&state->lookup, arena, &a->record, &b->record, differences, error);
+}
+
+bl_status bl_query_compare(bl_view *view, bl_arena *arena, const bl_logged *a, const bl_logged *b,
+                           const char *metric, cJSON **result, bl_error *error) {
+    table state;
+    *result = bl_json_new(arena, cJSON_Object);
+    bl_status status = table_open(&state, view, arena, &a->record, metric, error);
+    if (status == BL_OK)
+        status = put_comparison(&state, a, b, *result, error);
+    table_close(&state);
+    return status;
+}
