@@ -3,6 +3,7 @@
 #define BL_QUERY_CITE_H
 
 #include "log/view.h"
+#include "query/cited.h"
 
 typedef struct {
     const bl_trust *trust; /* for the check of the citation; NULL for the log's own keys */
@@ -11,15 +12,10 @@ typedef struct {
 } bl_cite_options;
 
 /* Cites an entry with its references, its Corrections and, for a run, its row in the view's latest
- * Standings. The citation is checked before it is given out.
+ * Standings. The answer is that of bl_cite_check, and may also warn of a "stale-standing".
  *
- *   {citation,   the benchlog-citation/v1 object
- *    origin, key, size,   of its checkpoint; `key` is the verifier key that signed it
- *    state,      of a run, as the view has it; else null
- *    warnings}   [{code, message}]: "retracted", "superseded", "no-standing", "stale-standing"
- *
- * view/cite.h writes this in each format. It takes milliseconds, except where the view's latest
- * Standings is not the one whose rows the store keeps (see standings.h): then it reads the log. */
+ * It takes milliseconds, except where the view's latest Standings is not the one whose rows the
+ * store keeps (see rows.h): then it reads the log. */
 BL_MUST_USE bl_status bl_query_cite(bl_view *view, bl_arena *arena, const bl_logged *entry,
                                     const bl_cite_options *options, cJSON **result,
                                     bl_error *error);

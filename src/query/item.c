@@ -1,5 +1,6 @@
 #include "query/item.h"
 
+#include "view/words.h"
 #include "json/write.h"
 
 void bl_json_put_optional(bl_arena *arena, cJSON *parent, const char *key, bool applies,
@@ -20,8 +21,7 @@ static const char *text_of(const bl_record *record, const char *path) {
 
 static const char *first_author(const bl_record *record) {
     const cJSON *authors = record ? bl_json_at(record->manifest, "metadata.authors") : NULL;
-    const char *name = bl_json_text(cJSON_GetArrayItem(authors, 0), "name");
-    return name ? name : bl_json_text(cJSON_GetArrayItem(authors, 0), "github");
+    return bl_author_name(cJSON_GetArrayItem(authors, 0));
 }
 
 /* What a run's references say of it. */

@@ -38,7 +38,7 @@
 BL_MUST_USE bl_status bl_query_show(bl_view *view, bl_arena *arena, const bl_logged *entry,
                                     const bl_trust *trust, cJSON **result, bl_error *error);
 
-#define BL_SPREAD_MAX 300
+#define BL_CURVE_MAX 300
 
 typedef struct {
     uint64_t offset, limit;
@@ -53,7 +53,7 @@ typedef struct {
  *    metrics,                   the choices of a serving group: ["ttft_ms:p99"]
  *    count, ranked,             runs in the whole group, and those that have a place in its order
  *    descending,                true where a higher value is better
- *    spread,                    the values in order, thinned evenly to BL_SPREAD_MAX, for a plot
+ *    curve,                     [{position, value}] of the order, thinned evenly to BL_CURVE_MAX
  *    offset, next,              where this page starts, and the next, or null
  *    run, results}              items, each with `position`, from 1, and `ratio`: its value over
  *                               the first's, or null

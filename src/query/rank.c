@@ -48,12 +48,14 @@ static bl_status fill_member(table *state, size_t position, cJSON *item, bl_erro
     return status;
 }
 
-static void put_spread(bl_arena *arena, const bl_group *group, cJSON *result) {
-    cJSON *spread = bl_json_put_array(arena, result, "spread");
-    size_t count = BL_MIN(group->ordered, BL_SPREAD_MAX);
+static void put_curve(bl_arena *arena, const bl_group *group, cJSON *result) {
+    cJSON *curve = bl_json_put_array(arena, result, "curve");
+    size_t count = BL_MIN(group->ordered, BL_CURVE_MAX);
     for (size_t i = 0; i < count; i++) {
         size_t position = i ? i * (group->ordered - 1) / (count - 1) : 0;
-        bl_json_put_number(arena, spread, NULL, group->runs.items[position].value);
+        cJSON *point = bl_json_put_object(arena, curve, NULL);
+        bl_json_put_uint(arena, point, "position", position + 1);
+        bl_json_put_number(arena, point, "value", group->runs.items[position].value);
     }
 }
 
@@ -75,7 +77,7 @@ static bl_status put_heading(table *state, const bl_record *run, const cJSON *it
     bl_json_put_uint(arena, result, "count", group->runs.count);
     bl_json_put_uint(arena, result, "ranked", group->ordered);
     bl_json_put_bool(arena, result, "descending", group->descending);
-    put_spread(arena, group, result);
+    put_curve(arena, group, result);
     return BL_OK;
 }
 

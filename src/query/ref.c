@@ -162,8 +162,8 @@ static bl_status fail_ambiguous(const search *state, const char *ref, bl_error *
     bl_buf list = {0};
     for (size_t i = 0; i < BL_MIN(state->count, CANDIDATES_SHOWN); i++) {
         const bl_logged *entry = &state->found[i];
-        bl_buf_printf(&list, "\n  %.23s…  @%ju  %s  ", bl_digest_text(&entry->record.digest).text,
-                      (uintmax_t)entry->index, bl_kind_name(entry->record.kind));
+        bl_buf_printf(&list, "\n  @%ju  %.23s…  %s  ", (uintmax_t)entry->index,
+                      bl_digest_text(&entry->record.digest).text, bl_kind_name(entry->record.kind));
         bl_buf_add_visible(&list,
                            bl_text_cut(bl_str(entry->record.name ? entry->record.name : ""), 80));
     }

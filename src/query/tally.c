@@ -38,7 +38,7 @@ static bl_status read_span(void *context, const bl_span *span, bl_error *error) 
             continue;
         bl_record record;
         bl_arena_reset(&arena);
-        bl_record_read(&arena, span->entries[i], &record);
+        bl_record_read_in_place(&arena, span->entries[i], &span->leaves[i], &record);
         bl_tally_add(span->scratch, &record, span->first + i);
     }
     bl_arena_free(&arena);

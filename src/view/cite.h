@@ -12,7 +12,9 @@ typedef struct {
     void (*write)(bl_buf *out, bl_arena *arena, const cJSON *answer);
 } bl_cite_format;
 
-/* json, text, markdown, bibtex, csl-json. NULL past the last. */
+#define BL_CITE_FORMATS "json|text|markdown|bibtex|csl-json"
+
+/* In that order. NULL past the last. */
 const bl_cite_format *bl_cite_format_at(size_t position);
 
 /* BL_USAGE "format", listing the names. */

@@ -23,7 +23,7 @@
  *
  * A run's sections are identity, correctness, workload, measurements, protocol, environment,
  * artifacts, notes, corrections, relabels and log; a serving run has model and configuration in
- * place of correctness, protocol and artifacts. Other kinds have identity, spec, relabels and log.
+ * place of correctness. Other kinds have identity, spec, relabels and log.
  * Corrections and relabels are left out where there are none. */
 cJSON *bl_sheet_of_show(bl_arena *arena, const cJSON *answer);
 cJSON *bl_sheet_of_group(bl_arena *arena, const cJSON *answer);

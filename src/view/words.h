@@ -1,19 +1,43 @@
-/* The wording of measurements and ranks, wherever they are shown. */
+/* The wording of ranks, states and values, wherever they are shown. */
 #ifndef BL_VIEW_WORDS_H
 #define BL_VIEW_WORDS_H
 
-#include "base/arena.h"
-
-/* A measurement in the unit that suits its size: 551717 ns is "551.7" and "µs". */
-typedef struct {
-    const char *value, *unit;
-} bl_quantity;
-bl_quantity bl_quantity_of(bl_arena *arena, double value, const char *unit);
-
-/* "551.7 µs" */
-const char *bl_quantity_text(bl_arena *arena, double value, const char *unit);
+#include "json/tree.h"
 
 /* "rank 2 of 2 in this log at size 19,770" */
 const char *bl_rank_text(bl_arena *arena, uint64_t rank, uint64_t of, uint64_t size);
+
+/* "RETRACTED" or "SUPERSEDED" for the name of such a state; NULL for another, and for NULL. */
+const char *bl_state_alarm(const char *state);
+
+/* The name of one of a manifest's authors, or NULL. */
+const char *bl_author_name(const cJSON *author);
+
+/* "sha256:4a8d4a411bb3…", which is a REF still. */
+const char *bl_digest_short(bl_arena *arena, const char *digest);
+
+/* The day of an instant: "2026-04-14". */
+const char *bl_day_text(bl_arena *arena, const char *instant);
+
+/* Any value on one line: "dtype=bf16, shape=[1, 32]". */
+const char *bl_value_text(bl_arena *arena, const cJSON *value);
+
+/* `value` in the `unit` of `measured`, an item or a group: "551.7 µs". */
+const char *bl_amount_text(bl_arena *arena, const cJSON *measured, const cJSON *value);
+
+/* The same of a number of nanoseconds, or of an interval: "7.90 µs to 8.10 µs". */
+const char *bl_latency_text(bl_arena *arena, const cJSON *nanoseconds);
+
+/* Where an item's run stands at `size`: its rank, or "not ranked: it was retracted". */
+const char *bl_standing_text(bl_arena *arena, const cJSON *item, uint64_t size);
+
+/* An item's evidence level, and what that had to do without. */
+const char *bl_evidence_text(bl_arena *arena, const cJSON *item);
+
+/* The `title` of an item or of a manifest's metadata, else its `name`. */
+const char *bl_label_text(const cJSON *labelled);
+
+/* The whole number at `path`, or 0. */
+uint64_t bl_count_at(const cJSON *object, const char *path);
 
 #endif

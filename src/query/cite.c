@@ -1,0 +1,224 @@
+#include "query/cite.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "query/item.h"
+#include "query/ref.h"
+#include "query/standings.h"
+#include "verify/citation.h"
+#include "view/words.h"
+
+typedef struct {
+    bl_view *view;
+    bl_arena *arena;
+    cJSON *citation;
+    bl_map digests; /* of its entries */
+} builder;
+
+static bl_status prove_entry(bl_view *view, const bl_logged *entry, bl_proven *proven,
+                             bl_error *error) {
+    *proven = (bl_proven){entry->index, entry->record.manifest};
+    return bl_view_prove(view, entry->index, &proven->proof, error);
+}
+
+/* Adds an entry and all that it refers to, unless the citation has it already. */
+static bl_status add_entry(builder *state, const bl_logged *entry, bl_error *error) {
+    const bl_record *record = &entry->record;
+    if (bl_map_get(&state->digests, &record->digest))
+        return BL_OK;
+    bl_map_put(&state->digests, &record->digest, 0);
+    bl_proven proven;
+    BL_TRY(prove_entry(state->view, entry, &proven, error));
+    bl_citation_add(state->arena, state->citation, &proven);
+    for (size_t i = 0; i < record->reference_count; i++) {
+        const bl_logged *target = NULL;
+        BL_TRY(bl_view_follow(state->view, state->arena, record, record->references[i].role,
+                              &target, error));
+        if (target)
+            BL_TRY(add_entry(state, target, error));
+    }
+    return BL_OK;
+}
+
+static bl_status add_entries(bl_view *view, bl_arena *arena, const bl_logged *subject,
+                             cJSON *citation, bl_error *error) {
+    builder state = {view, arena, citation};
+    const bl_logged *correction = NULL;
+    bl_status status = add_entry(&state, subject, error);
+    if (status == BL_OK && bl_kind_is_run(subject->record.kind))
+        status = bl_view_remarks(view, arena, &subject->record.digest, BL_ROLE_SUBJECT,
+                                 BL_KIND_CORRECTION, &correction, error);
+    for (; status == BL_OK && correction; correction = correction->next)
+        status = add_entry(&state, correction, error);
+    bl_map_free(&state.digests);
+    return status;
+}
+
+/* A run as the view's latest Standings has it. */
+typedef struct {
+    uint64_t size; /* 0 if that has no row for it */
+    bl_contender run;
+} standing;
+
+static bl_status prove_row(bl_txn *txn, standing *row, bl_proven *proven, bl_error *error) {
+    uint64_t kept = 0;
+    BL_TRY(bl_rows_kept(txn, &kept, error));
+    if (kept == row->size)
+        return bl_rows_prove(txn, NULL, &row->run, &proven->index, &proven->proof, error);
+    bl_rows rows = {0};
+    bl_status status = bl_standings_compute(txn, row->size, &rows, error);
+    if (status == BL_OK)
+        status = bl_rows_prove(txn, &rows, &row->run, &proven->index, &proven->proof, error);
+    bl_rows_free(&rows);
+    return status;
+}
+
+static bl_status add_standing(bl_view *view, bl_arena *arena, const bl_record *run, cJSON *citation,
+                              standing *row, bl_error *error) {
+    const bl_logged *standings = NULL;
+    bl_target first;
+    BL_TRY(bl_standings_latest(view, arena, &standings, error));
+    BL_TRY(bl_view_resolve(view, &run->digest, &first, error));
+    if (!standings || standings->index < first.index)
+        return BL_OK;
+    *row = (standing){standings->index, bl_contender_of(run, first.index)};
+    bl_proven entry, proven;
+    BL_TRY(prove_entry(view, standings, &entry, error));
+    BL_TRY(prove_row(view->txn, row, &proven, error));
+    proven.value = bl_standings_row(arena, &row->run);
+    bl_citation_add_standing(arena, citation, &entry, &proven);
+    return BL_OK;
+}
+
+/* Only a later run of its group or a later Correction can change a row. Where there is neither,
+ * the group need not be read. */
+static bl_status read_present(bl_view *view, const bl_record *run, const standing *row,
+                              bl_contender *present, bl_error *error) {
+    bl_numbers later = {0};
+    bl_range since = {row->size, view->size};
+    bl_hash corrections = bl_kind_key(BL_KIND_CORRECTION);
+    bl_status status =
+        bl_store_candidates(view->txn, BL_BY_GROUP, &run->group, since, &later, error);
+    if (status == BL_OK)
+        status = bl_store_candidates(view->txn, BL_BY_KIND, &corrections, since, &later, error);
+    *present = row->run;
+    if (status == BL_OK && (later.count || !row->size))
+        status = bl_run_standing(view, run, present, error);
+    free(later.items);
+    return status;
+}
+
+static const char *place_text(bl_arena *arena, const bl_contender *run, uint64_t size) {
+    if (run->rank)
+        return bl_rank_text(arena, run->rank, run->of, size);
+    return bl_arena_printf(arena, "no rank in this log at size %s (%s)", bl_grouped(size).text,
+                           bl_unranked_reason(run));
+}
+
+static bl_status compare_present(bl_view *view, bl_arena *arena, const bl_record *run,
+                                 const standing *row, uint64_t expect_rank, cJSON *result,
+                                 bl_error *error) {
+    if (!row->size && !expect_rank)
+        return BL_OK;
+    bl_contender present;
+    BL_TRY(read_present(view, run, row, &present, error));
+    const char *place = place_text(arena, &present, view->size);
+    if (expect_rank && present.rank != expect_rank)
+        return bl_fail(error, BL_NO, "rank", "expected rank %ju, but the run has %s",
+                       (uintmax_t)expect_rank, place);
+    if (row->size && (present.rank != row->run.rank || present.of != row->run.of ||
+                      present.state != row->run.state))
+        bl_cite_warn(arena, result, "stale-standing",
+                     "the citation's standing says %s, but the run now has %s; benchlog standings "
+                     "would record that",
+                     place_text(arena, &row->run, row->size), place);
+    return BL_OK;
+}
+
+/* A view of the past cannot hold a later Correction, but its reader must hear of one. */
+static bl_status warn_of_future(const bl_view *view, bl_arena *arena, const bl_record *run,
+                                cJSON *result, bl_error *error) {
+    bl_view then = *view, now = *view;
+    bl_state before = BL_STATE_ACTIVE, after = BL_STATE_ACTIVE;
+    BL_TRY(bl_head_latest(view->txn, arena, &now.head, error));
+    now.size = now.head.checkpoint.tree.size;
+    if (now.size == then.size)
+        return BL_OK;
+    BL_TRY(bl_view_state(&then, &run->digest, &before, error));
+    BL_TRY(bl_view_state(&now, &run->digest, &after, error));
+    if (after != before)
+        bl_cite_warn(arena, result, bl_state_name(after),
+                     "this run was %s after size %s, which the citation does not show",
+                     bl_state_name(after), bl_grouped(then.size).text);
+    return BL_OK;
+}
+
+static bl_status check_own(const bl_view *view, bl_arena *arena, cJSON *citation,
+                           const bl_trust *trust, cJSON **result, bl_error *error) {
+    bl_trust own;
+    if (!trust)
+        BL_TRY(bl_trust_parse(arena, bl_str(view->settings.keys), "the log's keys", &own, error));
+    if (bl_cite_check(arena, citation, trust ? trust : &own, 0, result, error) == BL_OK)
+        return BL_OK;
+    return bl_error_prefix(error,
+                           "the log gave a citation that does not hold (run benchlog audit)");
+}
+
+bl_status bl_query_cite(bl_view *view, bl_arena *arena, const bl_logged *entry,
+                        const bl_cite_options *options, cJSON **result, bl_error *error) {
+    const bl_record *record = &entry->record;
+    bool is_run = bl_kind_is_run(record->kind);
+    if (!record->manifest)
+        return bl_fail(error, BL_NO, "not-a-manifest",
+                       "entry %ju is not a manifest, so it has no citation; prove can show that it "
+                       "is logged",
+                       (uintmax_t)entry->index);
+    if (options->expect_rank && !is_run)
+        return bl_fail(error, BL_NO, "rank", "expected a rank, but entry %ju is not a run",
+                       (uintmax_t)entry->index);
+    cJSON *citation = bl_citation_new(
+        arena, &record->digest, bl_permalink(arena, &view->settings, &record->digest),
+        bl_arena_printf(arena, "%.*s", BL_DATE_SIZE, bl_time_format(options->now).text),
+        view->head.checkpoint.note);
+    standing row = {0};
+    cJSON *answer = NULL;
+    BL_TRY(add_entries(view, arena, entry, citation, error));
+    if (is_run)
+        BL_TRY(add_standing(view, arena, record, citation, &row, error));
+    BL_TRY(check_own(view, arena, citation, options->trust, &answer, error));
+    if (is_run) {
+        BL_TRY(compare_present(view, arena, record, &row, options->expect_rank, answer, error));
+        BL_TRY(warn_of_future(view, arena, record, answer, error));
+    }
+    *result = answer;
+    return BL_OK;
+}
+
+static bl_status write_receipt(bl_view *view, bl_arena *arena, uint64_t index, const char *folder,
+                               bl_buf *path, bl_error *error) {
+    bl_logged entry = {.index = index};
+    cJSON *answer = NULL;
+    BL_TRY(bl_view_record(view, arena, index, &entry.record, error));
+    BL_TRY(bl_query_cite(view, arena, &entry, &(bl_cite_options){.now = bl_clock_now()}, &answer,
+                         error));
+    BL_TRY(bl_folder_make(folder, error));
+    /* A valid name is a slug, which is safe in a path. */
+    bl_buf_printf(path, "%s/%.100s-%.12s.json", folder,
+                  entry.record.name ? entry.record.name : "entry",
+                  &bl_digest_text(&entry.record.digest).text[strlen("sha256:")]);
+    bl_buf text = {0};
+    bl_citation_write(&text, bl_json_get(answer, "citation"));
+    bl_slice bytes = bl_arena_adopt(arena, &text);
+    return bl_file_write(path->data, bytes, BL_FILE_REPLACE, 0644, error);
+}
+
+bl_status bl_receipt_write(bl_view *view, bl_arena *arena, uint64_t index, const char *folder,
+                           const char **path, bl_error *error) {
+    bl_arena scratch = {0};
+    bl_buf name = {0};
+    bl_status status = write_receipt(view, &scratch, index, folder, &name, error);
+    *path = bl_arena_adopt(arena, &name).data;
+    bl_arena_free(&scratch);
+    return status;
+}

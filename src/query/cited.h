@@ -1,0 +1,25 @@
+/* What a citation proves, as the formats of view/cite.h print it. */
+#ifndef BL_QUERY_CITED_H
+#define BL_QUERY_CITED_H
+
+#include "tlog/trust.h"
+#include "json/tree.h"
+
+/* Checks a citation from anywhere under `trust`, and says what it proves:
+ *
+ *   {citation,               the benchlog-citation/v1 object itself
+ *    digest, index, kind, title, authors: [name], observedAt, status, measurement,   of its subject
+ *    origin, key, size,      of its checkpoint; `key` is the verifier key that signed it
+ *    state,                  of a run, if a Correction or a standing proves it; else null
+ *    rank, of, standingSize, what its standing asserts, or null
+ *    warnings}               [{code, message}]: "retracted", "superseded", "no-standing"
+ *
+ * Unless `expect_rank` is 0, its standing must assert that rank. */
+BL_MUST_USE bl_status bl_cite_check(bl_arena *arena, cJSON *citation, const bl_trust *trust,
+                                    uint64_t expect_rank, cJSON **result, bl_error *error);
+
+/* Adds a warning to such an answer. */
+void bl_cite_warn(bl_arena *arena, cJSON *result, const char *code, const char *format, ...)
+    BL_PRINTF(4);
+
+#endif

@@ -1,0 +1,99 @@
+#include "view/words.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "record/facts.h"
+#include "record/remark.h"
+#include "json/number.h"
+
+const char *bl_rank_text(bl_arena *arena, uint64_t rank, uint64_t of, uint64_t size) {
+    return bl_arena_printf(arena, "rank %s of %s in this log at size %s", bl_grouped(rank).text,
+                           bl_grouped(of).text, bl_grouped(size).text);
+}
+
+const char *bl_state_alarm(const char *state) {
+    if (state && strcmp(state, bl_state_name(BL_STATE_RETRACTED)) == 0)
+        return "RETRACTED";
+    return state && strcmp(state, bl_state_name(BL_STATE_SUPERSEDED)) == 0 ? "SUPERSEDED" : NULL;
+}
+
+const char *bl_author_name(const cJSON *author) {
+    const char *name = bl_json_text(author, "name");
+    return name ? name : bl_json_text(author, "github");
+}
+
+const char *bl_digest_short(bl_arena *arena, const char *digest) {
+    return digest ? bl_arena_printf(arena, "%.19s…", digest) : "";
+}
+
+const char *bl_day_text(bl_arena *arena, const char *instant) {
+    return bl_arena_copy(arena, bl_text_cut(bl_str(instant ? instant : ""), BL_DATE_SIZE));
+}
+
+static void add_value(bl_buf *out, const cJSON *value, bool nested) {
+    if (cJSON_IsString(value)) {
+        bl_buf_add_str(out, value->valuestring);
+    } else if (cJSON_IsNumber(value)) {
+        bl_buf_add_number(out, value->valuedouble);
+    } else if (cJSON_IsBool(value)) {
+        bl_buf_add_str(out, cJSON_IsTrue(value) ? "yes" : "no");
+    } else if (!value || !value->child) {
+        bl_buf_add_str(out, "none");
+    } else {
+        const char *brackets = cJSON_IsArray(value) ? "[]" : "()";
+        bl_buf_add(out, (bl_slice){brackets, nested});
+        for (const cJSON *child = value->child; child; child = child->next) {
+            if (child->string)
+                bl_buf_printf(out, "%s=", child->string);
+            add_value(out, child, true);
+            bl_buf_add_str(out, child->next ? ", " : "");
+        }
+        bl_buf_add(out, (bl_slice){&brackets[1], nested});
+    }
+}
+
+const char *bl_value_text(bl_arena *arena, const cJSON *value) {
+    bl_buf text = {0};
+    add_value(&text, value, false);
+    return bl_arena_adopt(arena, &text).data;
+}
+
+const char *bl_amount_text(bl_arena *arena, const cJSON *measured, const cJSON *value) {
+    bl_measure measure = {.unit = bl_json_text(measured, "unit")};
+    if (!measure.unit || !cJSON_IsNumber(value))
+        return "";
+    measure.value = value->valuedouble;
+    return bl_measure_text(arena, &measure);
+}
+
+const char *bl_latency_text(bl_arena *arena, const cJSON *nanoseconds) {
+    if (cJSON_IsArray(nanoseconds) && nanoseconds->child)
+        return bl_arena_printf(arena, "%s to %s", bl_latency_text(arena, nanoseconds->child),
+                               bl_latency_text(arena, nanoseconds->child->prev));
+    return bl_measure_text(arena, &(bl_measure){.unit = "ns", .value = nanoseconds->valuedouble});
+}
+
+const char *bl_standing_text(bl_arena *arena, const cJSON *item, uint64_t size) {
+    const char *reason = bl_json_text(item, "unranked");
+    if (reason)
+        return bl_arena_printf(arena, "not ranked: %s", reason);
+    return bl_rank_text(arena, bl_count_at(item, "rank"), bl_count_at(item, "of"), size);
+}
+
+const char *bl_evidence_text(bl_arena *arena, const cJSON *item) {
+    bool logged = !cJSON_IsFalse(bl_json_get(item, "implementationLogged"));
+    return bl_arena_printf(arena, "%s%s", bl_json_text(item, "evidence"),
+                           logged ? "" : " (the implementation is not in this log)");
+}
+
+const char *bl_label_text(const cJSON *labelled) {
+    const char *title = bl_json_text(labelled, "title"), *name = bl_json_text(labelled, "name");
+    if (title)
+        return title;
+    return name ? name : "(no name)";
+}
+
+uint64_t bl_count_at(const cJSON *object, const char *path) {
+    uint64_t number = 0;
+    return bl_json_as_uint(bl_json_at(object, path), &number) ? number : 0;
+}
