@@ -22,8 +22,8 @@ static bl_status prove_entry(bl_view *view, const bl_logged *entry, bl_proven *p
     return bl_view_prove(view, entry->index, &proven->proof, error);
 }
 
-/* Adds an entry and all that it refers to, unless the citation has it already. */
-static bl_status add_entry(builder *state, const bl_logged *entry, bl_error *error) {
+/* Adds an entry, unless the citation has it already, and with `deep` all that it refers to. */
+static bl_status add_entry(builder *state, const bl_logged *entry, bool deep, bl_error *error) {
     const bl_record *record = &entry->record;
     if (bl_map_get(&state->digests, &record->digest))
         return BL_OK;
@@ -31,12 +31,12 @@ static bl_status add_entry(builder *state, const bl_logged *entry, bl_error *err
     bl_proven proven;
     BL_TRY(prove_entry(state->view, entry, &proven, error));
     bl_citation_add(state->arena, state->citation, &proven);
-    for (size_t i = 0; i < record->reference_count; i++) {
+    for (size_t i = 0; deep && i < record->reference_count; i++) {
         const bl_logged *target = NULL;
         BL_TRY(bl_view_follow(state->view, state->arena, record, record->references[i].role,
                               &target, error));
         if (target)
-            BL_TRY(add_entry(state, target, error));
+            BL_TRY(add_entry(state, target, true, error));
     }
     return BL_OK;
 }
@@ -45,12 +45,12 @@ static bl_status add_entries(bl_view *view, bl_arena *arena, const bl_logged *su
                              cJSON *citation, bl_error *error) {
     builder state = {view, arena, citation};
     const bl_logged *correction = NULL;
-    bl_status status = add_entry(&state, subject, error);
+    bl_status status = add_entry(&state, subject, true, error);
     if (status == BL_OK && bl_kind_is_run(subject->record.kind))
         status = bl_view_remarks(view, arena, &subject->record.digest, BL_ROLE_SUBJECT,
                                  BL_KIND_CORRECTION, &correction, error);
     for (; status == BL_OK && correction; correction = correction->next)
-        status = add_entry(&state, correction, error);
+        status = add_entry(&state, correction, false, error);
     bl_map_free(&state.digests);
     return status;
 }

@@ -4,7 +4,6 @@
 #include "verify/citation.h"
 #include "verify/verify.h"
 #include "view/words.h"
-#include "json/write.h"
 
 void bl_cite_warn(bl_arena *arena, cJSON *result, const char *code, const char *format, ...) {
     bl_buf message = {0};
@@ -15,29 +14,33 @@ void bl_cite_warn(bl_arena *arena, cJSON *result, const char *code, const char *
     bl_buf_free(&message);
 }
 
-/* The first manifest of `kind`. The subject's own references come before any replacement's. */
-static const cJSON *manifest_of(const cJSON *citation, bl_kind kind) {
-    const cJSON *entry = NULL;
-    cJSON_ArrayForEach (entry, bl_json_get(citation, "entries")) {
-        if (bl_kind_of(bl_json_get(entry, "manifest")) == kind)
-            return bl_json_get(entry, "manifest");
+/* The next manifest of `kind` among the citation's entries from `*entry` on, or NULL. */
+static const cJSON *take_manifest(const cJSON **entry, bl_kind kind) {
+    while (*entry) {
+        const cJSON *manifest = bl_json_get(*entry, "manifest");
+        *entry = (*entry)->next;
+        if (bl_kind_of(manifest) == kind)
+            return manifest;
     }
     return NULL;
 }
 
-/* A run without authors is credited to those of its implementation, if the citation holds that. */
-static const cJSON *authors_of(bl_arena *arena, const cJSON *citation, const bl_record *subject) {
-    const cJSON *authors = bl_json_at(subject->manifest, "metadata.authors"), *entry = NULL;
-    const bl_hash *digest = bl_record_reference(subject, BL_ROLE_IMPLEMENTATION);
-    cJSON_ArrayForEach (entry, authors || !digest ? NULL : bl_json_get(citation, "entries")) {
-        bl_buf bytes = {0};
-        bl_record record;
-        bl_json_write_canonical(&bytes, bl_json_get(entry, "manifest"));
-        bl_record_read(arena, bl_arena_adopt(arena, &bytes), &record);
-        if (bl_hash_equal(&record.digest, digest))
-            return bl_json_at(record.manifest, "metadata.authors");
+/* A run without authors is credited to those of its implementation. */
+static const cJSON *authors_of(const cJSON *citation, const bl_record *subject) {
+    const cJSON *authors = bl_json_at(subject->manifest, "metadata.authors");
+    const cJSON *entry = bl_json_get(citation, "entries")->child;
+    if (authors || subject->kind != BL_KIND_RUN)
+        return authors;
+    return bl_json_at(take_manifest(&entry, BL_KIND_IMPLEMENTATION), "metadata.authors");
+}
+
+static void warn_of_corrections(bl_arena *arena, const cJSON *citation, cJSON *result) {
+    const cJSON *entry = bl_json_get(citation, "entries")->child, *correction = NULL;
+    while ((correction = take_manifest(&entry, BL_KIND_CORRECTION))) {
+        const cJSON *spec = bl_json_get(correction, "spec");
+        bl_cite_warn(arena, result, bl_correction_state(spec), "THIS RUN WAS %s",
+                     bl_correction_alarm(arena, spec));
     }
-    return authors;
 }
 
 static void put_subject(bl_arena *arena, const cJSON *citation, const bl_verified *verified,
@@ -49,7 +52,7 @@ static void put_subject(bl_arena *arena, const cJSON *citation, const bl_verifie
     bl_json_put_text(arena, result, "kind", bl_kind_name(subject->kind));
     bl_json_put_text(arena, result, "title", title ? title : subject->name);
     cJSON *names = bl_json_put_array(arena, result, "authors");
-    const cJSON *authors = authors_of(arena, citation, subject), *author = NULL;
+    const cJSON *authors = authors_of(citation, subject), *author = NULL;
     cJSON_ArrayForEach (author, authors) {
         if (bl_author_name(author))
             bl_json_put_text(arena, names, NULL, bl_author_name(author));
@@ -75,15 +78,16 @@ static void put_standing(bl_arena *arena, const cJSON *citation, const bl_verifi
     bl_json_put_optional(arena, result, "standingSize", verified->standing_size,
                          (double)verified->standing_size);
     bl_json_put_array(arena, result, "warnings");
-    if (verified->state != BL_STATE_ACTIVE) {
-        const char *reason = bl_json_text(manifest_of(citation, BL_KIND_CORRECTION), "spec.reason");
-        bl_cite_warn(arena, result, state, "THIS RUN WAS %s%s%s", bl_state_alarm(state),
-                     reason ? ": " : "", reason ? reason : "");
-    } else if (bl_kind_is_run(verified->subject.kind) && !verified->standing_size) {
+    if (!bl_kind_is_run(verified->subject.kind))
+        return;
+    warn_of_corrections(arena, citation, result);
+    /* Only a server that left a Correction out gives a row that says more than the entries. */
+    if (verified->state != BL_STATE_ACTIVE && !bl_json_get(result, "warnings")->child)
+        bl_cite_warn(arena, result, state, "THIS RUN WAS %s", bl_state_alarm(state));
+    if (!verified->state_known)
         bl_cite_warn(arena, result, "no-standing",
                      "no Standings entry covers this run, so the citation proves that it is logged "
                      "but not its rank or that it is not retracted; benchlog standings adds one");
-    }
 }
 
 bl_status bl_cite_check(bl_arena *arena, cJSON *citation, const bl_trust *trust,

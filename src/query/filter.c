@@ -6,6 +6,7 @@
 
 #define BIT(number) ((uint32_t)1 << (number))
 #define PLACES_MAX 6
+#define TEXT_MAX 500
 
 typedef struct field field;
 
@@ -24,17 +25,21 @@ static bl_status refuse(const field *self, const char *value, const char *expect
                    expected);
 }
 
-static bl_status set_text(bl_filter *filter, const field *self, const char *value,
-                          bl_error *error) {
-    (void)error;
-    memcpy(&((char *)filter)[self->offset], &value, sizeof value);
-    return BL_OK;
-}
-
 static const char *text_of(const bl_filter *filter, const field *self) {
     const char *text = NULL;
     memcpy(&text, &((const char *)filter)[self->offset], sizeof text);
     return text;
+}
+
+static bl_status set_text(bl_filter *filter, const field *self, const char *value,
+                          bl_error *error) {
+    if (text_of(filter, self))
+        return bl_fail(error, BL_USAGE, "filter",
+                       "%s is given twice; put all its words in one value", self->about.name);
+    if (strlen(value) > TEXT_MAX)
+        return refuse(self, value, "a text of at most 500 bytes", error);
+    memcpy(&((char *)filter)[self->offset], &value, sizeof value);
+    return BL_OK;
 }
 
 static bl_status set_date(bl_filter *filter, const field *self, const char *value,
@@ -145,6 +150,8 @@ static const field fields[] = {
     {{"limit", "N", "list at most so many"}, set_limit},
 };
 
+_Static_assert(BL_COUNT(fields) == BL_FILTER_FIELDS, "find.h counts the fields");
+
 const bl_filter_field *bl_filter_field_at(size_t position) {
     return position < BL_COUNT(fields) ? &fields[position].about : NULL;
 }
@@ -227,26 +234,42 @@ static bool is_verbatim(const char *text) {
     return !*text;
 }
 
+/* The words that a field looks for. */
+static bl_slice words_of(const bl_filter *filter, const field *self) {
+    const char *text = self->places[0] ? text_of(filter, self) : NULL;
+    return bl_str(text ? text : "");
+}
+
+static bool take_word(bl_slice *words, char word[TEXT_MAX + 1]) {
+    bl_slice taken;
+    if (!bl_take_field(words, ' ', &taken))
+        return false;
+    taken = bl_slice_part(taken, 0, TEXT_MAX);
+    *(char *)mempcpy(word, taken.data, taken.size) = '\0';
+    return true;
+}
+
 bool bl_filter_may_pass(const bl_filter *filter, bl_kind kind, const char *entry) {
+    char word[TEXT_MAX + 1];
     if (kind == BL_KIND_ATTESTATION || kind == BL_KIND_CORRECTION)
         return true;
-    for (size_t i = 0; i < BL_COUNT(fields); i++) {
-        const char *text = fields[i].places[0] ? text_of(filter, &fields[i]) : NULL;
-        if (text && !fields[i].roles && is_verbatim(text) && !strcasestr(entry, text))
-            return false;
-    }
+    for (size_t i = 0; i < BL_COUNT(fields); i++)
+        for (bl_slice words = words_of(filter, &fields[i]);
+             !fields[i].roles && take_word(&words, word);)
+            if (is_verbatim(word) && !strcasestr(entry, word))
+                return false;
     return true;
 }
 
 bl_status bl_filter_passes(bl_lookup *lookup, const bl_filter *filter, const bl_record *record,
                            bool *passes, bl_error *error) {
+    char word[TEXT_MAX + 1];
     bl_lookup_trim(lookup);
     *passes = is_in_period(filter, record);
-    for (size_t i = 0; *passes && i < BL_COUNT(fields); i++) {
-        const char *text = fields[i].places[0] ? text_of(filter, &fields[i]) : NULL;
-        if (text)
-            BL_TRY(find_text(lookup, &fields[i], text, record, passes, error));
-    }
+    for (size_t i = 0; i < BL_COUNT(fields); i++)
+        for (bl_slice words = words_of(filter, &fields[i]); *passes && take_word(&words, word);)
+            if (*word)
+                BL_TRY(find_text(lookup, &fields[i], word, record, passes, error));
     return BL_OK;
 }
 

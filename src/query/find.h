@@ -4,7 +4,8 @@
 
 #include "log/view.h"
 
-/* Texts match in part and in either letter case. All conditions must hold. Starts as {0}. */
+/* All conditions must hold. Each word of a text must occur, in either letter case. Starts as {0}.
+ */
 typedef struct {
     uint32_t kinds;  /* a bit for each bl_kind; 0 for any */
     uint32_t states; /* the same for bl_state */
@@ -17,6 +18,7 @@ typedef struct {
 } bl_filter;
 
 #define BL_FIND_LIMIT 25
+#define BL_FILTER_FIELDS 14
 
 /* kind, text, name, title, hardware, source, operation, project, state, since, until; and for
  * paging order, start, limit. NULL past the last. */

@@ -20,16 +20,6 @@ static void add_plain(bl_sheet *sheet, const cJSON *answer) {
     bl_sheet_fields(sheet, bl_json_at(answer, "manifest.spec"), "");
 }
 
-/* "<what it says> (alice, 2026-12-25)". Each part may be NULL. */
-static const char *remark_text(bl_arena *arena, const char *says, const char *who,
-                               const char *when) {
-    says = says ? says : "no reason was given";
-    if (!who && !when)
-        return says;
-    return bl_arena_printf(arena, "%s (%s%s%s)", says, who ? who : "", who && when ? ", " : "",
-                           bl_day_text(arena, when));
-}
-
 static void add_notes(bl_sheet *sheet, const cJSON *attestations) {
     bl_arena *arena = sheet->arena;
     const cJSON *attestation = NULL;
@@ -37,9 +27,7 @@ static void add_notes(bl_sheet *sheet, const cJSON *attestations) {
     cJSON_ArrayForEach (attestation, attestations) {
         const cJSON *spec = bl_json_at(attestation, "manifest.spec");
         const cJSON *latency = bl_json_get(spec, "observedLatencyNs");
-        const char *text =
-            remark_text(arena, bl_json_text(spec, "note"), bl_json_text(spec, "author"),
-                        bl_json_text(spec, "attestedAt"));
+        const char *text = bl_attestation_text(arena, spec);
         bl_sheet_link(sheet, bl_sheet_row(sheet, bl_json_text(spec, "type"), text),
                       bl_json_text(attestation, "digest"));
         if (latency)
@@ -52,11 +40,6 @@ static void add_notes(bl_sheet *sheet, const cJSON *attestations) {
                                      : "No attestations yet.");
 }
 
-static const char *correction_text(bl_arena *arena, const cJSON *spec) {
-    return remark_text(arena, bl_json_text(spec, "reason"), bl_json_text(spec, "actor"),
-                       bl_json_text(spec, "correctedAt"));
-}
-
 static void add_corrections(bl_sheet *sheet, const cJSON *corrections, const cJSON *supersedes) {
     bl_arena *arena = sheet->arena;
     const cJSON *correction = NULL;
@@ -64,21 +47,17 @@ static void add_corrections(bl_sheet *sheet, const cJSON *corrections, const cJS
         bl_sheet_section(sheet, "corrections", "Corrections");
     cJSON_ArrayForEach (correction, corrections) {
         const cJSON *spec = bl_json_at(correction, "manifest.spec");
-        const char *text = correction_text(arena, spec);
-        const char *replacement = bl_json_text(spec, "replacementDigest");
-        const char *state = replacement ? "superseded" : "retracted";
-        bl_sheet_link(sheet, bl_sheet_row(sheet, state, text), bl_json_text(correction, "digest"));
-        bl_sheet_link(sheet,
-                      bl_sheet_say(sheet, sheet->alerts, "%s%s%s: %s", bl_state_alarm(state),
-                                   replacement ? " by " : "", bl_digest_short(arena, replacement),
-                                   text),
-                      replacement);
+        cJSON *row =
+            bl_sheet_row(sheet, bl_correction_state(spec), bl_correction_text(arena, spec));
+        cJSON *alert = bl_sheet_say(sheet, sheet->alerts, "%s", bl_correction_alarm(arena, spec));
+        bl_sheet_link(sheet, row, bl_json_text(correction, "digest"));
+        bl_sheet_link(sheet, alert, bl_json_text(spec, "replacementDigest"));
     }
     cJSON_ArrayForEach (correction, supersedes) {
         const cJSON *spec = bl_json_at(correction, "manifest.spec");
         const char *older = bl_json_text(spec, "subjectDigest");
         const char *text = bl_arena_printf(arena, "%s: %s", bl_digest_short(arena, older),
-                                           correction_text(arena, spec));
+                                           bl_correction_text(arena, spec));
         bl_sheet_link(sheet, bl_sheet_row(sheet, "supersedes", text), older);
     }
 }

@@ -17,6 +17,37 @@ const char *bl_state_alarm(const char *state) {
     return state && strcmp(state, bl_state_name(BL_STATE_SUPERSEDED)) == 0 ? "SUPERSEDED" : NULL;
 }
 
+static const char *remark_text(bl_arena *arena, const char *says, const char *who,
+                               const char *when) {
+    says = says ? says : "no reason was given";
+    if (!who && !when)
+        return says;
+    return bl_arena_printf(arena, "%s (%s%s%s)", says, who ? who : "", who && when ? ", " : "",
+                           bl_day_text(arena, when));
+}
+
+const char *bl_attestation_text(bl_arena *arena, const cJSON *spec) {
+    return remark_text(arena, bl_json_text(spec, "note"), bl_json_text(spec, "author"),
+                       bl_json_text(spec, "attestedAt"));
+}
+
+const char *bl_correction_text(bl_arena *arena, const cJSON *spec) {
+    return remark_text(arena, bl_json_text(spec, "reason"), bl_json_text(spec, "actor"),
+                       bl_json_text(spec, "correctedAt"));
+}
+
+const char *bl_correction_state(const cJSON *spec) {
+    return bl_state_name(bl_json_get(spec, "replacementDigest") ? BL_STATE_SUPERSEDED
+                                                                : BL_STATE_RETRACTED);
+}
+
+const char *bl_correction_alarm(bl_arena *arena, const cJSON *spec) {
+    const char *replacement = bl_json_text(spec, "replacementDigest");
+    return bl_arena_printf(arena, "%s%s%s: %s", bl_state_alarm(bl_correction_state(spec)),
+                           replacement ? " by " : "", bl_digest_short(arena, replacement),
+                           bl_correction_text(arena, spec));
+}
+
 const char *bl_author_name(const cJSON *author) {
     const char *name = bl_json_text(author, "name");
     return name ? name : bl_json_text(author, "github");

@@ -10,6 +10,14 @@ const char *bl_rank_text(bl_arena *arena, uint64_t rank, uint64_t of, uint64_t s
 /* "RETRACTED" or "SUPERSEDED" for the name of such a state; NULL for another, and for NULL. */
 const char *bl_state_alarm(const char *state);
 
+/* A remark's note or reason, from its spec: "wrong timer (alice, 2026-12-25)". */
+const char *bl_attestation_text(bl_arena *arena, const cJSON *spec);
+const char *bl_correction_text(bl_arena *arena, const cJSON *spec);
+
+/* "superseded", and "SUPERSEDED by sha256:4a8d4a411bb3…: wrong timer (alice, 2026-12-25)". */
+const char *bl_correction_state(const cJSON *spec);
+const char *bl_correction_alarm(bl_arena *arena, const cJSON *spec);
+
 /* The name of one of a manifest's authors, or NULL. */
 const char *bl_author_name(const cJSON *author);
 
