@@ -3,9 +3,8 @@
 #include "verify/proof.h"
 
 /* Adds the members that both kinds of proof have, and frees `text`. */
-static void put_proof(const bl_view *view, bl_arena *arena, const bl_proof *proof, bl_buf *text,
-                      cJSON *result) {
-    const bl_checkpoint *head = &view->head.checkpoint;
+static void put_proof(bl_arena *arena, const bl_proof *proof, const bl_checkpoint *head,
+                      bl_buf *text, cJSON *result) {
     bl_json_put_uint(arena, result, "size", head->tree.size);
     bl_json_put_base64(arena, result, "root", &head->tree.root);
     cJSON *hashes = bl_json_put_array(arena, result, "proof");
@@ -22,21 +21,26 @@ static bl_status fail_damaged(bl_error *error) {
                    "the stored tree does not lead to the signed root; run benchlog audit");
 }
 
+cJSON *bl_inclusion_answer(bl_arena *arena, const bl_record *record, uint64_t index,
+                           const bl_proof *proof, const bl_checkpoint *head) {
+    bl_buf text = {0};
+    bl_inclusion_write(&text, record->entry, index, proof, head->note);
+    cJSON *result = bl_json_new(arena, cJSON_Object);
+    bl_json_put_text(arena, result, "digest",
+                     record->manifest ? bl_digest_text(&record->digest).text : NULL);
+    bl_json_put_uint(arena, result, "index", index);
+    put_proof(arena, proof, head, &text, result);
+    return result;
+}
+
 bl_status bl_query_prove(bl_view *view, bl_arena *arena, const bl_logged *entry, cJSON **result,
                          bl_error *error) {
     const bl_checkpoint *head = &view->head.checkpoint;
-    const bl_record *record = &entry->record;
     bl_proof proof;
     BL_TRY(bl_view_prove(view, entry->index, &proof, error));
-    if (bl_inclusion_check(&proof, &head->tree, entry->index, &record->leaf, error) != BL_OK)
+    if (bl_inclusion_check(&proof, &head->tree, entry->index, &entry->record.leaf, error) != BL_OK)
         return fail_damaged(error);
-    bl_buf text = {0};
-    bl_inclusion_write(&text, record->entry, entry->index, &proof, head->note);
-    *result = bl_json_new(arena, cJSON_Object);
-    bl_json_put_text(arena, *result, "digest",
-                     record->manifest ? bl_digest_text(&record->digest).text : NULL);
-    bl_json_put_uint(arena, *result, "index", entry->index);
-    put_proof(view, arena, &proof, &text, *result);
+    *result = bl_inclusion_answer(arena, &entry->record, entry->index, &proof, head);
     return BL_OK;
 }
 
@@ -62,6 +66,6 @@ bl_status bl_query_consistency(bl_view *view, bl_arena *arena, uint64_t from, cJ
     *result = bl_json_new(arena, cJSON_Object);
     bl_json_put_uint(arena, *result, "from", from);
     bl_json_put_base64(arena, *result, "fromRoot", &older.root);
-    put_proof(view, arena, &proof, &text, *result);
+    put_proof(arena, &proof, head, &text, *result);
     return BL_OK;
 }

@@ -79,6 +79,10 @@ BL_MUST_USE bl_status bl_query_compare(bl_view *view, bl_arena *arena, const bl_
 BL_MUST_USE bl_status bl_query_prove(bl_view *view, bl_arena *arena, const bl_logged *entry,
                                      cJSON **result, bl_error *error);
 
+/* The same answer, of a proof that came from elsewhere and has been checked. */
+cJSON *bl_inclusion_answer(bl_arena *arena, const bl_record *record, uint64_t index,
+                           const bl_proof *proof, const bl_checkpoint *head);
+
 /* That the view's head extends the tree of size `from`:
  * {from, fromRoot, size, root, proof: [base64], checkpoint, text}; `text` is the proof as a file.
  */

@@ -5,10 +5,6 @@
 
 #define DIFFERENCE_MAX 60 /* bytes of a value */
 
-static const char *value_of(bl_arena *arena, const cJSON *item) {
-    return bl_amount_text(arena, item, bl_json_get(item, "value"));
-}
-
 static const char *ratio_of(bl_arena *arena, const cJSON *object) {
     const cJSON *ratio = bl_json_get(object, "ratio");
     if (!cJSON_IsNumber(ratio))
@@ -47,7 +43,7 @@ static void add_member(bl_sheet *sheet, const cJSON *group, const cJSON *item) {
     uint64_t place = is_serving(group) ? position : bl_count_at(item, "rank");
     bl_sheet_line(sheet, position == bl_count_at(group, "run.position"));
     bl_sheet_cell(sheet, position <= bl_count_at(group, "ranked") ? bl_grouped(place).text : "-");
-    bl_sheet_cell(sheet, value_of(arena, item));
+    bl_sheet_cell(sheet, bl_amount_text(arena, item));
     bl_sheet_cell(sheet, ratio_of(arena, item));
     add_digest(sheet, item);
     bl_sheet_cell(sheet, bl_day_text(arena, bl_json_text(item, "observedAt")));
@@ -109,7 +105,7 @@ static void add_side(bl_sheet *sheet, const char *id, const char *title, const c
         bl_sheet_row(sheet,
                      bl_arena_printf(arena, "%s · %s", bl_json_text(item, "metric"),
                                      bl_json_text(item, "statistic")),
-                     value_of(arena, item));
+                     bl_amount_text(arena, item));
     bl_sheet_row(sheet, "standing", bl_standing_text(arena, item, bl_count_at(answer, "size")));
     bl_sheet_row(sheet, "hardware", bl_json_text(item, "hardware"));
     bl_sheet_row(sheet, "evidence", bl_evidence_text(arena, item));
@@ -136,8 +132,8 @@ static void add_verdict(bl_sheet *sheet, const cJSON *answer) {
     const cJSON *a = bl_json_get(answer, "a"), *b = bl_json_get(answer, "b");
     const char *ratio = ratio_of(arena, answer), *better = bl_json_text(answer, "better");
     if (ratio)
-        bl_sheet_say(sheet, sheet->summary, "A is %s B: %s against %s", ratio, value_of(arena, a),
-                     value_of(arena, b));
+        bl_sheet_say(sheet, sheet->summary, "A is %s B: %s against %s", ratio,
+                     bl_amount_text(arena, a), bl_amount_text(arena, b));
     if (bl_count_at(a, "position") == bl_count_at(b, "position"))
         bl_sheet_say(sheet, sheet->summary, "A and B are the same run%s",
                      better && bl_count_at(a, "position") == 1 ? ", the first of its group" : "");
@@ -189,7 +185,7 @@ cJSON *bl_sheet_of_find(bl_arena *arena, const cJSON *answer) {
         bl_sheet_cell(&sheet, ref);
         add_digest(&sheet, item);
         bl_sheet_cell(&sheet, bl_json_text(item, "kind"));
-        bl_sheet_cell(&sheet, value_of(arena, item));
+        bl_sheet_cell(&sheet, bl_amount_text(arena, item));
         if (bl_count_at(item, "rank"))
             bl_sheet_say(&sheet, sheet.cells, "%s of %s",
                          bl_grouped(bl_count_at(item, "rank")).text,

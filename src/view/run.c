@@ -41,7 +41,7 @@ static const char *native_text(bl_arena *arena, const cJSON *metrics) {
 
 static void add_summary(bl_sheet *sheet, const cJSON *answer, const cJSON *spec) {
     bl_arena *arena = sheet->arena;
-    bl_slice unit = bl_str(bl_amount_text(arena, answer, bl_json_get(answer, "value"))), value;
+    bl_slice unit = bl_str(bl_amount_text(arena, answer)), value;
     if (bl_take_until(&unit, ' ', &value)) {
         cJSON *headline = bl_json_put_object(arena, sheet->json, "headline");
         bl_json_put(headline, "value", bl_json_new_text(arena, value));

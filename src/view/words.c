@@ -89,19 +89,21 @@ const char *bl_value_text(bl_arena *arena, const cJSON *value) {
     return bl_arena_adopt(arena, &text).data;
 }
 
-const char *bl_amount_text(bl_arena *arena, const cJSON *measured, const cJSON *value) {
-    bl_measure measure = {.unit = bl_json_text(measured, "unit")};
-    if (!measure.unit || !cJSON_IsNumber(value))
-        return "";
-    measure.value = value->valuedouble;
-    return bl_measure_text(arena, &measure);
+const char *bl_quantity_text(bl_arena *arena, double value, const char *unit) {
+    return bl_measure_text(arena, &(bl_measure){.unit = unit, .value = value});
+}
+
+const char *bl_amount_text(bl_arena *arena, const cJSON *item) {
+    const char *unit = bl_json_text(item, "unit");
+    const cJSON *value = bl_json_get(item, "value");
+    return unit && cJSON_IsNumber(value) ? bl_quantity_text(arena, value->valuedouble, unit) : "";
 }
 
 const char *bl_latency_text(bl_arena *arena, const cJSON *nanoseconds) {
     if (cJSON_IsArray(nanoseconds) && nanoseconds->child)
         return bl_arena_printf(arena, "%s to %s", bl_latency_text(arena, nanoseconds->child),
                                bl_latency_text(arena, nanoseconds->child->prev));
-    return bl_measure_text(arena, &(bl_measure){.unit = "ns", .value = nanoseconds->valuedouble});
+    return bl_quantity_text(arena, nanoseconds->valuedouble, "ns");
 }
 
 const char *bl_standing_text(bl_arena *arena, const cJSON *item, uint64_t size) {

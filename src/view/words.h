@@ -30,8 +30,11 @@ const char *bl_day_text(bl_arena *arena, const char *instant);
 /* Any value on one line: "dtype=bf16, shape=[1, 32]". */
 const char *bl_value_text(bl_arena *arena, const cJSON *value);
 
-/* `value` in the `unit` of `measured`, an item or a group: "551.7 µs". */
-const char *bl_amount_text(bl_arena *arena, const cJSON *measured, const cJSON *value);
+/* "551.7 µs" */
+const char *bl_quantity_text(bl_arena *arena, double value, const char *unit);
+
+/* The same of an item's value; empty if it has none. */
+const char *bl_amount_text(bl_arena *arena, const cJSON *item);
 
 /* The same of a number of nanoseconds, or of an interval: "7.90 µs to 8.10 µs". */
 const char *bl_latency_text(bl_arena *arena, const cJSON *nanoseconds);

@@ -1,0 +1,64 @@
+#include "query/cite.h"
+#include "base/clock.h"
+#include "benchlog/common/answers.h"
+#include "query/ref.h"
+#include "verify/citation.h"
+#include "view/cite.h"
+
+/* The citation itself is the result of its own format, so that what --json prints verifies too. */
+static bl_status present(cli_call *call, cJSON *cited, bl_error *error) {
+    const cJSON *warning = NULL;
+    cJSON_ArrayForEach (warning, bl_json_get(cited, "warnings"))
+        cli_note("warning: %s", bl_json_text(warning, "message"));
+    const char *name = cli_text(call, "format");
+    if (!name || strcmp(name, "json") == 0) {
+        call->result = bl_json_copy(call->arena, bl_json_get(cited, "citation"));
+        call->render = bl_citation_write;
+        return BL_OK;
+    }
+    const bl_cite_format *format = NULL;
+    bl_buf text = {0};
+    BL_TRY(bl_cite_format_find(name, &format, error));
+    format->write(&text, call->arena, cited);
+    bl_json_put_text(call->arena, cited, "text", bl_arena_adopt(call->arena, &text).data);
+    call->result = cited;
+    return BL_OK;
+}
+
+static bl_status answer(cli_call *call, cli_reading *reading, bl_error *error) {
+    bl_cite_options options = {reading->trust, bl_clock_now(), cli_number(call, "expect-rank", 0)};
+    bl_logged entry;
+    cJSON *cited = NULL;
+    BL_TRY(bl_ref_resolve(&reading->view, call->arena, call->operands[0], &entry, error));
+    BL_TRY(bl_query_cite(&reading->view, call->arena, &entry, &options, &cited, error));
+    return present(call, cited, error);
+}
+
+static bl_status run(cli_call *call, bl_error *error) {
+    if (cli_number(call, "expect-rank", 1) == 0)
+        return cli_usage(error, "--expect-rank: ranks start at 1");
+    return cli_read(call, answer, error);
+}
+
+const cli_command cli_cite = {
+    .name = "cite",
+    .group = CLI_READ,
+    .summary = "print a citation that proves a record offline",
+    .operands = "REF",
+    .globals = CLI_READING,
+    .options =
+        (const cli_option[]){
+            {"format", CLI_TEXT, BL_CITE_FORMATS, "json, the default, is the proof itself"},
+            {"expect-rank", CLI_NUMBER, "N", "fail unless the run has this rank now"},
+            {0},
+        },
+    .help =
+        "The JSON form holds the record, what it refers to, its corrections and its row in the "
+        "latest Standings, each with its proof. Keep that file: benchlog-verify checks it with "
+        "no log. The other forms are for a bibliography, and print the digest, index, tree size "
+        "and verifier key that go with it.\n" CLI_REF_HELP,
+    .examples = "benchlog cite 4a8d4a41 > run.json\n"
+                "benchlog cite 4a8d4a41 --format bibtex --expect-rank 2 >> paper.bib",
+    .run = run,
+    .render = cli_render_text,
+};

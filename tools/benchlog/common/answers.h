@@ -1,0 +1,26 @@
+/* What the commands that ask questions of a log share. */
+#ifndef BENCHLOG_COMMON_ANSWERS_H
+#define BENCHLOG_COMMON_ANSWERS_H
+
+#include "benchlog/common/reading.h"
+#include "view/sheet.h"
+
+#define CLI_REF_HELP                                                                               \
+    "A REF is a digest or its start, @INDEX, a manifest's name, an external id or a permalink."
+
+/* A screenful for a person, and more for a program. */
+static inline uint64_t cli_page_size(const cli_call *call) {
+    return call->json ? 1000 : 25;
+}
+
+/* Adds the text of the sheet that `describe` makes of `result`. */
+void cli_render_sheet(bl_buf *out, const cJSON *result,
+                      cJSON *(*describe)(bl_arena *, const cJSON *));
+
+/* If the result has another page, says that `option` leads there. */
+void cli_render_next(bl_buf *out, const cJSON *result, const char *option);
+
+/* Adds the result's member `text`, which the library has made safe. */
+void cli_render_text(bl_buf *out, const cJSON *result);
+
+#endif

@@ -1,0 +1,39 @@
+#include "benchlog/common/answers.h"
+#include "query/query.h"
+
+static bl_status answer(cli_call *call, cli_reading *reading, bl_error *error) {
+    bl_logged runs[2];
+    for (size_t i = 0; i < call->operand_count; i++)
+        BL_TRY(bl_ref_resolve_run(&reading->view, call->arena, call->operands[i], &runs[i], error));
+    BL_TRY(bl_query_compare(&reading->view, call->arena, &runs[0],
+                            call->operand_count > 1 ? &runs[1] : NULL, cli_text(call, "metric"),
+                            &call->result, error));
+    return cJSON_IsTrue(bl_json_get(call->result, "comparable")) ? BL_OK : BL_NO;
+}
+
+static bl_status run(cli_call *call, bl_error *error) {
+    return cli_read(call, answer, error);
+}
+
+static void render(bl_buf *out, const cJSON *result) {
+    cli_render_sheet(out, result, bl_sheet_of_compare);
+}
+
+const cli_command cli_compare = {
+    .name = "compare",
+    .group = CLI_READ,
+    .summary = "set a run beside the first of its group, or another run",
+    .operands = "REF [REF]",
+    .globals = CLI_READING,
+    .options =
+        (const cli_option[]){
+            {"metric", CLI_TEXT, "METRIC[:STATISTIC]", "compare serving runs by this metric"},
+            {0},
+        },
+    .help = "Two runs of one comparison group get a ratio. For any others it lists each field that "
+            "keeps them apart, and exits with 1.\n" CLI_REF_HELP,
+    .examples = "benchlog compare 4a8d4a41\n"
+                "benchlog compare 4a8d4a41 2f187650",
+    .run = run,
+    .render = render,
+};

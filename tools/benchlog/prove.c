@@ -1,0 +1,36 @@
+#include "benchlog/common/answers.h"
+#include "query/query.h"
+
+static bl_status answer(cli_call *call, cli_reading *reading, bl_error *error) {
+    if (!call->operand_count)
+        return bl_query_consistency(&reading->view, call->arena, cli_number(call, "from", 0),
+                                    &call->result, error);
+    bl_logged entry;
+    BL_TRY(bl_ref_resolve(&reading->view, call->arena, call->operands[0], &entry, error));
+    return bl_query_prove(&reading->view, call->arena, &entry, &call->result, error);
+}
+
+static bl_status run(cli_call *call, bl_error *error) {
+    if (cli_flag(call, "from") == (call->operand_count > 0))
+        return cli_usage(error, "give either a REF or --from SIZE");
+    return cli_read(call, answer, error);
+}
+
+const cli_command cli_prove = {
+    .name = "prove",
+    .group = CLI_READ,
+    .summary = "prove that an entry is logged, or that the log only grew",
+    .operands = "[REF]",
+    .globals = CLI_READING,
+    .options =
+        (const cli_option[]){
+            {"from", CLI_NUMBER, "SIZE", "prove that the log extends its tree of this size"},
+            {0},
+        },
+    .help = "With a REF it prints a c2sp.org/tlog-proof that carries the entry. With --from it "
+            "prints a consistency proof. benchlog-verify checks either offline.\n" CLI_REF_HELP,
+    .examples = "benchlog prove 4a8d4a41 > run.tlog-proof\n"
+                "benchlog prove --from 15118 > growth.proof",
+    .run = run,
+    .render = cli_render_text,
+};

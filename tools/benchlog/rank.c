@@ -1,0 +1,41 @@
+#include "benchlog/common/answers.h"
+#include "query/query.h"
+
+static bl_status answer(cli_call *call, cli_reading *reading, bl_error *error) {
+    bl_group_page page = {cli_number(call, "offset", 0),
+                          cli_number(call, "limit", cli_page_size(call)), cli_text(call, "metric")};
+    bl_logged entry;
+    BL_TRY(bl_ref_resolve_run(&reading->view, call->arena, call->operands[0], &entry, error));
+    return bl_query_group(&reading->view, call->arena, &entry, &page, &call->result, error);
+}
+
+static bl_status run(cli_call *call, bl_error *error) {
+    return cli_read(call, answer, error);
+}
+
+static void render(bl_buf *out, const cJSON *result) {
+    cli_render_sheet(out, result, bl_sheet_of_group);
+    cli_render_next(out, result, "--offset");
+}
+
+const cli_command cli_rank = {
+    .name = "rank",
+    .group = CLI_READ,
+    .summary = "list a run's comparison group, best first",
+    .operands = "REF",
+    .globals = CLI_READING,
+    .options =
+        (const cli_option[]){
+            {"metric", CLI_TEXT, "METRIC[:STATISTIC]", "order serving runs by this metric"},
+            {"offset", CLI_NUMBER, "N", "skip the first N runs"},
+            {"limit", CLI_NUMBER, "N", "list at most N runs (25, or 1000 with --json)"},
+            {0},
+        },
+    .help = "A group is the runs with one workload, protocol, environment and metric. Those that "
+            "failed, or were retracted or superseded, come last and have no rank. A rank holds for "
+            "this log at this size: another catalog may know more runs.\n" CLI_REF_HELP,
+    .examples = "benchlog rank 4a8d4a41\n"
+                "benchlog rank mlperf-v5-1-5-1-0001 --metric output_token_throughput_tps",
+    .run = run,
+    .render = render,
+};

@@ -1,0 +1,33 @@
+#include "benchlog/common/answers.h"
+#include "query/query.h"
+
+static bl_status answer(cli_call *call, cli_reading *reading, bl_error *error) {
+    bl_logged entry;
+    BL_TRY(bl_ref_resolve(&reading->view, call->arena, call->operands[0], &entry, error));
+    return bl_query_show(&reading->view, call->arena, &entry, reading->trust, &call->result, error);
+}
+
+static bl_status run(cli_call *call, bl_error *error) {
+    return cli_read(call, answer, error);
+}
+
+static void render(bl_buf *out, const cJSON *result) {
+    cli_render_sheet(out, result, bl_sheet_of_show);
+}
+
+const cli_command cli_show = {
+    .name = "show",
+    .group = CLI_READ,
+    .summary = "show a record, and a run's rank, notes and corrections",
+    .operands = "REF",
+    .globals = CLI_READING,
+    .help = CLI_REF_HELP
+    "\n"
+    "When a record was first logged is the log's unsigned word. With a witness policy as "
+    "--trust, the time that its witnesses prove is shown too. --json adds the manifests.",
+    .examples = "benchlog show 4a8d4a41\n"
+                "# as it was when the log had 20,000 entries\n"
+                "benchlog show 4a8d4a41 --at 20000",
+    .run = run,
+    .render = render,
+};
