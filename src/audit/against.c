@@ -1,0 +1,165 @@
+#include "audit/against.h"
+
+#include "audit/claims.h"
+#include "audit/words.h"
+#include "base/map.h"
+#include "base/text.h"
+
+/* A run of the export that the log lacks, or that may stand in for an earlier one. Which it is
+ * shows only once the whole export has been read. */
+typedef struct {
+    bl_hash digest;
+    const char *words;
+    uint64_t twin;
+    bool logged;
+} doubt;
+
+typedef struct {
+    const bl_examiner *examiner;
+    bl_view *view;
+    bl_report *report;
+    bl_pulse pulse;
+    uint64_t runs;
+    bool *accounted;  /* for each entry: whether the export has it, or a difference names it */
+    bl_map strangers; /* the leaves of entries that the log lacks */
+    BL_VECTOR(doubt) doubts;
+    bl_arena arena, scratch; /* for the doubts, and for one record */
+} comparison;
+
+static bl_status say_relabelled(comparison *all, const bl_record *record, uint64_t first,
+                                bl_error *error) {
+    bool run = bl_kind_is_run(record->kind);
+    bl_record logged;
+    BL_TRY(bl_view_record(all->view, &all->scratch, first, &logged, error));
+    bl_report_add(all->report, run ? BL_DIFFERENCE : BL_FINDING,
+                  run ? "relabelled" : "record-relabelled", (bl_about){first, &record->digest},
+                  "in the export, %s has other metadata: %s", bl_audit_name(&all->scratch, &logged),
+                  bl_audit_relabel(&all->scratch, &logged, record));
+    return BL_OK;
+}
+
+static void compare_state(comparison *all, const bl_item *item, uint64_t first) {
+    const bl_record *run = &item->record;
+    bool in_log = bl_examiner_corrected(all->examiner, &run->digest, BL_STATE_RETRACTED);
+    bl_about about = {first, &run->digest};
+    if (in_log && !item->claims.retracted_at)
+        bl_report_add(all->report, BL_DIFFERENCE, "unretracted", about,
+                      "%s is retracted in the log, but not in the export",
+                      bl_audit_run(&all->scratch, run));
+    else if (!in_log && item->claims.retracted_at)
+        bl_report_add(all->report, BL_FINDING, "retraction-unlogged", about,
+                      "%s is retracted in the export only; `import --maintainer` would log that",
+                      bl_audit_run(&all->scratch, run));
+}
+
+static bl_status note_doubt(comparison *all, const bl_record *run, const bl_target *first,
+                            bl_error *error) {
+    uint64_t twin = BL_NO_INDEX;
+    BL_TRY(bl_examiner_twin(all->examiner, all->view, run,
+                            first->found ? first->index : BL_NO_INDEX, &twin, error));
+    if (!first->found || twin != BL_NO_INDEX)
+        *BL_PUSH(&all->doubts) =
+            (doubt){run->digest, bl_audit_run(&all->arena, run), twin, first->found};
+    return BL_OK;
+}
+
+static bl_status compare_item(void *context, const bl_item *item, const bl_target *place,
+                              bl_error *error) {
+    comparison *all = context;
+    const bl_record *record = &item->record;
+    bool run = bl_kind_is_run(record->kind);
+    bl_arena_reset(&all->scratch);
+    bl_pulse_beat(all->pulse, 0, 0);
+    if (place->found ? !run : (*bl_map_put(&all->strangers, &record->leaf, 0))++ > 0)
+        return BL_OK;
+
+    bl_target first;
+    BL_TRY(bl_examiner_find(all->examiner, all->view, &record->digest, &first, error));
+    bool again = first.found && all->accounted[first.index];
+    if (first.found)
+        all->accounted[first.index] = true;
+    all->runs += run && !again;
+    if (first.found && !place->found)
+        return say_relabelled(all, record, first.index, error);
+    if (!run)
+        bl_report_add(all->report, BL_FINDING, "record-unlogged",
+                      (bl_about){BL_NO_INDEX, &record->digest}, "the log lacks the %s %s",
+                      bl_kind_name(record->kind), bl_audit_name(&all->scratch, record));
+    if (!run || again)
+        return BL_OK;
+    if (first.found)
+        compare_state(all, item, first.index);
+    return note_doubt(all, record, &first, error);
+}
+
+static bl_status settle_doubt(comparison *all, const doubt *run, bl_error *error) {
+    if (run->twin != BL_NO_INDEX && !all->accounted[run->twin]) {
+        bl_record logged;
+        all->accounted[run->twin] = true;
+        BL_TRY(bl_view_record(all->view, &all->scratch, run->twin, &logged, error));
+        bl_report_add(all->report, BL_DIFFERENCE, "changed", (bl_about){run->twin, &logged.digest},
+                      "the log has %s, and in its place the export has %s",
+                      bl_audit_run(&all->scratch, &logged), run->words);
+    } else if (!run->logged) {
+        bl_report_add(all->report, BL_DIFFERENCE, "unlogged", (bl_about){BL_NO_INDEX, &run->digest},
+                      "%s is in the export, but was never logged", run->words);
+    }
+    return BL_OK;
+}
+
+static bl_status check_dropped(comparison *all, uint64_t index, bl_error *error) {
+    bl_summary entry;
+    bl_target first;
+    bl_record run;
+    BL_TRY(bl_store_summary(all->view->txn, index, &entry, error));
+    if (!bl_kind_is_run(entry.kind) ||
+        bl_examiner_corrected(all->examiner, &entry.digest, BL_STATE_RETRACTED))
+        return BL_OK;
+    BL_TRY(bl_examiner_find(all->examiner, all->view, &entry.digest, &first, error));
+    if (first.index != index)
+        return BL_OK;
+    BL_TRY(bl_view_record(all->view, &all->scratch, index, &run, error));
+    bl_report_add(all->report, BL_DIFFERENCE, "dropped", (bl_about){index, &entry.digest},
+                  "%s is logged and not retracted, but the export lacks it",
+                  bl_audit_run(&all->scratch, &run));
+    return BL_OK;
+}
+
+static bl_status compare(comparison *all, bl_reader *reader, bl_error *error) {
+    bool whole = false;
+    BL_TRY(bl_claims_each(all->view, reader, compare_item, all, all->report, &whole, error));
+    for (size_t i = 0; i < all->doubts.count; i++) {
+        bl_pulse_beat(all->pulse, 0, 0);
+        bl_arena_reset(&all->scratch);
+        BL_TRY(settle_doubt(all, &all->doubts.items[i], error));
+    }
+    for (uint64_t index = 0; whole && index < all->view->size; index++) {
+        bl_pulse_beat(all->pulse, index, all->view->size);
+        bl_arena_reset(&all->scratch);
+        if (!all->accounted[index])
+            BL_TRY(check_dropped(all, index, error));
+    }
+    if (whole)
+        bl_report_add(all->report, BL_CHECKED, "against", BL_ABOUT_NOTHING,
+                      "the export's %s runs were compared with the log's",
+                      bl_grouped(all->runs).text);
+    else
+        bl_report_add(all->report, BL_UNCHECKED, "against", BL_ABOUT_NOTHING,
+                      "which runs were dropped, since some of the export cannot be read");
+    return BL_OK;
+}
+
+bl_status bl_audit_against(const bl_examiner *examiner, bl_view *view, const bl_source *export,
+                           bl_pulse pulse, bl_report *report, bl_error *error) {
+    comparison all = {examiner, view, report, pulse,
+                      .accounted = bl_alloc(view->size, sizeof(bool))};
+    bl_reader *reader = bl_reader_new(export, 0);
+    bl_status status = compare(&all, reader, error);
+    bl_reader_free(reader);
+    free(all.accounted);
+    free(all.doubts.items);
+    bl_map_free(&all.strangers);
+    bl_arena_free(&all.arena);
+    bl_arena_free(&all.scratch);
+    return status;
+}

@@ -1,0 +1,216 @@
+#include "audit/audit.h"
+
+#include "audit/against.h"
+#include "audit/pass.h"
+#include "audit/trust.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "log/signer.h"
+#include "verify/verify.h"
+
+typedef struct {
+    const bl_audit_options *options;
+    bl_arena *arena;
+    bl_report *report;
+    bl_view view;
+    bl_trust keys;
+    bl_tree since;
+    bl_heads heads;
+    bl_recount recount;
+    bl_pass pass;
+} audit;
+
+static void say(const audit *all, bl_verdict verdict, const char *code, const char *message) {
+    bl_report_add(all->report, verdict, code, BL_ABOUT_NOTHING, "%s", message);
+}
+
+bl_status bl_audit_blame(bl_report *report, bl_status status, bl_about about,
+                         const bl_error *error) {
+    if (status == BL_OK ||
+        (status == BL_NO ? bl_error_is(error, "not-found") : !bl_error_is(error, "damaged")))
+        return status;
+    bl_report_add(report, BL_FAULT, error->code, about, "%s", error->message);
+    return BL_OK;
+}
+
+static bl_status holds_state(bl_log *log, const char *key_path, bl_error *error) {
+    bl_txn *txn = NULL;
+    uint64_t size = 0;
+    bl_status status = bl_txn_open(bl_log_store(log), false, &txn, error);
+    if (status == BL_OK)
+        status = bl_signer_state_check(key_path, txn, &size, error);
+    bl_txn_close(txn);
+    return status;
+}
+
+/* On the signer's own machine, its state tells a restored copy from the log that it last signed. */
+static void check_state(const audit *all, bl_log *log) {
+    bl_error flaw;
+    int lock = -1;
+    bl_status status = holds_state(log, all->options->key_path, &flaw);
+    /* A writer may have moved the state past the snapshot, so only a second look is believed. */
+    if (status == BL_NO && bl_log_lock(log, &lock, &(bl_error){0}) == BL_OK)
+        status = holds_state(log, all->options->key_path, &flaw);
+    bl_file_close(&lock);
+    if (bl_report_holds(all->report, status, BL_ABOUT_NOTHING, &flaw))
+        say(all, BL_CHECKED, "signer", "the log holds the last head that its signer remembers");
+    else if (bl_error_is(&flaw, "bad-state"))
+        say(all, BL_FINDING, flaw.code, flaw.message);
+}
+
+/* The keys that are trusted and those that the log lists, with no quorum. */
+static bl_status gather_keys(audit *all, bl_error *error) {
+    const bl_trust *trust = all->options->trust;
+    bl_trust own;
+    BL_TRY(bl_trust_own(&all->view, &own, error));
+    size_t given = trust ? trust->log_count : 0, count = given + own.log_count;
+    bl_party *logs = bl_arena_alloc(all->arena, count, sizeof *logs);
+    for (size_t i = 0; i < count; i++)
+        logs[i] = i < given ? trust->logs[i] : own.logs[i - given];
+    all->keys = (bl_trust){.logs = logs, .log_count = count};
+    return BL_OK;
+}
+
+static void check_head(audit *all) {
+    const bl_audit_options *options = all->options;
+    const bl_checkpoint *head = &all->view.head.checkpoint;
+    cJSON *json = bl_report_json(all->report);
+    bl_json_put(json, "origin", bl_json_new_text(all->arena, head->origin));
+    bl_json_put_uint(all->arena, json, "size", all->view.size);
+    bl_assurance assurance;
+    if (!options->trust)
+        bl_trust_warn(all->report);
+    const bl_trust *trust = options->trust ? options->trust : &all->keys;
+    if (bl_trust_report(&all->view, trust, all->report, &assurance) && options->max_age >= 0)
+        bl_age_check(&all->view, &assurance, options->max_age, all->report);
+}
+
+/* Only a head that the log really signed can speak against it. */
+static const bl_tree *read_since(audit *all) {
+    const bl_audit_options *options = all->options;
+    if (!options->since_name) {
+        say(all, BL_UNCHECKED, "since",
+            "that the log extends what it showed before; keep `benchlog checkpoint` for --since");
+        return NULL;
+    }
+    bl_verified earlier;
+    bl_error flaw;
+    if (bl_verify(all->arena, options->since, options->since_name,
+                  &(bl_verify_options){.trust = &all->keys}, NULL, &earlier, &flaw) != BL_OK) {
+        bl_report_add(all->report, BL_FAULT, flaw.code, BL_ABOUT_NOTHING,
+                      "--since %s holds no checkpoint of this log: %s", options->since_name,
+                      flaw.message);
+        return NULL;
+    }
+    all->since = earlier.checkpoint.tree;
+    return &all->since;
+}
+
+/* A scan reads ahead, so it may stop short of the entry that it could not read. */
+static uint64_t first_unreadable(const audit *all) {
+    uint64_t size = bl_store_size(all->view.txn);
+    bl_slice entry;
+    bl_error flaw;
+    for (uint64_t index = all->pass.done; index < size; index++) {
+        bl_pulse_beat(all->options->pulse, index, size);
+        if (bl_store_entry(all->view.txn, index, &entry, &flaw) != BL_OK)
+            return index;
+    }
+    return BL_NO_INDEX;
+}
+
+static void start_pass(audit *all) {
+    const bl_audit_options *options = all->options;
+    all->heads = (bl_heads){&all->view, &all->keys, all->report, read_since(all)};
+    all->pass = (bl_pass){&all->view, all->report, options->pulse, &all->heads,
+                          bl_checker_new(all->view.txn, options->quick)};
+    if (options->quick)
+        return;
+    all->pass.examiner = bl_examiner_new();
+    uint64_t from = all->heads.since ? all->since.size : UINT64_MAX;
+    all->recount = (bl_recount){all->report, options->pulse, options->all_standings ? 0 : from};
+    bl_error flaw;
+    if (bl_recount_plan(&all->recount, &all->view, &flaw) == BL_OK)
+        all->pass.recount = &all->recount;
+    else
+        say(all, BL_FAULT, flaw.code, flaw.message);
+}
+
+/* What follows rests on stored digests and indexes, so it waits until they have been checked. */
+static bl_status check_contents(audit *all, bl_error *error) {
+    const bl_audit_options *options = all->options;
+    if (options->quick || all->pass.misfiled) {
+        say(all, BL_UNCHECKED, "contents",
+            options->quick
+                ? "schemas, references, indexes and Standings; audit without --quick for those"
+                : "schemas, references and Standings; audit again once the store is sound");
+        return BL_OK;
+    }
+    say(all, BL_CHECKED, "indexes", "every stored index is what the entries give");
+    if (all->pass.recount)
+        bl_recount_finish(&all->recount);
+    bl_recount_free(&all->recount);
+    size_t before = bl_report_count(all->report, BL_FAULT);
+    BL_TRY(
+        bl_examiner_settle(all->pass.examiner, &all->view, 0, options->pulse, all->report, error));
+    if (bl_report_count(all->report, BL_FAULT) == before)
+        say(all, BL_CHECKED, "entries",
+            "each is a canonical manifest, logged after the records that it requires");
+    if (options->against)
+        return bl_audit_against(all->pass.examiner, &all->view, options->against, options->pulse,
+                                all->report, error);
+    say(all, BL_UNCHECKED, "against", "what the site shows now; give its export to --against");
+    return BL_OK;
+}
+
+static bl_status check_log(audit *all, bl_about *about, bl_error *error) {
+    uint64_t stored = bl_store_size(all->view.txn), size = all->view.size;
+    BL_TRY(gather_keys(all, error));
+    check_head(all);
+    start_pass(all);
+    BL_TRY(bl_heads_step(&all->heads, error));
+    bl_status status = bl_pass_run(&all->pass, stored, error);
+    if (status != BL_OK) {
+        about->index = first_unreadable(all);
+        return status;
+    }
+    cJSON *json = bl_report_json(all->report);
+    bl_json_put_base64(all->arena, json, "root", &all->heads.tree.root);
+    bl_json_put(json, "checkpoint", bl_json_new_text(all->arena, all->view.head.checkpoint.note));
+    if (!all->pass.misfiled) {
+        status = bl_checker_finish(all->pass.checker, error);
+        all->pass.misfiled = status != BL_OK;
+        BL_TRY(bl_audit_blame(all->report, status, BL_ABOUT_NOTHING, error));
+    }
+    if (!all->pass.misfiled)
+        bl_report_add(all->report, BL_CHECKED, "tree", BL_ABOUT_NOTHING,
+                      "%s entries rehashed; every stored node matches", bl_grouped(stored).text);
+    BL_TRY(bl_heads_finish(&all->heads, error));
+    if (stored > size)
+        bl_report_add(all->report, BL_UNCHECKED, "later", BL_ABOUT_NOTHING,
+                      "what the %s entries %s say", bl_grouped(stored - size).text,
+                      all->options->at == BL_LATEST ? "that are not signed yet" : "past --at");
+    return check_contents(all, error);
+}
+
+bl_status bl_audit(bl_log *log, bl_arena *arena, const bl_audit_options *options, bl_report *report,
+                   bl_error *error) {
+    audit all = {options, arena, report};
+    bl_about about = BL_ABOUT_NOTHING;
+    if (options->key_path)
+        check_state(&all, log);
+    bl_status status = bl_view_open(log, options->at, &all.view, error);
+    if (status == BL_OK)
+        status = check_log(&all, &about, error);
+    bool stopped = status != BL_OK;
+    status = bl_audit_blame(report, status, about, error);
+    if (stopped)
+        say(&all, BL_UNCHECKED, "rest", "all else, since the audit could not go on");
+    say(&all, BL_UNCHECKED, "truth",
+        "that any measurement is true; a log proves what was published");
+    bl_checker_free(all.pass.checker);
+    bl_examiner_free(all.pass.examiner);
+    bl_recount_free(&all.recount);
+    bl_view_close(&all.view);
+    return status;
+}

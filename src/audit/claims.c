@@ -1,0 +1,161 @@
+#include "audit/claims.h"
+
+#include "audit/words.h"
+#include "base/map.h"
+#include "base/text.h"
+#include "record/facts.h"
+#include "json/write.h"
+
+#include <inttypes.h>
+
+#define PROBLEMS_KEPT 1000 /* of those between one record and the next */
+#define KEY_SHOWN 80
+
+typedef struct {
+    bl_view *view;
+    bl_report *report;
+    bl_claimed_visitor *visit;
+    void *context;
+    bl_problems problems;
+    bool unreadable;
+    uint64_t held, unknown; /* counts of keys */
+    bl_map groups;          /* to a position in `keys` */
+    bl_hashes keys;
+    bl_map spares; /* from the digests of records that the log lacks, to a position in `entries` */
+    BL_VECTOR(bl_slice) entries;
+    bl_arena arena, scratch; /* for the spares, and for one record */
+} walk;
+
+/* The record that `run` names, from the input or the log. Its kind is unknown if neither has it. */
+static bl_status find_part(walk *in, const bl_record *run, bl_role role, bl_record *part,
+                           bl_error *error) {
+    const bl_hash *digest = bl_record_reference(run, role);
+    const uint64_t *spare = bl_map_get(&in->spares, digest);
+    const bl_logged *logged = NULL;
+    *part = (bl_record){0};
+    if (spare)
+        bl_record_read(&in->scratch, in->entries.items[*spare], part);
+    else
+        BL_TRY(bl_view_follow(in->view, &in->scratch, run, role, &logged, error));
+    if (logged)
+        *part = logged->record;
+    if (!bl_hash_equal(&part->digest, digest) || !bl_role_accepts(role, part->kind))
+        part->kind = BL_KIND_UNKNOWN;
+    return BL_OK;
+}
+
+/* A group has one key. Gives NULL if it cannot be derived. */
+static bl_status find_key(walk *in, const bl_record *run, const bl_hash **key, bl_error *error) {
+    const uint64_t *known = bl_map_get(&in->groups, &run->group);
+    *key = known ? &in->keys.items[*known] : NULL;
+    if (known)
+        return BL_OK;
+    bool kernel = run->kind == BL_KIND_RUN;
+    bl_record workload, model = {0};
+    BL_TRY(
+        find_part(in, run, kernel ? BL_ROLE_WORKLOAD : BL_ROLE_SERVING_WORKLOAD, &workload, error));
+    if (!kernel)
+        BL_TRY(find_part(in, run, BL_ROLE_MODEL, &model, error));
+    if (workload.kind == BL_KIND_UNKNOWN || (!kernel && model.kind == BL_KIND_UNKNOWN))
+        return BL_OK;
+    (void)bl_map_put(&in->groups, &run->group, in->keys.count);
+    bl_hash *derived = BL_PUSH(&in->keys);
+    *derived = kernel ? bl_comparison_key(run, &workload)
+                      : bl_json_hash(bl_cohort_parts(&in->scratch, run, &model, &workload));
+    *key = derived;
+    return BL_OK;
+}
+
+static bl_status check_key(walk *in, const char *file, const bl_item *item, bl_about about,
+                           bl_error *error) {
+    const bl_hash *key = NULL;
+    BL_TRY(find_key(in, &item->record, &key, error));
+    if (!key) {
+        in->unknown++;
+        return BL_OK;
+    }
+    bl_hash_text actual = bl_digest_text(key);
+    bl_slice claimed = bl_str(item->claims.comparison_key);
+    size_t compared = item->claims.page ? claimed.size : SIZE_MAX;
+    if (bl_slice_equal(bl_slice_part(bl_str(actual.text), 0, compared), claimed))
+        in->held++;
+    else
+        bl_report_add(in->report, BL_FAULT, "claim", about,
+                      "%s:%" PRIu64 ": %s is filed under the key %.*s, but its manifests give %s",
+                      file, item->line, bl_audit_name(&in->scratch, &item->record),
+                      BL_SLICE_ARGS(bl_text_cut(claimed, KEY_SHOWN)), actual.text);
+    return BL_OK;
+}
+
+static bool is_claim(const bl_problem *problem) {
+    return strcmp(problem->code, "claim") == 0;
+}
+
+/* Turns the reader's problems so far into faults. Those about claims are about `subject`. */
+static void report_problems(walk *in, bl_about subject) {
+    bl_problems *problems = &in->problems;
+    for (const bl_problem *problem = problems->first; problem; problem = problem->next) {
+        in->unreadable |= !is_claim(problem);
+        bl_report_add(in->report, BL_FAULT, problem->code,
+                      is_claim(problem) ? subject : BL_ABOUT_NOTHING, "%s", problem->message);
+    }
+    if (problems->count > problems->limit)
+        bl_report_add(in->report, BL_FAULT, "limit", BL_ABOUT_NOTHING,
+                      "%s more problems in the input are not listed",
+                      bl_grouped(problems->count - problems->limit).text);
+    bl_problems_free(problems);
+}
+
+static void keep_spare(walk *in, const bl_record *record) {
+    size_t position = in->entries.count;
+    bool needed = bl_role_accepts(BL_ROLE_WORKLOAD, record->kind) ||
+                  record->kind == BL_KIND_SERVING_WORKLOAD || record->kind == BL_KIND_MODEL;
+    if (needed && *bl_map_put(&in->spares, &record->digest, position) == position)
+        *BL_PUSH(&in->entries) =
+            (bl_slice){bl_arena_copy(&in->arena, record->entry), record->entry.size};
+}
+
+static bl_status visit_item(void *context, const char *file, const bl_item *item, bl_error *error) {
+    walk *in = context;
+    const bl_record *record = &item->record;
+    bl_target place;
+    bl_arena_reset(&in->scratch);
+    BL_TRY(
+        bl_store_find_leaf(in->view->txn, &record->leaf, bl_view_range(in->view), &place, error));
+    bl_about about = {place.found ? place.index : BL_NO_INDEX, &record->digest};
+    if (!place.found)
+        keep_spare(in, record);
+    if (item->claims.contradicted)
+        report_problems(in, about);
+    if (item->claims.comparison_key && bl_kind_is_run(record->kind))
+        BL_TRY(check_key(in, file, item, about, error));
+    return in->visit(in->context, item, &place, error);
+}
+
+static void sum_up_keys(const walk *in) {
+    if (in->held > 0)
+        bl_report_add(in->report, BL_CHECKED, "key", BL_ABOUT_NOTHING,
+                      "%s comparison key%s from the manifests", bl_grouped(in->held).text,
+                      in->held == 1 ? " follows" : "s follow");
+    if (in->unknown > 0)
+        bl_report_add(in->report, BL_UNCHECKED, "key", BL_ABOUT_NOTHING,
+                      "%s comparison key%s: neither the log nor the file has the workload or model",
+                      bl_grouped(in->unknown).text, in->unknown == 1 ? "" : "s");
+}
+
+bl_status bl_claims_each(bl_view *view, bl_reader *reader, bl_claimed_visitor *visit, void *context,
+                         bl_report *report, bool *whole, bl_error *error) {
+    walk in = {view, report, visit, context, {.limit = PROBLEMS_KEPT}};
+    bl_reader_tolerate(reader);
+    bl_status status = bl_reader_each(reader, visit_item, &in, &in.problems, error);
+    report_problems(&in, BL_ABOUT_NOTHING);
+    sum_up_keys(&in);
+    *whole = !in.unreadable;
+    bl_arena_free(&in.scratch);
+    bl_arena_free(&in.arena);
+    bl_map_free(&in.groups);
+    bl_map_free(&in.spares);
+    free(in.keys.items);
+    free(in.entries.items);
+    return status;
+}

@@ -1,0 +1,134 @@
+#include "audit/heads.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+
+/* Witnesses count only for the latest checkpoint, and keys may have been rotated, so one of the
+ * log's keys is enough here. */
+static bl_status check_signature(bl_heads *heads, const bl_checkpoint *checkpoint,
+                                 bl_error *error) {
+    bl_signature signature = {0};
+    for (size_t i = 0; i < heads->keys->log_count && !signature.present; i++)
+        BL_TRY(bl_checkpoint_signature(checkpoint, &heads->keys->logs[i].key, &signature, error));
+    /* A copy knows only the keys that it was given, so it cannot tell a retired one from a false
+     * one. The latest checkpoint vouches for the root either way. */
+    if (signature.present || heads->view->settings.mirror) {
+        heads->strangers += !signature.present;
+        return BL_OK;
+    }
+    return bl_fail(error, BL_NO, "signature", "none of the log's keys signed it");
+}
+
+static void check_head(bl_heads *heads, const bl_checkpoint *checkpoint) {
+    bl_tree rebuilt = bl_edge_tree(&heads->edge);
+    bl_error flaw;
+    if (check_signature(heads, checkpoint, &flaw) != BL_OK) {
+        bl_report_add(heads->report, BL_FAULT, "signature", BL_ABOUT_NOTHING,
+                      "the kept checkpoint of size %s: %s", bl_grouped(rebuilt.size).text,
+                      flaw.message);
+    } else if (!bl_hash_equal(&rebuilt.root, &checkpoint->tree.root)) {
+        bl_report_add(heads->report, BL_FAULT, "root", BL_ABOUT_NOTHING,
+                      "the checkpoint of size %s signs the root %s, but the entries give %s; those "
+                      "below %s match an earlier one",
+                      bl_grouped(rebuilt.size).text, bl_hash_base64(&checkpoint->tree.root).text,
+                      bl_hash_base64(&rebuilt.root).text, bl_grouped(heads->sound).text);
+    } else {
+        heads->sound = rebuilt.size;
+        return;
+    }
+    heads->faults++;
+}
+
+static void check_since(const bl_heads *heads) {
+    bl_tree rebuilt = bl_edge_tree(&heads->edge);
+    if (bl_hash_equal(&rebuilt.root, &heads->since->root))
+        bl_report_add(heads->report, BL_CHECKED, "since", BL_ABOUT_NOTHING,
+                      "the log extends the earlier checkpoint of size %s",
+                      bl_grouped(rebuilt.size).text);
+    else
+        bl_report_add(heads->report, BL_FAULT, "fork", BL_ABOUT_NOTHING,
+                      "the log once signed the root %s for its first %s entries, which now give %s",
+                      bl_hash_base64(&heads->since->root).text, bl_grouped(rebuilt.size).text,
+                      bl_hash_base64(&rebuilt.root).text);
+}
+
+/* Checks the next kept checkpoint if it is of the present size, and else notes when it is due. */
+static bl_status visit_next(bl_heads *heads, bl_arena *arena, bl_error *error) {
+    bl_head head;
+    if (heads->position == bl_list_count(heads->view->txn, BL_LIST_HEADS)) {
+        heads->next = UINT64_MAX;
+        return BL_OK;
+    }
+    BL_TRY(bl_head_get(heads->view->txn, arena, heads->position, &head, error));
+    heads->next = head.checkpoint.tree.size;
+    if (heads->next < heads->edge.size)
+        return bl_fail(error, BL_TROUBLE, "damaged", "the kept checkpoints are out of order");
+    if (heads->next == heads->edge.size) {
+        check_head(heads, &head.checkpoint);
+        heads->position++;
+    }
+    return BL_OK;
+}
+
+bl_status bl_heads_step(bl_heads *heads, bl_error *error) {
+    uint64_t size = heads->edge.size;
+    if (size == heads->view->size)
+        heads->tree = bl_edge_tree(&heads->edge);
+    if (heads->since && size == heads->since->size && size <= heads->view->size)
+        check_since(heads);
+    bl_status status = BL_OK;
+    while (status == BL_OK && heads->next == size) {
+        bl_arena arena = {0};
+        status = visit_next(heads, &arena, error);
+        bl_arena_free(&arena);
+    }
+    return status;
+}
+
+/* Reading a value checks its checksum. */
+static bl_status check_list(bl_txn *txn, bl_list list, bl_error *error) {
+    bl_buf value = {0};
+    bl_status status = BL_OK;
+    for (uint64_t i = 0, number = 0; status == BL_OK && i < bl_list_count(txn, list); i++) {
+        uint64_t previous = number;
+        status = bl_list_get(txn, list, i, &number, &value, error);
+        if (status == BL_OK && i > 0 && number <= previous)
+            status = bl_fail(error, BL_TROUBLE, "damaged", "a stored list is out of order");
+    }
+    bl_buf_free(&value);
+    return status;
+}
+
+bl_status bl_heads_finish(bl_heads *heads, bl_error *error) {
+    const bl_view *view = heads->view;
+    if (heads->since && heads->since->size > view->size)
+        bl_report_add(heads->report, BL_FAULT, "rollback", BL_ABOUT_NOTHING,
+                      "the log once signed %s entries, and now shows only %s",
+                      bl_grouped(heads->since->size).text, bl_grouped(view->size).text);
+    if (heads->faults == 0)
+        bl_report_add(heads->report, BL_CHECKED, "checkpoints", BL_ABOUT_NOTHING,
+                      "every kept checkpoint (%s) has the root that the rehashed entries give",
+                      bl_grouped(heads->position).text);
+    if (heads->strangers > 0)
+        bl_report_add(heads->report, BL_UNCHECKED, "signature", BL_ABOUT_NOTHING,
+                      "the signatures of %s earlier checkpoints; add retired keys to --trust",
+                      bl_grouped(heads->strangers).text);
+    BL_TRY(check_list(view->txn, BL_LIST_SETTINGS, error));
+    BL_TRY(check_list(view->txn, BL_LIST_ARRIVALS, error));
+    return check_list(view->txn, BL_LIST_ROWS, error);
+}
+
+void bl_age_check(const bl_view *view, const bl_assurance *assurance, double max_age,
+                  bl_report *report) {
+    uint64_t now = bl_clock_now(), time = assurance->time ? assurance->time : view->head.time;
+    bool stale = (double)now - (double)time > max_age;
+    bl_report_add(report, stale ? BL_FAULT : BL_CHECKED, stale ? "stale" : "age", BL_ABOUT_NOTHING,
+                  "the checkpoint dates from %s, %s, which is %s than --max-age allows%s",
+                  bl_time_format(time).text,
+                  assurance->time ? "as its witnesses attest" : "by the log's own unsigned word",
+                  stale ? "older" : "no older",
+                  stale ? "; the log is idle or frozen, or this is an old copy" : "");
+    if (!assurance->time && !stale)
+        bl_report_add(report, BL_UNCHECKED, "age", BL_ABOUT_NOTHING,
+                      "that this date is true; only witnesses in a --trust policy prove a time");
+}

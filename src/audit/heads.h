@@ -1,0 +1,35 @@
+/* Holding checkpoints against a tree that is rebuilt from the entries. */
+#ifndef BL_AUDIT_HEADS_H
+#define BL_AUDIT_HEADS_H
+
+#include "log/view.h"
+#include "record/report.h"
+
+/* A walk along a log's kept checkpoints, in step with its entries. Starts as {view, keys, report,
+ * since}. */
+typedef struct {
+    bl_view *view;
+    const bl_trust *keys; /* any of which may have signed an earlier checkpoint */
+    bl_report *report;
+    const bl_tree *since; /* a head that the auditor saw before, or NULL */
+
+    bl_edge edge;
+    bl_tree tree;         /* as rebuilt, at the view's size */
+    uint64_t position;    /* of the next kept checkpoint */
+    uint64_t next, sound; /* the size of that one, and of the last that held */
+    uint64_t faults, strangers;
+} bl_heads;
+
+/* Checks what ends at the present size. Call it first, and then after each leaf that is added to
+ * the edge. */
+BL_MUST_USE bl_status bl_heads_step(bl_heads *heads, bl_error *error);
+
+/* After the store's last entry: sums up, and checks that the other lists are whole. */
+BL_MUST_USE bl_status bl_heads_finish(bl_heads *heads, bl_error *error);
+
+/* A fault, "stale", if the view's head is more than `max_age` seconds old. The time is the
+ * witnesses' if `assurance` has one, and else the log's word. */
+void bl_age_check(const bl_view *view, const bl_assurance *assurance, double max_age,
+                  bl_report *report);
+
+#endif

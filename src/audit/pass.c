@@ -1,0 +1,75 @@
+#include "audit/pass.h"
+
+typedef struct {
+    bl_arena arena;
+    bl_tally tally;
+    bool has_standings;
+    bl_glance glances[BL_SPAN_SIZE];
+} scratch;
+
+static bl_status parse_span(void *context, const bl_span *span, bl_error *error) {
+    (void)error;
+    const bl_pass *pass = context;
+    scratch *own = span->scratch;
+    own->has_standings = false;
+    for (size_t i = 0; i < span->count; i++) {
+        bl_record record;
+        bl_record_read_in_place(&own->arena, span->entries[i], &span->leaves[i], &record);
+        bl_glance_at(&record, &own->glances[i]);
+        own->has_standings |= record.kind == BL_KIND_STANDINGS;
+        if (pass->recount && span->first + i < pass->recount->end)
+            bl_tally_add(&own->tally, &record, span->first + i);
+        bl_arena_reset(&own->arena);
+    }
+    return BL_OK;
+}
+
+/* What is derived can be damaged while the entries are sound. The pass then goes on, to tell. */
+static void check_stored(bl_pass *pass, const bl_derived *derived) {
+    bl_error flaw;
+    if (!pass->checker || pass->misfiled || bl_checker_add(pass->checker, derived, &flaw) == BL_OK)
+        return;
+    pass->misfiled = true;
+    bl_report_add(pass->report, BL_FAULT, flaw.code, (bl_about){pass->done, NULL}, "%s",
+                  flaw.message);
+}
+
+static bl_status finish_span(void *context, const bl_span *span, bl_error *error) {
+    bl_pass *pass = context;
+    scratch *own = span->scratch;
+    for (size_t i = 0; i < span->count; i++) {
+        check_stored(pass, pass->examiner ? &own->glances[i].derived
+                                          : &(bl_derived){.leaf = span->leaves[i]});
+        if (pass->examiner && !pass->misfiled && pass->done < pass->view->size)
+            BL_TRY(bl_examiner_add(pass->examiner, pass->view, &own->glances[i], error));
+        pass->done++;
+        if (pass->heads) {
+            bl_edge_add(&pass->heads->edge, 0, &span->leaves[i]);
+            BL_TRY(bl_heads_step(pass->heads, error));
+        }
+    }
+    bl_pulse_beat(pass->pulse, pass->done, bl_store_size(pass->view->txn));
+    if (!pass->recount || pass->misfiled)
+        return BL_OK;
+    return bl_recount_span(pass->recount, pass->view->txn, span, own->has_standings, &own->tally,
+                           error);
+}
+
+static void release(void *argument) {
+    scratch *own = argument;
+    bl_arena_free(&own->arena);
+    bl_tally_free(&own->tally);
+}
+
+bl_status bl_pass_run(bl_pass *pass, uint64_t end, bl_error *error) {
+    bl_scanner scanner = {sizeof(scratch), pass->examiner ? parse_span : NULL, finish_span,
+                          release};
+    return bl_store_scan(pass->view->txn, pass->done, end, &scanner, pass, error);
+}
+
+bl_status bl_audit_entries(bl_examiner *examiner, bl_view *view, uint64_t from, bl_report *report,
+                           bl_error *error) {
+    bl_pass pass = {view, report, .examiner = examiner, .done = bl_examiner_size(examiner)};
+    BL_TRY(bl_pass_run(&pass, view->size, error));
+    return bl_examiner_settle(examiner, view, from, pass.pulse, report, error);
+}

@@ -1,0 +1,106 @@
+#include "audit/standing.h"
+
+#include "base/text.h"
+#include "query/group.h"
+#include "view/words.h"
+
+bl_status bl_match_state(const bl_match *match, bl_about run, bl_error *error) {
+    const bl_logged *correction = NULL;
+    BL_TRY(bl_view_remarks(match->view, match->arena, run.digest, BL_ROLE_SUBJECT,
+                           BL_KIND_CORRECTION, &correction, error));
+    for (; correction; correction = correction->next) {
+        const char *state = bl_state_name(bl_state_after(BL_STATE_ACTIVE, &correction->record));
+        const char *reason = bl_json_text(correction->record.spec, "reason");
+        const bl_hash *by = bl_record_reference(&correction->record, BL_ROLE_REPLACEMENT);
+        bl_report_add(match->report, BL_FINDING, state, run,
+                      "the log has it %s%s%s, at entry %s%s%s", state, by ? " by " : "",
+                      by ? bl_digest_text(by).text : "", bl_grouped(correction->index).text,
+                      reason ? ": " : "", reason ? reason : "");
+    }
+    return BL_OK;
+}
+
+static bl_status standing_at(const bl_match *match, const bl_record *run, uint64_t size,
+                             bl_contender *standing, bl_error *error) {
+    bl_view earlier = *match->view;
+    earlier.size = size;
+    return bl_run_standing(&earlier, run, standing, error);
+}
+
+static void put_count(bl_arena *arena, cJSON *object, const char *key, uint32_t count) {
+    if (count > 0)
+        bl_json_put_uint(arena, object, key, count);
+    else
+        bl_json_put_text(arena, object, key, NULL);
+}
+
+/* `when` is both the line's code and the member of `facts`. */
+static void say_standing(const bl_match *match, const char *when, uint64_t size,
+                         const bl_contender *run, bl_about about, cJSON *facts) {
+    bl_arena *arena = match->arena;
+    if (run->rank > 0)
+        bl_report_add(match->report, BL_CHECKED, when, about, "active, %s",
+                      bl_rank_text(arena, run->rank, run->of, size));
+    else
+        bl_report_add(match->report, BL_CHECKED, when, about,
+                      "%s in this log at size %s, with no rank: %s", bl_state_name(run->state),
+                      bl_grouped(size).text, bl_unranked_reason(run));
+    if (!facts)
+        return;
+    cJSON *standing = bl_json_put_object(arena, facts, when);
+    bl_json_put_uint(arena, standing, "size", size);
+    bl_json_put_text(arena, standing, "state", bl_state_name(run->state));
+    put_count(arena, standing, "rank", run->rank);
+    put_count(arena, standing, "of", run->of);
+}
+
+static void say_now(const bl_match *match, const bl_contender *now, bl_about about, cJSON *facts) {
+    say_standing(match, "now", match->view->size, now, about, facts);
+    if (match->expect_rank > 0 && now->rank != match->expect_rank)
+        bl_report_add(match->report, BL_FAULT, "rank", about,
+                      "expected rank %s, but the run has %s", bl_grouped(match->expect_rank).text,
+                      now->rank ? bl_rank_text(match->arena, now->rank, now->of, match->view->size)
+                                : "none");
+}
+
+bl_status bl_match_rank(const bl_match *match, const bl_record *run, bl_about about, cJSON *facts,
+                        bl_error *error) {
+    bl_contender now;
+    BL_TRY(bl_run_standing(match->view, run, &now, error));
+    say_now(match, &now, about, facts);
+    return BL_OK;
+}
+
+/* The log's signed assertion, held against its own entries. */
+static bl_status check_assertion(const bl_match *match, const bl_verified *file, bl_about about,
+                                 bl_error *error) {
+    bl_contender due;
+    BL_TRY(standing_at(match, &file->subject, file->standing_size, &due, error));
+    if (due.rank != file->rank || due.of != file->of)
+        bl_report_add(match->report, BL_FAULT, "standings", about,
+                      "the log asserts %s, but its entries give %s",
+                      bl_rank_text(match->arena, file->rank, file->of, file->standing_size),
+                      due.rank ? bl_rank_text(match->arena, due.rank, due.of, file->standing_size)
+                               : "no rank");
+    return BL_OK;
+}
+
+bl_status bl_match_cited(const bl_match *match, const bl_verified *file, bl_error *error) {
+    bl_about about = {file->index, &file->subject.digest};
+    uint64_t size = file->checkpoint.tree.size;
+    bl_contender then, now;
+    if (file->rank > 0)
+        BL_TRY(check_assertion(match, file, about, error));
+    BL_TRY(standing_at(match, &file->subject, size, &then, error));
+    BL_TRY(bl_run_standing(match->view, &file->subject, &now, error));
+    say_standing(match, "then", size, &then, about, file->facts);
+    say_now(match, &now, about, file->facts);
+    if (now.state != file->state)
+        return bl_match_state(match, about, error);
+    uint64_t cited = file->rank > 0 ? file->rank : then.rank;
+    if (now.rank != cited)
+        bl_report_add(match->report, BL_FINDING, "rank-changed", about,
+                      "the run was cited with rank %s, and now has %s", bl_grouped(cited).text,
+                      bl_rank_text(match->arena, now.rank, now.of, match->view->size));
+    return BL_OK;
+}

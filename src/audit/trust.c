@@ -1,0 +1,27 @@
+#include "audit/trust.h"
+
+#include "verify/check.h"
+
+bl_status bl_trust_own(bl_view *view, bl_trust *trust, bl_error *error) {
+    if (bl_trust_parse(&view->arena, bl_str(view->settings.keys), "the log's own keys", trust,
+                       error) == BL_OK)
+        return BL_OK;
+    return bl_fail(error, BL_TROUBLE, "damaged", "%s", error->message);
+}
+
+void bl_trust_warn(bl_report *report) {
+    bl_report_add(report, BL_UNCHECKED, "trust", BL_ABOUT_NOTHING,
+                  "whose log this is: the key came from the log itself; give yours with --trust");
+}
+
+bool bl_trust_report(bl_view *view, const bl_trust *trust, bl_report *report,
+                     bl_assurance *assurance) {
+    bl_check check = {.arena = &view->arena,
+                      .options = &(bl_verify_options){.trust = trust},
+                      .report = report,
+                      .about = BL_ABOUT_NOTHING};
+    bl_error flaw;
+    bl_status status = bl_check_head(&check, view->head.checkpoint.note, &flaw);
+    *assurance = check.proven.assurance;
+    return bl_report_holds(report, status, BL_ABOUT_NOTHING, &flaw);
+}
