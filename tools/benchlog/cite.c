@@ -1,6 +1,7 @@
 #include "query/cite.h"
 #include "base/clock.h"
 #include "benchlog/common/answers.h"
+#include "net/ask.h"
 #include "query/ref.h"
 #include "verify/citation.h"
 #include "view/cite.h"
@@ -34,10 +35,19 @@ static bl_status answer(cli_call *call, cli_reading *reading, bl_error *error) {
     return present(call, cited, error);
 }
 
+static bl_status ask(cli_call *call, bl_remote *remote, bool *answered, bl_error *error) {
+    cJSON *cited = NULL;
+    BL_TRY(bl_ask_citation(remote, call->arena, call->operands[0], bl_clock_now(), &cited, error));
+    *answered = cited != NULL;
+    return cited ? present(call, cited, error) : BL_OK;
+}
+
 static bl_status run(cli_call *call, bl_error *error) {
     if (cli_number(call, "expect-rank", 1) == 0)
         return cli_usage(error, "--expect-rank: ranks start at 1");
-    return cli_read(call, answer, error);
+    /* Only the whole log can show what a rank is now. */
+    return cli_flag(call, "expect-rank") ? cli_read(call, answer, error)
+                                         : cli_ask_or_read(call, ask, answer, error);
 }
 
 const cli_command cli_cite = {

@@ -1,4 +1,5 @@
 #include "benchlog/common/answers.h"
+#include "net/ask.h"
 #include "query/query.h"
 
 static bl_status answer(cli_call *call, cli_reading *reading, bl_error *error) {
@@ -10,10 +11,17 @@ static bl_status answer(cli_call *call, cli_reading *reading, bl_error *error) {
     return bl_query_prove(&reading->view, call->arena, &entry, &call->result, error);
 }
 
+static bl_status ask(cli_call *call, bl_remote *remote, bool *answered, bl_error *error) {
+    BL_TRY(bl_ask_proof(remote, call->arena, call->operands[0], &call->result, error));
+    *answered = call->result != NULL;
+    return BL_OK;
+}
+
 static bl_status run(cli_call *call, bl_error *error) {
     if (cli_flag(call, "from") == (call->operand_count > 0))
         return cli_usage(error, "give either a REF or --from SIZE");
-    return cli_read(call, answer, error);
+    return call->operand_count ? cli_ask_or_read(call, ask, answer, error)
+                               : cli_read(call, answer, error);
 }
 
 const cli_command cli_prove = {

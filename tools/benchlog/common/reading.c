@@ -1,5 +1,10 @@
 #include "benchlog/common/reading.h"
 
+#include "base/file.h"
+#include "base/text.h"
+#include "net/cache.h"
+#include "net/s3.h"
+
 bl_status cli_trust(cli_call *call, const bl_trust **trust, bl_error *error) {
     *trust = NULL;
     if (!call->trust)
@@ -10,12 +15,30 @@ bl_status cli_trust(cli_call *call, const bl_trust **trust, bl_error *error) {
     return BL_OK;
 }
 
+bool cli_log_is_local(const cli_call *call) {
+    return !bl_is_url(call->log) && !bl_is_s3(call->log) &&
+           !bl_file_exists(bl_arena_printf(call->arena, "%s/" BL_CHECKPOINT_PATH, call->log));
+}
+
+void cli_sync_progress(uint64_t entries, uint64_t total) {
+    cli_progress(entries, total, "copied and verified %s of %s entries", bl_grouped(entries).text,
+                 bl_grouped(total).text);
+}
+
 bl_status cli_open_log(cli_call *call, cli_freshness freshness, cli_reading *reading,
                        bl_error *error) {
-    (void)freshness;
     *reading = (cli_reading){0};
     BL_TRY(cli_trust(call, &reading->trust, error));
-    return bl_log_open(call->log, false, &reading->log, error);
+    if (cli_log_is_local(call))
+        return bl_log_open(call->log, false, &reading->log, error);
+    bl_remote remote;
+    bl_sync sync = {cli_sync_progress};
+    bl_status status = bl_remote_open(call->log, reading->trust, NULL, &remote, error);
+    if (status == BL_OK)
+        status = (freshness == CLI_CACHED ? bl_cache_open : bl_cache_open_fresh)(
+            &remote, &sync, &reading->log, error);
+    bl_remote_close(&remote);
+    return status;
 }
 
 bl_status cli_open_view(cli_call *call, cli_reading *reading, bl_error *error) {
@@ -37,4 +60,18 @@ bl_status cli_read(cli_call *call, cli_reader *reader, bl_error *error) {
         status = reader(call, &reading, error);
     cli_close_reading(&reading);
     return status;
+}
+
+bl_status cli_ask_or_read(cli_call *call, cli_asker *asker, cli_reader *reader, bl_error *error) {
+    if (!bl_is_url(call->log) || call->at != BL_LATEST)
+        return cli_read(call, reader, error);
+    const bl_trust *trust = NULL;
+    bl_remote remote;
+    bool answered = false;
+    BL_TRY(cli_trust(call, &trust, error));
+    bl_status status = bl_remote_open(call->log, trust, NULL, &remote, error);
+    if (status == BL_OK)
+        status = asker(call, &remote, &answered, error);
+    bl_remote_close(&remote);
+    return status != BL_OK || answered ? status : cli_read(call, reader, error);
 }

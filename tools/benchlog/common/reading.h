@@ -4,13 +4,19 @@
 #define BENCHLOG_COMMON_READING_H
 
 #include "cli/cli.h"
-#include "log/view.h"
+#include "net/mirror.h"
 
 /* The global options of a reading command. */
 #define CLI_READING (CLI_LOG | CLI_TRUST | CLI_AT)
 
 /* --trust, in the call's arena, or NULL if it was not given. */
 BL_MUST_USE bl_status cli_trust(cli_call *call, const bl_trust **trust, bl_error *error);
+
+/* Whether --log is the folder of a database, or of nothing yet, rather than a URL or tiles. */
+bool cli_log_is_local(const cli_call *call);
+
+/* For a bl_sync. */
+void cli_sync_progress(uint64_t entries, uint64_t total);
 
 /* What to do when --log is not a log on this machine. */
 typedef enum {
@@ -36,5 +42,11 @@ void cli_close_reading(cli_reading *reading);
 /* Opens a view, lets `reader` answer from it, and closes it. */
 typedef bl_status cli_reader(cli_call *call, cli_reading *reading, bl_error *error);
 BL_MUST_USE bl_status cli_read(cli_call *call, cli_reader *reader, bl_error *error);
+
+/* The same, but first lets `asker` try for an answer from a server's API. It leaves `*answered`
+ * false if it needs the whole log. */
+typedef bl_status cli_asker(cli_call *call, bl_remote *remote, bool *answered, bl_error *error);
+BL_MUST_USE bl_status cli_ask_or_read(cli_call *call, cli_asker *asker, cli_reader *reader,
+                                      bl_error *error);
 
 #endif

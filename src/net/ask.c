@@ -1,0 +1,69 @@
+#include "net/ask.h"
+
+#include "base/clock.h"
+#include "net/api.h"
+#include "query/cited.h"
+#include "query/query.h"
+
+#include "verify/verify.h"
+#include "json/write.h"
+
+/* The head comes first, so that an answer under an older one shows as a rollback. */
+static bl_status ask(bl_remote *remote, bl_arena *arena, const char *ref, const char *part,
+                     const cJSON **reply, bl_error *error) {
+    BL_TRY(bl_remote_update(remote, NULL, error));
+    return bl_api_record(remote->site, arena, ref, part, reply, error);
+}
+
+static bl_status check_answer(bl_remote *remote, bl_arena *arena, const char *ref, bl_slice file,
+                              bl_format format, bl_verified *answer, bl_error *error) {
+    const char *name = bl_site_name(remote->site);
+    bl_verify_options options = {.trust = remote->trust};
+    if (bl_format_of(file) != format)
+        return bl_fail(error, BL_NO, "wrong-answer", "%s answered with something else than a %s",
+                       name, format == BL_FORMAT_CITATION ? "citation" : "proof");
+    if (bl_verify(arena, file, "its answer", &options, NULL, answer, error) != BL_OK)
+        return bl_error_prefix(error, "%s", name);
+    if (!bl_ref_matches(ref, &answer->subject, answer->index))
+        return bl_fail(error, BL_NO, "wrong-answer", "%s was asked for %s, but answered with %s",
+                       name, ref, bl_digest_text(&answer->subject.digest).text);
+    return bl_remote_confirm(remote, &answer->checkpoint, error);
+}
+
+bl_status bl_ask_citation(bl_remote *remote, bl_arena *arena, const char *ref, uint64_t now,
+                          cJSON **result, bl_error *error) {
+    const cJSON *reply = NULL;
+    *result = NULL;
+    BL_TRY(ask(remote, arena, ref, "citation", &reply, error));
+    if (!cJSON_IsObject(reply))
+        return BL_OK;
+    cJSON *citation = bl_json_copy(arena, reply);
+    cJSON *accessed = cJSON_GetObjectItemCaseSensitive(citation, "accessed");
+    if (cJSON_IsString(accessed))
+        accessed->valuestring =
+            bl_arena_printf(arena, "%.*s", BL_DATE_SIZE, bl_time_format(now).text);
+    bl_buf file = {0};
+    bl_verified answer;
+    bl_json_write_line(&file, citation);
+    BL_TRY(check_answer(remote, arena, ref, bl_arena_adopt(arena, &file), BL_FORMAT_CITATION,
+                        &answer, error));
+    return bl_cite_check(arena, citation, remote->trust, 0, result, error);
+}
+
+/* Only the reply's file is read. The result's other members are made anew from the tiles. */
+bl_status bl_ask_proof(bl_remote *remote, bl_arena *arena, const char *ref, cJSON **result,
+                       bl_error *error) {
+    const cJSON *reply = NULL;
+    *result = NULL;
+    BL_TRY(ask(remote, arena, ref, "proof", &reply, error));
+    const char *file = bl_json_text(reply, "text");
+    if (!file)
+        return BL_OK;
+    bl_verified answer;
+    bl_proof proof;
+    BL_TRY(check_answer(remote, arena, ref, bl_str(file), BL_FORMAT_INCLUSION, &answer, error));
+    BL_TRY(bl_inclusion_prove(bl_tiles_reader(remote->tiles), remote->head.tree.size, answer.index,
+                              &proof, error));
+    *result = bl_inclusion_answer(arena, &answer.subject, answer.index, &proof, &remote->head);
+    return BL_OK;
+}

@@ -1,0 +1,20 @@
+/* Asking a server about one record, so that a citer need not copy a whole log. */
+#ifndef BL_NET_ASK_H
+#define BL_NET_ASK_H
+
+#include "net/remote.h"
+
+/* Each answer is checked: it holds under the remote's trust, its subject is a record that `ref`
+ * can mean, and its head is the log's latest. `*result` is NULL where the site has no API or says
+ * that it has no answer, which only the whole log can confirm. BL_NO "wrong-answer", or as
+ * bl_verify and bl_remote_confirm fail. */
+
+/* The result of bl_cite_check, accessed at `now`. */
+BL_MUST_USE bl_status bl_ask_citation(bl_remote *remote, bl_arena *arena, const char *ref,
+                                      uint64_t now, cJSON **result, bl_error *error);
+
+/* The result of bl_query_prove. */
+BL_MUST_USE bl_status bl_ask_proof(bl_remote *remote, bl_arena *arena, const char *ref,
+                                   cJSON **result, bl_error *error);
+
+#endif

@@ -1,0 +1,23 @@
+/* Opens --log URL and --token for a command that appends through a server. */
+#ifndef BENCHLOG_COMMON_SENDING_H
+#define BENCHLOG_COMMON_SENDING_H
+
+#include "cli/cli.h"
+#include "net/submit.h"
+
+typedef struct {
+    bl_remote remote;
+    bl_buf token;
+    bl_import_result result;
+} cli_sending;
+
+/* Close it on failure too. */
+BL_MUST_USE bl_status cli_open_sending(cli_call *call, cli_sending *sending, bl_error *error);
+void cli_close_sending(cli_sending *sending);
+
+/* Submits what was staged, and fills the sending's result. */
+BL_MUST_USE bl_status cli_send(cli_sending *sending, bl_import *import,
+                               const bl_import_options *options, bl_outcome *outcome,
+                               bl_error *error);
+
+#endif

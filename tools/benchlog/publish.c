@@ -1,0 +1,74 @@
+#include "net/publish.h"
+#include "base/text.h"
+#include "benchlog/common/reading.h"
+#include "net/url.h"
+#include "view/words.h"
+#include "web/web.h"
+
+#include <sys/stat.h>
+
+static void render(bl_buf *out, const cJSON *result) {
+    uint64_t size = bl_count_at(result, "size"), from = bl_count_at(result, "from");
+    uint64_t files = bl_count_at(result, "files"), bytes = bl_count_at(result, "bytes");
+    bl_buf_add_visible(out, bl_str(bl_json_text(result, "destination")));
+    if (files == 0)
+        bl_buf_printf(out, " is up to date at size %s\n", bl_grouped(size).text);
+    else
+        bl_buf_printf(out, " is now at size %s, from %s: wrote %s file%s, %s bytes\n",
+                      bl_grouped(size).text, bl_grouped(from).text, bl_grouped(files).text,
+                      files == 1 ? "" : "s", bl_grouped(bytes).text);
+}
+
+static void describe(cli_call *call, const bl_publication *publication) {
+    cJSON *result = cli_result(call);
+    bl_json_put_text(call->arena, result, "destination", bl_url_shown(call->operands[0]).text);
+    bl_json_put_uint(call->arena, result, "from", publication->from);
+    bl_json_put_uint(call->arena, result, "size", publication->tree.size);
+    bl_json_put_base64(call->arena, result, "root", &publication->tree.root);
+    bl_json_put_uint(call->arena, result, "files", publication->files);
+    bl_json_put_uint(call->arena, result, "bytes", publication->bytes);
+}
+
+static bool is_same_folder(const char *a, const char *b) {
+    struct stat x, y;
+    return stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
+}
+
+static bl_status run(cli_call *call, bl_error *error) {
+    if (!cli_log_is_local(call))
+        return cli_usage(error, "publish reads a log on this machine; mirror that one first");
+    if (is_same_folder(call->log, call->operands[0]))
+        return cli_usage(error, "publish to another folder than the log's own");
+    bl_log *log = NULL;
+    bl_publisher *publisher = NULL;
+    bl_publication publication;
+    bl_status status = bl_publisher_open(call->operands[0], bl_web_verifier(), &publisher, error);
+    if (status == BL_OK)
+        status = bl_log_open(call->log, false, &log, error);
+    if (status == BL_OK)
+        status = bl_publish(publisher, log, &publication, error);
+    if (status == BL_OK)
+        describe(call, &publication);
+    bl_log_close(log);
+    bl_publisher_close(publisher);
+    return status;
+}
+
+const cli_command cli_publish = {
+    .name = "publish",
+    .group = CLI_SHARE,
+    .summary = "write the log as static files, to a folder or to S3",
+    .operands = "DESTINATION",
+    .globals = CLI_LOG,
+    .help = "Writes the tiles, earlier checkpoints and verify.html that DESTINATION lacks, and the "
+            "checkpoint last. Any web server or CDN can then serve it, and `mirror` can rebuild "
+            "the log from it. It refuses a destination that the log does not extend, never changes "
+            "a tile, and can be killed and run again.\n"
+            "DESTINATION is a folder or s3://BUCKET/PREFIX. For S3 it reads AWS_ACCESS_KEY_ID, "
+            "AWS_SECRET_ACCESS_KEY, AWS_SESSION_TOKEN, AWS_REGION and, for a store other than "
+            "Amazon's, AWS_ENDPOINT_URL. It looks for credentials nowhere else.",
+    .examples = "benchlog publish --log runs /var/www/runs\n"
+                "benchlog publish --log runs s3://logs/runs",
+    .run = run,
+    .render = render,
+};
