@@ -1,6 +1,7 @@
 #include "query/ref.h"
 
 #include "base/text.h"
+#include "view/words.h"
 
 #include <sodium.h>
 
@@ -162,10 +163,10 @@ static bl_status fail_ambiguous(const search *state, const char *ref, bl_error *
     bl_buf list = {0};
     for (size_t i = 0; i < BL_MIN(state->count, CANDIDATES_SHOWN); i++) {
         const bl_logged *entry = &state->found[i];
-        bl_buf_printf(&list, "\n  @%ju  %.23s…  %s  ", (uintmax_t)entry->index,
+        bl_buf_printf(&list, "\n  @%ju  %.19s…  %s  ", (uintmax_t)entry->index,
                       bl_digest_text(&entry->record.digest).text, bl_kind_name(entry->record.kind));
-        bl_buf_add_visible(&list,
-                           bl_text_cut(bl_str(entry->record.name ? entry->record.name : ""), 80));
+        const char *label = bl_label_text(bl_json_get(entry->record.manifest, "metadata"));
+        bl_buf_add_visible(&list, bl_text_cut(bl_str(label), 80));
     }
     return bl_fail(error, BL_NO, "ambiguous",
                    "\"%.*s\" is ambiguous; give the digest or the @index of the one you mean:%s%s",

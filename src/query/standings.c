@@ -124,7 +124,7 @@ cJSON *bl_standings_json(bl_arena *arena, const bl_standings *standings, const b
                      exists ? bl_digest_text(&standings->digest).text : NULL);
     bl_json_put_uint(arena, result, "count", standings->rows.size);
     bl_json_put_base64(arena, result, "rowsRoot", &standings->rows.root);
-    bl_json_put_uint(arena, result, "size", log->size);
-    bl_json_put_base64(arena, result, "root", &log->root);
+    if (log)
+        bl_outcome_put(arena, result, &(bl_outcome){.tree = *log});
     return result;
 }

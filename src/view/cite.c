@@ -14,7 +14,9 @@ typedef struct {
 } dialect;
 
 static void escape_markdown(bl_buf *out, char byte) {
-    if (ispunct((unsigned char)byte) && !strchr(",;%/=", byte))
+    /* No text starts a line, but a point could make a link of "www.example.org". */
+    bool decimal = byte == '.' && out->size && isdigit((unsigned char)out->data[out->size - 1]);
+    if (ispunct((unsigned char)byte) && !strchr(",;%/=+-", byte) && !decimal)
         bl_buf_add_byte(out, '\\');
     bl_buf_add_byte(out, byte);
 }
@@ -102,7 +104,7 @@ static void add_note(bl_buf *out, bl_arena *arena, const dialect *style, const c
                   (uintmax_t)bl_count_at(answer, "index"), (uintmax_t)bl_count_at(answer, "size"));
     add_code(out, style, bl_json_text(answer, "key"));
     bl_buf_add_str(out, ". Accessed ");
-    add_text(out, style == &markdown ? &plain : style, day_of(arena, answer, "citation.accessed"));
+    add_text(out, style, day_of(arena, answer, "citation.accessed"));
 }
 
 static void add_authors(bl_buf *out, const dialect *style, const cJSON *answer, const char *between,

@@ -170,11 +170,13 @@ cJSON *bl_sheet_of_compare(bl_arena *arena, const cJSON *answer) {
 cJSON *bl_sheet_of_find(bl_arena *arena, const cJSON *answer) {
     const cJSON *results = bl_json_get(answer, "results"), *item = NULL;
     uint64_t count = (uint64_t)cJSON_GetArraySize(results);
-    bl_sheet sheet = bl_sheet_new(
-        arena, bl_arena_printf(arena, "%s record%s%s in this log at size %s",
-                               count ? bl_grouped(count).text : "No", count == 1 ? "" : "s",
-                               cJSON_IsNull(bl_json_get(answer, "next")) ? "" : ", and more,",
-                               bl_grouped(bl_count_at(answer, "size")).text));
+    const char *noun = count == 1 ? "matching record" : "matching records";
+    if (cJSON_IsNumber(bl_json_get(answer, "next")))
+        noun = "of the matching records";
+    bl_sheet sheet =
+        bl_sheet_new(arena, bl_arena_printf(arena, "%s %s in this log at size %s",
+                                            count ? bl_grouped(count).text : "No", noun,
+                                            bl_grouped(bl_count_at(answer, "size")).text));
     if (!count)
         return sheet.json;
     bl_sheet_section(&sheet, "records", NULL);

@@ -35,7 +35,7 @@ const cli_command cli_rank = {
             "failed, or were retracted or superseded, come last and have no rank. A rank holds for "
             "this log at this size: another catalog may know more runs.\n" CLI_REF_HELP,
     .examples = "benchlog rank 4a8d4a41\n"
-                "benchlog rank mlperf-v5-1-5-1-0001 --metric output_token_throughput_tps",
+                "benchlog rank cf776f5e --metric output_token_throughput_tps",
     .run = run,
     .render = render,
 };

@@ -1,0 +1,45 @@
+#include "base/clock.h"
+#include "benchlog/common/remarks.h"
+
+static bl_status run(cli_call *call, bl_error *error) {
+    bl_time_text now = bl_time_format(bl_clock_now());
+    bl_attestation attestation = {
+        .type = cli_text(call, "type"),
+        .author = cli_text(call, "author"),
+        .attested_at = now.text,
+        .note = cli_text(call, "note"),
+        .evidence_url = cli_text(call, "evidence-url"),
+        .observed_latency = cli_text(call, "latency"),
+        .environment = cli_text(call, "environment"),
+    };
+    BL_TRY(cli_subject(call, &attestation.subject, error));
+    return cli_append_manifest(call, bl_attestation_manifest(call->arena, &attestation), error);
+}
+
+const cli_command cli_attest = {
+    .name = "attest",
+    .group = CLI_WRITE,
+    .summary = "add a reproduction or a note to a run",
+    .operands = "REF",
+    .globals = CLI_APPENDING,
+    .options =
+        (const cli_option[]){
+            {"type", CLI_TEXT, "TYPE",
+             "reproduced, could_not_reproduce, environment_note, regression_observed or issue",
+             true},
+            {"author", CLI_TEXT, "NAME", "who says so; a server puts the token's name instead",
+             true},
+            {"note", CLI_TEXT, "TEXT", "what was seen, in at most 2,000 characters", true},
+            {"evidence-url", CLI_TEXT, "URL", "an https address with the evidence"},
+            {"latency", CLI_TEXT, "DURATION", "the latency that was observed, such as \"8.1 us\""},
+            {"environment", CLI_TEXT, "TEXT", "where it was observed"},
+            CLI_APPEND_OPTIONS,
+            {0},
+        },
+    .help = "An attestation is shown with its run, and never changes a rank or an evidence level. "
+            "It cannot be removed.\n" CLI_REF_HELP,
+    .examples = "benchlog attest 4a8d4a41 --type reproduced --author ada --note 'Within 2%.' "
+                "--latency '560 us'",
+    .run = run,
+    .render = bl_render_import,
+};

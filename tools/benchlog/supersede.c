@@ -1,0 +1,24 @@
+#include "benchlog/common/remarks.h"
+
+static bl_status run(cli_call *call, bl_error *error) {
+    return cli_correct(call, cli_text(call, "by"), error);
+}
+
+const cli_command cli_supersede = {
+    .name = "supersede",
+    .group = CLI_WRITE,
+    .summary = "replace a run by another that is logged",
+    .operands = "REF",
+    .globals = CLI_APPENDING,
+    .options = (const cli_option[]){{"by", CLI_TEXT, "REF", "the run that replaces it", true},
+                                    CLI_CORRECTION_OPTIONS,
+                                    {0}},
+    .help =
+        "The older run stays in the log, loses its rank, and points to the newer wherever it is "
+        "shown or cited. This cannot be undone. A server takes it only with a maintainer's "
+        "token.\n" CLI_REF_HELP,
+    .examples =
+        "benchlog supersede 4a8d4a41 --by 259a69df --reason 'Measured again with locked clocks.'",
+    .run = run,
+    .render = bl_render_import,
+};
