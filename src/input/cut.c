@@ -92,13 +92,12 @@ size_t bl_cut_json(bl_slice text, bool last) {
 
 size_t bl_cut_json_line(bl_slice text, bool last) {
     bl_slice rest = text, line;
-    if (bl_take_until(&rest, '\n', &line) && starts_with_any(rest, "{")) {
-        /* A brace follows a brace, with no comma, only between values. */
-        line = bl_slice_trim(line);
-        if (line.size > 0 && line.data[line.size - 1] == '}')
-            return line.size;
-    }
-    return bl_cut_json(text, last);
+    if (!bl_take_until(&rest, '\n', &line) || rest.size == 0)
+        return last ? bl_cut_json(text, last) : BL_CUT_MORE;
+    /* A brace follows a brace, with no comma, only between values. */
+    line = bl_slice_trim(line);
+    bool whole = line.size > 0 && line.data[line.size - 1] == '}' && rest.data[0] == '{';
+    return whole ? line.size : bl_cut_json(text, last);
 }
 
 static bool take_marker(bl_slice *line, const char *marker) {

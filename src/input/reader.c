@@ -14,7 +14,7 @@
 /* Enough to see what follows a document of the largest size. */
 #define WINDOW_MAX (BL_DOCUMENT_MAX + LOOKAHEAD)
 /* How much of oversized documents a stream may hold before the rest is given up. */
-#define OVERSIZE_MAX ((uint64_t)32 << 20)
+#define OVERSIZE_MAX ((uint64_t)16 << 20)
 
 struct bl_reader {
     bl_decoder *decoder;
@@ -85,6 +85,12 @@ static bl_status refuse(bl_place place, const char *code, const char *cause, bl_
     return bl_fail(error, BL_NO, code, "%s:%" PRIu64 ": %s", place.name, place.line, cause);
 }
 
+/* What may be looked at without cutting. How the bytes arrived must not change a decision. */
+static bl_slice look_ahead(bl_reader *reader) {
+    fill(reader, LOOKAHEAD);
+    return bl_slice_part(reader->window, 0, LOOKAHEAD);
+}
+
 /* Joined files have a byte order mark before each. */
 static void skip_bom(bl_reader *reader) {
     fill(reader, LOOKAHEAD);
@@ -124,6 +130,8 @@ static bool skip_oversized(bl_reader *reader) {
     const char *next = reader->syntax == BL_DOCUMENT_YAML ? "\n---" : "\n{";
     if (reader->in_array || reader->syntax == BL_DOCUMENT_PAGE)
         return false;
+    advance(reader, BL_DOCUMENT_MAX);
+    reader->oversize += BL_DOCUMENT_MAX;
     while (reader->oversize < OVERSIZE_MAX) {
         fill(reader, LOOKAHEAD);
         size_t size = bl_offset_of(reader->window, next);
@@ -174,7 +182,7 @@ static bl_status take_element(bl_reader *reader, bl_arena *arena, bl_document *d
 
 /* An array of objects is read an element at a time, so it may have any length. */
 static bool take_array_start(bl_reader *reader) {
-    bl_slice rest = reader->window;
+    bl_slice rest = look_ahead(reader);
     return bl_take_literal(&rest, "[") && bl_slice_starts(bl_skip_any(rest, " \t\r\n"), "{") &&
            bl_take_literal(&reader->window, "[");
 }
@@ -193,7 +201,7 @@ static bl_status next_json(bl_reader *reader, bl_arena *arena, bl_document *docu
     BL_TRY(take_document(reader, reader->lines ? bl_cut_json_line : bl_cut_json, arena, document,
                          error));
     reader->lines = reader->place.line == document->place.line &&
-                    bl_slice_starts(bl_skip_any(reader->window, " \t\r"), "\n");
+                    bl_slice_starts(bl_skip_any(look_ahead(reader), " \t\r"), "\n");
     return BL_OK;
 }
 
@@ -212,8 +220,10 @@ static bl_status next_text(bl_reader *reader, bl_arena *arena, bl_document *docu
 static bl_status sniff(bl_reader *reader, bl_error *error) {
     reader->sniffed = true;
     skip_bom(reader);
-    if (!bl_sniff_json(bl_slice_trim(reader->window)))
-        fill(reader, WINDOW_MAX);
+    reader->syntax = BL_DOCUMENT_JSON;
+    if (bl_sniff_json(look_ahead(reader)))
+        return BL_OK;
+    fill(reader, WINDOW_MAX);
     return bl_sniff(reader->place.name, reader->window, &reader->syntax, error);
 }
 
