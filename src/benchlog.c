@@ -1,0 +1,170 @@
+/* The public interface, over the layers. */
+#include "benchlog.h"
+
+#include "base/clock.h"
+#include "log/import.h"
+#include "net/guards.h"
+#include "query/cite.h"
+#include "query/ref.h"
+#include "verify/verify.h"
+#include "view/cite.h"
+#include "json/write.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+struct bl_handle {
+    bl_log *log;
+    char *key_path; /* or NULL */
+    bl_access access;
+};
+
+const char *bl_version(void) {
+    return BL_VERSION;
+}
+
+/* Hands the caller the text of a call that succeeded. */
+static bl_status give(bl_status status, bl_buf *text, char **result) {
+    if (status != BL_OK)
+        bl_buf_free(text);
+    *result = text->data;
+    return status;
+}
+
+static char *json_text(const cJSON *value) {
+    bl_buf text = {0};
+    bl_json_write_line(&text, value);
+    return text.data;
+}
+
+bl_status bl_create(const char *folder, const char *key_path, const char *origin,
+                    char **verifier_key, bl_error *error) {
+    bl_buf key = {0};
+    bl_founding founding = {.origin = origin, .key_path = key_path};
+    return give(bl_log_create(folder, &founding, &key, error), &key, verifier_key);
+}
+
+bl_status bl_open(const char *folder, const char *key_path, bl_access access, bl_handle **log,
+                  bl_error *error) {
+    bl_log *opened = NULL;
+    *log = NULL;
+    BL_TRY(bl_log_open(folder, access == BL_READ_WRITE, &opened, error));
+    *log = bl_alloc(1, sizeof **log);
+    **log = (bl_handle){opened, key_path ? bl_strdup(key_path) : NULL, access};
+    return BL_OK;
+}
+
+void bl_close(bl_handle *log) {
+    if (!log)
+        return;
+    bl_log_close(log->log);
+    free(log->key_path);
+    free(log);
+}
+
+static void name_subject(const bl_import_result *result, bl_appended *appended) {
+    const bl_receipt *subject = NULL;
+    for (size_t i = 0; i < result->receipts.count; i++) {
+        const bl_receipt *next = &result->receipts.items[i];
+        if (!subject || bl_kind_is_run(next->kind) || !bl_kind_is_run(subject->kind))
+            subject = next;
+    }
+    if (subject)
+        (void)snprintf(appended->ref, sizeof appended->ref, "@%" PRIu64, subject->index);
+}
+
+static bl_status append(bl_log *log, bl_signer *signer, const bl_source *source, bl_arena *arena,
+                        bl_appended *appended, bl_error *error) {
+    bl_outcome outcome = {0};
+    bl_import_options options = {.submitter = "library", .receipts = true};
+    bl_import *import = bl_import_new(log, &options);
+    bl_status status = bl_import_read(import, source, error);
+    if (status == BL_OK)
+        status = bl_import_commit(&import, 1, signer, false, &outcome, error);
+    if (status == BL_OK) {
+        appended->json = json_text(bl_import_json(arena, bl_import_outcome(import), &outcome));
+        status = bl_import_status(import, error);
+    }
+    if (status == BL_OK)
+        name_subject(bl_import_outcome(import), appended);
+    bl_import_free(import);
+    bl_buf_free(&outcome.note);
+    return status;
+}
+
+/* Each call has a signer of its own, which lets threads share the handle. */
+bl_status bl_append(bl_handle *log, const char *name, const void *bytes, size_t size,
+                    bl_appended *appended, bl_error *error) {
+    *appended = (bl_appended){0};
+    if (log->access != BL_READ_WRITE)
+        return bl_fail(error, BL_USAGE, "usage", "the log was opened with BL_READ_ONLY");
+    bl_arena arena = {0};
+    bl_settings settings;
+    bl_guards guards = {0};
+    bl_signer *signer = NULL;
+    bl_source source = bl_source_open_bytes(name, (bl_slice){bytes, size});
+    bl_status status = bl_log_settings(log->log, &arena, &settings, error);
+    if (status == BL_OK)
+        status = bl_guards_open(&settings, &guards, error);
+    if (status == BL_OK)
+        status = bl_signer_open(log->log, log->key_path, guards.first, &signer, error);
+    if (status == BL_OK)
+        status = append(log->log, signer, &source, &arena, appended, error);
+    bl_signer_close(signer);
+    bl_guards_close(&guards);
+    bl_source_close(&source);
+    bl_arena_free(&arena);
+    return status;
+}
+
+static bl_status write_citation(bl_view *view, bl_arena *arena, const char *ref, bl_buf *out,
+                                bl_error *error) {
+    const bl_cite_format *format = NULL;
+    bl_cite_options options = {.now = bl_clock_now()};
+    bl_logged entry;
+    cJSON *answer = NULL;
+    BL_TRY(bl_cite_format_find("json", &format, error));
+    BL_TRY(bl_ref_resolve(view, arena, ref, &entry, error));
+    BL_TRY(bl_query_cite(view, arena, &entry, &options, &answer, error));
+    format->write(out, arena, answer);
+    return BL_OK;
+}
+
+bl_status bl_cite(bl_handle *log, const char *ref, char **citation, bl_error *error) {
+    bl_arena arena = {0};
+    bl_buf text = {0};
+    bl_view view = {0};
+    bl_status status = bl_view_open(log->log, BL_LATEST, &view, error);
+    if (status == BL_OK)
+        status = write_citation(&view, &arena, ref, &text, error);
+    bl_view_close(&view);
+    bl_arena_free(&arena);
+    return give(status, &text, citation);
+}
+
+static bl_status check_citation(bl_arena *arena, const char *trust_text, bl_slice file,
+                                bl_report *report, bl_error *error) {
+    bl_trust trust;
+    bl_verified verified;
+    BL_TRY(bl_trust_parse(arena, bl_str(trust_text), "trust", &trust, error));
+    BL_TRY(
+        bl_verify(arena, file, "citation", &(bl_verify_options){&trust}, report, &verified, error));
+    /* A checkpoint holds too, but says nothing of any record. */
+    if (verified.format == BL_FORMAT_CITATION)
+        return BL_OK;
+    bl_status status =
+        bl_fail(error, BL_NO, "format", "this is a proof or a checkpoint, not a citation");
+    (void)bl_report_holds(report, status, BL_ABOUT_NOTHING, error);
+    return status;
+}
+
+bl_status bl_verify_citation(const char *trust, const void *bytes, size_t size, char **report,
+                             bl_error *error) {
+    bl_arena arena = {0};
+    bl_report *lines = bl_report_new(&arena, false, NULL);
+    bl_status status = check_citation(&arena, trust, (bl_slice){bytes, size}, lines, error);
+    if (report)
+        *report = status == BL_OK || status == BL_NO ? json_text(bl_report_json(lines)) : NULL;
+    bl_arena_free(&arena);
+    return status;
+}
