@@ -31,6 +31,7 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(or $(SANITIZER),$(HARDENING)) -pthread
 LINK = $(CC) $(SANITIZER) -pthread $(CFLAGS) -Wl,--gc-sections,--as-needed,-z,relro,-z,now \
        -Wl,-z,noexecstack $(LDFLAGS)
 
+PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc))
 say = $(if $(V),,@echo '  $(1) $@';) mkdir -p $(@D);
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard $(1))))
 # Rewrites the target only when its text changes, so that it dates the last change.
@@ -95,7 +96,7 @@ test-programs: all $(TEST_PROGRAMS)
 
 test:
 	@tools/scripts/packages install build test
-	@$(MAKE) $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) WERROR=1 check
+	@$(MAKE) $(PARALLEL) WERROR=1 check
 
 test-slow:
 	@tools/scripts/packages install build test slow
@@ -104,7 +105,8 @@ test-slow:
 # The tests, installing nothing.
 PYTHON ?= /usr/bin/python3
 check: test-programs
-	@BUILD=$(abspath $(BUILD)) SANITIZE=$(SANITIZE) $(PYTHON) -m pytest -n auto tests $(PYTEST_FLAGS)
+	@BUILD=$(abspath $(BUILD)) SANITIZE=$(SANITIZE) $(PYTHON) -m pytest -n auto --dist loadgroup tests \
+	    $(PYTEST_FLAGS)
 
 clean:
 	rm -rf $(BUILD)
