@@ -17,7 +17,8 @@ each_file = \
     $(call $(1),644,$(BUILD)/libbenchlog.so,$(LIBDIR)/$(SONAME)) \
     $(call $(1),644,src/benchlog.h,$(PREFIX)/include/benchlog.h) \
     $(call $(1),644,$(BUILD)/verify.html,$(SHARE)/benchlog/verify.html) \
-    $(foreach file,README.md LICENSE $(wildcard spec/*.* spec/*/*.*) tests/examples/bundle.yaml, \
+    $(foreach file,LICENSE $(wildcard README.md spec/*.* spec/*/*.*) tests/examples/bundle.yaml \
+                   tests/examples/harness.c, \
         $(call $(1),644,$(file),$(SHARE)/doc/benchlog/$(file)))
 ZSHDIR ?= $(SHARE)/zsh/site-functions
 PC_FILE = $(DESTDIR)$(LIBDIR)/pkgconfig/benchlog.pc

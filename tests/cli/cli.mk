@@ -1,0 +1,1 @@
+$(BUILD)/tests/programs/progress: $(CLI_OBJECTS)

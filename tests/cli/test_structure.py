@@ -1,0 +1,55 @@
+"""The shape of the code and of what is built from it."""
+
+import re
+
+import pytest
+from harness import BENCHLOG, BUILD, ROOT, VERIFY, run
+
+pytestmark = pytest.mark.plain
+
+LAYERS = "base json tlog record verify view input store log query audit web net server".split()
+SHARED = BUILD / "libbenchlog.so"
+STATIC = BUILD / "libbenchlog.a"
+
+
+def symbols(file, *flags):
+    return set(run("nm", "--format=just-symbols", *flags, file).out.split())
+
+
+def test_each_layer_includes_only_those_before_it():
+    upward = [
+        f"{source.relative_to(ROOT)} includes {used}/"
+        for source in ROOT.glob("src/*/*.[ch]")
+        for used in re.findall(r'^#include "([^/"]+)/', source.read_text(), re.MULTILINE)
+        if used not in LAYERS[: LAYERS.index(source.parent.name) + 1]
+    ]
+    assert upward == []
+
+
+def test_the_library_neither_prints_nor_exits():
+    forbidden = {"printf", "__printf_chk", "puts", "putchar", "perror", "stdout", "stderr", "exit"}
+    assert symbols(STATIC, "--undefined-only") & forbidden == set()
+
+
+def test_the_verifier_links_no_database_network_or_yaml():
+    needed = set(re.findall(r"NEEDED.*\[lib(\w+)", run("readelf", "-d", VERIFY).out))
+    assert {"sodium", "crypto"} <= needed <= {"sodium", "crypto", "cjson", "m", "c", "pthread"}
+    assert not [name for name in symbols(VERIFY) if re.match("mdb_|curl_|MHD_|yaml_|socket", name)]
+
+
+def test_the_shared_library_exports_just_the_public_header():
+    declared = re.findall(r"^BL_API[^(]*?(\w+)\(", (ROOT / "src/benchlog.h").read_text(), re.MULTILINE)
+    assert "bl_append" in declared
+    assert symbols(SHARED, "--dynamic", "--defined-only") == set(declared)
+
+
+def test_every_name_in_the_static_library_has_the_prefix():
+    names = symbols(STATIC, "--extern-only", "--defined-only")
+    assert [name for name in names if not name.startswith("bl_")] == []
+
+
+@pytest.mark.parametrize("file", [BENCHLOG, VERIFY, SHARED], ids=lambda file: file.name)
+def test_what_is_shipped_is_hardened(file):
+    about = run("readelf", "--wide", "-h", "-l", "-d", "--dyn-syms", file).out
+    for mark in (r"Type:\s+DYN", "GNU_RELRO", "BIND_NOW", r"GNU_STACK.* RW ", "__stack_chk_fail"):
+        assert re.search(mark, about), mark
