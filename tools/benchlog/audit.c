@@ -1,0 +1,111 @@
+#include "audit/audit.h"
+#include "base/file.h"
+#include "benchlog/common/reading.h"
+#include "benchlog/common/watch.h"
+#include "net/download.h"
+#include "view/report.h"
+
+static bl_status audit_log(cli_call *call, bl_audit_options *options, bl_report *report,
+                           bl_error *error) {
+    /* Copying a remote log may take any time; opening a local one may hang. */
+    if (cli_log_is_local(call)) {
+        options->key_path = bl_key_path(call->arena, call->log, call->key);
+        bl_pulse_beat(options->pulse, 0, 0);
+    }
+    cli_reading reading;
+    bl_status status = cli_open_log(call, CLI_REREAD, &reading, error);
+    options->trust = reading.trust;
+    if (status == BL_OK)
+        status = bl_audit(reading.log, call->arena, options, report, error);
+    else
+        status = bl_audit_blame(report, status, BL_ABOUT_NOTHING, error);
+    cli_close_reading(&reading);
+    return status;
+}
+
+static bl_status audit_watched(cli_call *call, cli_watch *watch, bl_report *report,
+                               bl_error *error) {
+    const char *against = cli_text(call, "against");
+    bl_audit_options options = {
+        .at = call->at,
+        .quick = cli_flag(call, "quick"),
+        .all_standings = cli_flag(call, "all-standings"),
+        .max_age = cli_seconds(call, "max-age", -1),
+        .since_name = cli_text(call, "since"),
+        .pulse = cli_watch_pulse(watch),
+    };
+    bl_buf since = {0};
+    bl_source export = {0};
+    bl_status status = BL_OK;
+    if (options.since_name)
+        status = bl_file_read(options.since_name, BL_DOCUMENT_MAX, &since, error);
+    if (status == BL_OK && against)
+        status = bl_source_open(against, &export, error);
+    options.since = bl_arena_adopt(call->arena, &since);
+    options.against = against ? &export : NULL;
+    if (status == BL_OK)
+        status = audit_log(call, &options, report, error);
+    bl_source_close(&export);
+    cli_watch_stop(watch);
+    return status;
+}
+
+static bl_status run(cli_call *call, bl_error *error) {
+    if (cli_flag(call, "quick") && (cli_flag(call, "against") || cli_flag(call, "all-standings")))
+        return cli_usage(error, "--quick reads no manifest, so it cannot go with --against or "
+                                "--all-standings");
+    bl_report *report =
+        bl_report_new(call->arena, cli_flag(call, "strict"), cli_list(call, "ignore"));
+    if (!call->json)
+        bl_report_abridge(report);
+    cli_watch *watch = NULL;
+    bl_about about = BL_ABOUT_NOTHING;
+    bl_status status = cli_watch_start(&watch, &about.index, error);
+    BL_TRY(status == BL_OK ? audit_watched(call, watch, report, error)
+                           : bl_audit_blame(report, status, about, error));
+
+    call->result = bl_report_json(report);
+    static const char *const promised[] = {"origin", "size", "root", "checkpoint"};
+    for (size_t i = 0; i < BL_COUNT(promised); i++)
+        if (!bl_json_get(call->result, promised[i]))
+            bl_json_put_text(call->arena, call->result, promised[i], NULL);
+    *error = (bl_error){0};
+    return bl_report_ok(report) ? BL_OK : BL_NO;
+}
+
+const cli_command cli_audit = {
+    .name = "audit",
+    .group = CLI_CHECK,
+    .summary = "recheck a whole log, and hold a site's export against it",
+    .globals = CLI_READING | CLI_KEY,
+    .options =
+        (const cli_option[]){
+            {"since", CLI_TEXT, "FILE",
+             "an earlier checkpoint or citation that the log must extend"},
+            {"against", CLI_TEXT, "EXPORT",
+             "name each run that this export changes, adds or lacks"},
+            {"max-age", CLI_DURATION, "DURATION", "fail if the latest checkpoint is older"},
+            {"quick", CLI_FLAG, NULL, "check hashes and signatures only"},
+            {"all-standings", CLI_FLAG, NULL,
+             "recompute every Standings entry, not only the latest"},
+            {"strict", CLI_FLAG, NULL, "fail on findings too"},
+            {"ignore", CLI_LIST, "CODE", "pass over findings and differences with this code"},
+            {0},
+        },
+    .help =
+        "Rehashes every entry, rebuilds the tree, and checks every kept checkpoint, manifest, "
+        "reference and index. It recomputes the latest Standings and those after --since. A URL "
+        "or a folder of tiles is read afresh, never from the cache.\n"
+        "A fault means that the log cannot be trusted. A finding is true of an honest log and "
+        "worth a look. A difference is a run on which the export and the log disagree. Faults "
+        "and differences give exit code 1. The text shows the first few of each code, and "
+        "--json lists them all.\n"
+        "No private key is read. Where the signer's state lies beside --key, the log must hold "
+        "the last head that it remembers.",
+    .examples = "benchlog audit --log runs\n"
+                "# nightly: nothing rewritten since yesterday, and the site still shows it all\n"
+                "benchlog audit --log https://log.example.org --trust log.vkey --since "
+                "yesterday.checkpoint --against catalog.jsonl.zst",
+    .run = run,
+    .render = bl_render_report,
+};

@@ -1,0 +1,23 @@
+/* LMDB trusts its pages, so a damaged file can crash or hang whatever reads it. A command that must
+ * outlive that goes on in a child process, and its parent speaks only if the child cannot. */
+#ifndef BENCHLOG_COMMON_WATCH_H
+#define BENCHLOG_COMMON_WATCH_H
+
+#include "audit/pulse.h"
+#include "record/report.h"
+
+typedef struct cli_watch cli_watch;
+
+/* Call it before any thread starts or any log is opened. It gives BL_OK in the child, with `*watch`
+ * set. The parent exits as the child does, unless that crashes or hangs: it then gets BL_TROUBLE
+ * "damaged", and in `*index` the entry that the child had reached, or BL_NO_INDEX. */
+BL_MUST_USE bl_status cli_watch_start(cli_watch **watch, uint64_t *index, bl_error *error);
+
+/* In the child. From its first beat on, the child counts as hung if it computes for long without
+ * another. Waiting for input never counts. The beats also draw the progress bar. */
+bl_pulse cli_watch_pulse(cli_watch *watch);
+
+/* In the child, once the log is closed. */
+void cli_watch_stop(cli_watch *watch);
+
+#endif

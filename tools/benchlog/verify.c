@@ -1,0 +1,89 @@
+#include "verify/verify.h"
+#include "audit/audit.h"
+#include "audit/match.h"
+#include "benchlog/common/inputs.h"
+#include "benchlog/common/reading.h"
+#include "view/report.h"
+
+static bl_status verify_offline(void *context, const bl_source *source, bl_error *error) {
+    const bl_match *match = context;
+    bl_verify_options options = {.trust = match->trust, .expect_rank = match->expect_rank};
+    bl_verified verified;
+    bl_reader *reader = bl_reader_new(source, 0);
+    bl_status status = bl_verify(match->arena, bl_reader_peek(reader), source->name, &options,
+                                 match->report, &verified, error);
+    bl_reader_free(reader);
+    return status == BL_NO ? BL_OK : status;
+}
+
+static bl_status verify_in_log(void *context, const bl_source *source, bl_error *error) {
+    return bl_match_source(context, source, error);
+}
+
+static bl_status verify_all(cli_call *call, bl_match *match, bl_error *error) {
+    if (!call->log) {
+        BL_TRY(cli_trust(call, &match->trust, error));
+        return cli_inputs_each(call, verify_offline, match, error);
+    }
+    cli_reading reading;
+    bl_status status = cli_open_view(call, &reading, error);
+    match->view = &reading.view;
+    match->trust = reading.trust;
+    if (status == BL_OK)
+        status = cli_inputs_each(call, verify_in_log, match, error);
+    else
+        status = bl_audit_blame(match->report, status, BL_ABOUT_NOTHING, error);
+    cli_close_reading(&reading);
+    return status;
+}
+
+static bl_status run(cli_call *call, bl_error *error) {
+    bl_match match = {
+        .past = call->at != BL_LATEST,
+        .expect_rank = cli_number(call, "expect-rank", 0),
+        .arena = call->arena,
+        .report = bl_report_new(call->arena, cli_flag(call, "strict"), cli_list(call, "ignore")),
+    };
+    if (cli_flag(call, "expect-rank") && match.expect_rank == 0)
+        return cli_usage(error, "--expect-rank: ranks start at 1");
+    if (!call->log && !call->trust)
+        return cli_usage(error, "name the log's verifier key with --trust, or the log with --log; "
+                                "no file can vouch for itself");
+    if (!call->log && match.past)
+        return cli_usage(error, "--at needs --log");
+    if (!call->json)
+        bl_report_abridge(match.report);
+    BL_TRY(verify_all(call, &match, error));
+    call->result = bl_report_json(match.report);
+    *error = (bl_error){0};
+    return bl_report_ok(match.report) ? BL_OK : BL_NO;
+}
+
+const cli_command cli_verify = {
+    .name = "verify",
+    .group = CLI_CHECK,
+    .summary = "check citations and proofs, or pages and manifests in a log",
+    .operands = "FILE...",
+    .globals = CLI_LOG_OPTIONAL | CLI_TRUST | CLI_AT,
+    .options =
+        (const cli_option[]){
+            {"expect-rank", CLI_NUMBER, "N", "fail unless the run has this rank (with --log: now)"},
+            {"strict", CLI_FLAG, NULL, "fail on findings too, such as a retraction"},
+            {"ignore", CLI_LIST, "CODE", "pass over findings with this code"},
+            {0},
+        },
+    .help = "Prints a line for every check of each FILE, and for what was not checked. With only "
+            "--trust it works offline, on citations, proofs, checkpoints and evidence of a fork.\n"
+            "With --log it also asks whether such a file is still true: that the log extends its "
+            "checkpoint, and what state and rank its run had then and has now.\n"
+            "With --log a FILE may also be anything that `import` reads. Each manifest must be in "
+            "the log exactly, title and authors included. The digest, comparison key and "
+            "measurement that a saved page or an export prints must follow from its manifests.",
+    .examples = "benchlog verify --trust log.vkey run.json\n"
+                "# is it still first, and not withdrawn?\n"
+                "benchlog verify --log https://log.example.org --trust log.vkey --strict "
+                "--expect-rank 1 run.json\n"
+                "benchlog verify --log runs saved-page.txt",
+    .run = run,
+    .render = bl_render_report,
+};
