@@ -1,5 +1,6 @@
 """One real Chromium, driven through playwright-core by driver.js."""
 
+import contextlib
 import json
 import shutil
 import subprocess
@@ -22,12 +23,16 @@ class Driver:
         assert "error" not in reply, reply["error"]
         return reply.get("value")
 
+    def open(self, **options):
+        """A Page in a browser context of its own, with Playwright's options for one."""
+        return Page(self, self.ask(open={"locale": "en-US", **options}))
+
 
 class Page:
     """Playwright's Page, under its own method names: page.fill("#trust", key)."""
 
-    def __init__(self, driver, **options):
-        self._driver, self._number = driver, driver.ask(open={"locale": "en-US", **options})
+    def __init__(self, driver, number):
+        self._driver, self._number = driver, number
 
     def chain(self, *calls):
         """Makes each [name, *arguments] call on the result of the one before."""
@@ -48,8 +53,15 @@ class Page:
         """Waits for the verifier: "holds", "fails" or "undecided"."""
         return self.getAttribute("#report .verdict", "data-result")
 
-    def close(self):
-        return self._driver.ask(page=self._number, close=True)
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        """Fails if a script threw, broke the page's policy or asked anything of another host."""
+        seen = self._driver.ask(page=self._number, close=True)
+        local = ("http://127.0.0.1:", "file://", "data:")
+        assert seen["errors"] == []
+        assert [url for url in seen["requests"] if not url.startswith(local)] == []
 
 
 @pytest.fixture(scope="session")
@@ -64,21 +76,13 @@ def driver():
 
 @pytest.fixture
 def open_page(driver):
-    """open_page(**context_options) is a Page. The test fails if a script of one throws, breaks its
-    Content-Security-Policy or asks anything of another host."""
-    pages = []
-
-    def make(**options):
-        pages.append(Page(driver, **options))
-        return pages[-1]
-
-    yield make
-    for seen in [page.close() for page in pages]:
-        assert seen["errors"] == []
-        local = ("http://127.0.0.1:", "file://", "data:")
-        assert [url for url in seen["requests"] if not url.startswith(local)] == []
+    """open_page(**options) is a Page that ends with the test."""
+    with contextlib.ExitStack() as pages:
+        yield lambda **options: pages.enter_context(driver.open(**options))
 
 
-@pytest.fixture
-def page(open_page):
-    return open_page()
+@pytest.fixture(scope="session")
+def page(driver):
+    """Shared by the tests that need no options, since a new one costs more than most of them."""
+    with driver.open() as shared:
+        yield shared

@@ -32,33 +32,55 @@ async function checkEntries(check, objects) {
  */
 function follow(entries, from, { role, digest, kinds, required }) {
   const to = entries.get(digest);
-  if (to ? kinds.includes(to.kind) && (!required || to.index < from.index) : !required) return to;
+  if (to && kinds.includes(to.kind) && (!required || to.index < from.index)) return to;
+  if (!required) return undefined;
   throw new Fault(
-    required ? "missing-reference" : "unresolved",
+    "missing-reference",
     `${from.digest} names the ${role} ${digest}, which ` +
-      (to ? "is of the wrong kind or was logged after it" : "the citation lacks"),
+      (to ? "is of the wrong kind or was logged after it" : "the citation does not hold"),
   );
 }
 
-/** `starts` and all that they refer to, directly or not. @param {Entries} entries @param {Entry[]} starts */
-function reach(entries, starts) {
-  const reached = new Set(starts);
+/**
+ * Gives the subject and all that it refers to, directly or not.
+ * @param {Check} check @param {Entries} entries @param {Entry} subject
+ */
+function checkReferences(check, entries, subject) {
+  const reached = new Set([subject]);
+  const [shown, absent] = [new Set(), new Set()];
   for (const from of reached)
     for (const reference of from.references) {
       const to = follow(entries, from, reference);
+      (to ? shown : absent).add(reference.role);
       if (to) reached.add(to);
+      else if (entries.has(reference.digest))
+        check.say("finding", "unresolved", `the ${reference.role} is of the wrong kind`);
     }
+  if (shown.size) check.say("checked", "references", [...shown].join(", "));
+  if (absent.size) check.say("unchecked", "references", `not shown: ${[...absent].join(", ")}`);
   return reached;
 }
 
-/** @param {Check} check @param {Entries} entries @param {Set<Entry>} reached */
-function sayReferences(check, entries, reached) {
-  const references = [...reached].flatMap((entry) => entry.references);
-  const roles = (/** @type {boolean} */ isShown) =>
-    new Set(references.filter(({ digest }) => entries.has(digest) === isShown).map((r) => r.role));
-  const [shown, absent] = [[...roles(true)].join(", "), [...roles(false)].join(", ")];
-  if (shown) check.say("checked", "references", shown);
-  if (absent) check.say("unchecked", "references", `not shown: ${absent}`);
+/** @param {Check} check @param {Entries} entries @param {Entry} run */
+function checkOperations(check, entries, run) {
+  const operations = run.references
+    .map((reference) => follow(entries, run, reference))
+    .map((entry) => entry && referenceOf(entry, "operation"));
+  if (new Set(operations.filter(Boolean)).size > 1)
+    check.say("finding", "operation-mismatch", "its implementation is for another operation than its workload");
+}
+
+/**
+ * An entry that the subject does not lead to must correct it.
+ * @param {Entries} entries @param {Entry} entry @param {Entry} subject
+ */
+function checkCorrection(entries, entry, subject) {
+  if (entry.kind !== "Correction" || referenceOf(entry, "subject") !== subject.digest)
+    throw new Fault(
+      "unreachable",
+      `the subject does not refer to entry ${grouped(entry.index)}, and is not corrected by it`,
+    );
+  follow(entries, entry, entry.references[0]);
 }
 
 /**
@@ -90,13 +112,10 @@ export async function checkCitation(check, trust, json) {
       `the subject is ${citation.subject}, but the first entry is ${subject.digest}`,
     );
   check.subject(subject);
-  const own = reach(entries, [subject]);
-  const corrections = [...entries.values()].filter(
-    (entry) => entry.kind === "Correction" && referenceOf(entry, "subject") === subject.digest,
-  );
-  if (reach(entries, [subject, ...corrections]).size < entries.size)
-    throw new Fault("unreachable", "an entry neither corrects the subject nor is referred to");
-  sayReferences(check, entries, own);
+  const reached = checkReferences(check, entries, subject);
+  const corrections = [...entries.values()].filter((entry) => !reached.has(entry));
+  for (const correction of corrections) checkCorrection(entries, correction, subject);
+  checkOperations(check, entries, subject);
   await checkState(check, subject, corrections, citation.standing);
   if (namesAnother(citation.permalink ?? "", subject.digest))
     throw new Fault("permalink", "the permalink names another record");

@@ -1,8 +1,8 @@
 /** What scripts add to a served page: copy buttons, and the recheck of a record's proof. */
-import { utf8 } from "./bytes.js";
+import { Fault, utf8 } from "./bytes.js";
 import { namesAnother } from "./citation.js";
 import { byId, element, refresher, stepList, verdictHeading } from "./report.js";
-import { verify } from "./verify.js";
+import { failure, verify } from "./verify.js";
 
 /** @param {Element} button @param {Element} source */
 async function copy(button, source) {
@@ -15,17 +15,22 @@ async function copy(button, source) {
   }
 }
 
-/** Checks the citation that the page offers, and that it is of the record that was asked for. */
-async function recheck() {
-  const ownKey = byId("trust", HTMLTextAreaElement).value.trim();
-  const key = ownKey || (byId("server-key", HTMLElement).textContent ?? "");
+/**
+ * Checks the citation that the page offers, and that it is of the record that was asked for.
+ * @param {string} key
+ */
+async function checkOwnCitation(key) {
   const outcome = await verify(utf8(byId("cite-json", HTMLElement).textContent ?? ""), key);
   const asked = `${location.pathname} ${byId("proof", HTMLElement).dataset.digest}`;
-  if (outcome.facts.digest && namesAnother(asked, outcome.facts.digest)) {
-    const message = "the proof is of another record than this page's";
-    Object.assign(outcome, { result: "fails", facts: {} });
-    outcome.lines.push({ verdict: "fault", code: "subject", message });
-  }
+  return outcome.result === "holds" && namesAnother(asked, outcome.facts.digest ?? "")
+    ? failure(new Fault("subject", "the proof is not of this page's record"))
+    : outcome;
+}
+
+async function recheck() {
+  const ownKey = byId("trust", HTMLTextAreaElement).value.trim();
+  const serverKey = byId("server-key", HTMLElement).textContent ?? "";
+  const outcome = await checkOwnCitation(ownKey || serverKey);
   const isAside = (/** @type {{ verdict: string }} */ { verdict }) =>
     verdict === "unchecked" && outcome.result !== "undecided";
   const aside = outcome.lines.filter(isAside);

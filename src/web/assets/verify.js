@@ -67,6 +67,16 @@ async function checkFile(check, trust, file) {
  * @property {Facts} facts empty unless it holds
  */
 
+/**
+ * What held before the fault is left out, lest it be quoted.
+ * @param {Fault} fault @returns {Outcome}
+ */
+export const failure = ({ code, message }) => ({
+  result: "fails",
+  lines: [{ verdict: "fault", code, message }],
+  facts: {},
+});
+
 /** @param {Bytes} file @param {string} trustText @returns {Promise<Outcome>} */
 export async function verify(file, trustText) {
   const check = new Check();
@@ -79,7 +89,6 @@ export async function verify(file, trustText) {
       const message = error instanceof Undecided ? error.message : String(error);
       return { result: "undecided", lines: [{ verdict: "unchecked", code: "", message }], facts: {} };
     }
-    check.say("fault", error.code, error.message);
-    return { result: "fails", lines: check.lines, facts: {} };
+    return failure(error);
   }
 }

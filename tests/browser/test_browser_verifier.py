@@ -1,0 +1,166 @@
+"""verify.html, opened from disk with no network, gives the verdicts of benchlog-verify."""
+
+import base64
+import json
+import random
+import re
+from pathlib import Path
+
+import pytest
+from harness import BUILD, benchlog_verify, forgeries, signing
+
+pytestmark = [pytest.mark.plain, pytest.mark.xdist_group("browser")]
+
+VERIFIER = (BUILD / "verify.html").as_uri()
+
+# Fills in the key and drops the files, as a person would, and reads each card of the report.
+DROP = """async ([trust, files]) => {
+  const report = document.getElementById("report"), dataTransfer = new DataTransfer();
+  for (const file of files)
+    dataTransfer.items.add(new File([Uint8Array.from(atob(file), (c) => c.charCodeAt(0))], "f"));
+  document.getElementById("trust").value = trust;
+  document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+  await new Promise((done) => new MutationObserver(done).observe(report, { childList: true }));
+  return [...report.children].map((card) => ({
+    result: card.querySelector(".verdict").dataset.result,
+    faults: [...card.querySelectorAll("li.fault b")].map((code) => code.textContent),
+    findings: [...card.querySelectorAll("li.finding b")].map((code) => code.textContent),
+    text: card.textContent,
+  }));
+}"""
+
+
+def dropping(trust, *files):
+    return f"({DROP})({json.dumps([trust, [base64.b64encode(file).decode() for file in files]])})"
+
+
+@pytest.fixture(scope="module")
+def offline(driver):
+    with driver.open(offline=True) as page:
+        page.visit(VERIFIER)
+        yield page
+
+
+@pytest.fixture
+def drop(offline):
+    """drop(trust, *files) is a card for each file."""
+    return lambda *given: offline.evaluate(dropping(*given))
+
+
+def is_for_the_program_only(case):
+    return any(stamp in case.file for stamp in (b"benchlog-consistency/", b"benchlog-evidence/"))
+
+
+CASES = [case for case in forgeries.cases() if not case.expect_rank]
+RANKED = next(case for case in CASES if case.rank)
+PROOF = next(case for case in CASES if case.file.startswith(b"c2sp.org") and not case.code)
+SCHEMA_FINDINGS = {"invalid", "unknown-field", "unknown-kind"}
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_page_gives_the_verdict_that_the_file_deserves(drop, case):
+    [card] = drop(case.trust, case.file)
+    text = card["text"]
+    if is_for_the_program_only(case):
+        assert card["result"] != "holds"
+        return
+    assert card["result"] == ("fails" if case.code else "holds"), text
+    assert card["faults"] == ([case.code] if case.code else [])
+    assert set(card["findings"]) == set(case.findings) - SCHEMA_FINDINGS
+    assert re.findall(r"the log asserts rank (\d+) of", text) == [str(case.rank)] * bool(case.rank)
+    assert re.findall(r"logged no later than (\S+);", text) == [case.witnessed] * bool(case.witnessed)
+    assert ("state unknown" in text) == (case.state == "unknown")
+    if case.state in ("retracted", "superseded"):
+        assert f"Logged, but {case.state}" in text
+
+
+def mutations(file, count, seed):
+    """Files with one small edit each, of the sort that lenient readers disagree about."""
+    pieces = [b"", b" ", b"\n", b"\r", b"\f", b"0", b".0", b"e0", b"-", b"=", b"A", b",", b"\\", b'"']
+    pieces += [b"\0", b"\xff", "\ufeff".encode(), "\u2028".encode(), b"\\u0000", b"\\ud800"]
+    chance = random.Random(seed)
+    edges = [match.start() for match in re.finditer(rb"[\n\":,\]}]|\Z", file)]
+    for _ in range(count):
+        at = chance.choice(edges) + chance.randrange(2)
+        yield file[:at] + chance.choice(pieces) + file[at + chance.randrange(2) :]
+
+
+@pytest.mark.parametrize("case", [RANKED, PROOF], ids=["citation", "proof"])
+def test_page_and_program_agree_on_edited_files(drop, case):
+    files = list(mutations(case.file, 200, seed=8))
+    for number, file in enumerate(files):
+        Path(str(number)).write_bytes(file)
+    report = benchlog_verify("--json", "--trust", case.trust, *range(len(files)), status=1).json
+    verdicts = ["holds" if file["ok"] else "fails" for file in report["files"]]
+    assert [card["result"] for card in drop(case.trust, *files)] == verdicts
+    assert set(verdicts) == {"holds", "fails"}
+
+
+KEY = forgeries.KEY.vkey
+WITNESS = forgeries.WITNESSES[0].vkey
+UNUSABLE = {
+    "nothing": "",
+    "a cut key": KEY[:-4],
+    "wrong check digits": re.sub(r"\+.{8}\+", "+00000000+", KEY, count=1),
+    "a private key": f"PRIVATE+KEY+{KEY}",
+    "a witness's key": WITNESS,
+    "a key twice": f"{KEY}\n{KEY}",
+    "the neutral point": signing.vkey(forgeries.KEY.name, signing.LOG, bytes([1]) + bytes(31)),
+    "a point of order 4": signing.vkey(forgeries.KEY.name, signing.LOG, bytes(32)),
+    "a point of order 8L": signing.vkey(forgeries.KEY.name, signing.LOG, bytes([3]) + bytes(31)),
+    "no quorum": f"log {KEY}",
+    "two quorums": f"log {KEY}\nquorum none\nquorum none",
+    "an undefined quorum": f"log {KEY}\nquorum a",
+    "a member twice": f"log {KEY}\nwitness a {WITNESS}\ngroup g 2 a a\nquorum g",
+    "a threshold of 0": f"log {KEY}\nwitness a {WITNESS}\ngroup g 0 a\nquorum g",
+    "a group called none": f"log {KEY}\nwitness a {WITNESS}\ngroup none 1 a\nquorum none",
+}
+
+
+@pytest.mark.parametrize("trust", UNUSABLE.values(), ids=UNUSABLE)
+def test_neither_gives_a_verdict_under_an_unusable_key_or_policy(drop, trust):
+    Path("file").write_bytes(RANKED.file)
+    Path("trust").write_text(trust)
+    benchlog_verify("--trust", "trust", "file", status=2)
+    [card] = drop(trust, RANKED.file)
+    assert card["result"] == "undecided"
+    assert KEY.split("+", 2)[2] not in card["text"]
+
+
+def test_reviewer_chooses_a_file_and_then_pastes_the_key(page):
+    Path("run.json").write_bytes(RANKED.file)
+    page.visit(VERIFIER)
+    page.setInputFiles("#files", str(Path("run.json").resolve()))
+    assert page.verdict() == "undecided"
+    assert "never taken from the file" in page.innerText("#report")
+
+    page.fill("#trust", f" {KEY}\n")
+    assert page.verdict() == "holds"
+    page.fill("#trust", forgeries.NEXT_KEY.vkey)
+    assert page.verdict() == "fails"
+
+
+def test_real_citations_with_standings_hold(drop, catalog_log, tmp_path):
+    log = catalog_log.copy(tmp_path / "log")
+    log("standings")
+    indexes = [19_769, *range(0, 19_765, 997)]
+    files = [log("cite", f"@{index}").stdout for index in indexes]
+    cards = drop(log.vkey, *files)
+    assert {card["result"] for card in cards} == {"holds"}
+    assert "the log asserts rank " in cards[0]["text"]
+
+
+@pytest.mark.parametrize(
+    "loss",
+    [
+        "delete Crypto.prototype.subtle",
+        "crypto.subtle.importKey = () => Promise.reject(new DOMException('', 'NotSupportedError'))",
+    ],
+    ids=["no WebCrypto", "no Ed25519"],
+)
+def test_browser_without_the_algorithms_says_that_it_could_not_check(page, loss):
+    page.visit(VERIFIER)
+    page.evaluate(f"void ({loss})")
+    [card] = page.evaluate(dropping(KEY, RANKED.file))
+    assert card["result"] == "undecided"
+    assert "browser" in card["text"]
