@@ -141,7 +141,8 @@ export async function checkState(check, subject, corrections, standing) {
   } else if (row) {
     const state = (check.facts.state = STATES[row.state]);
     const asserted = `the log asserts that the run was ${state} at size ${grouped(row.size)}`;
-    check.say(row.state === 0 ? "checked" : "finding", "state", asserted);
+    check.say("checked", "state", asserted);
+    if (row.state > 0) check.say("finding", state, `this run was ${state}`);
   } else {
     check.facts.state = "unknown";
     const cannot = "this file cannot show a rank or rule out a retraction";
