@@ -136,9 +136,9 @@ bl_status bl_inclusion_check(const bl_proof *proof, const bl_tree *tree, uint64_
     if (index >= tree->size || !climb(proof, 0, index, tree->size - 1, &root, NULL) ||
         !bl_hash_equal(&root, &tree->root))
         return bl_fail(error, BL_NO, "inclusion",
-                       "the proof does not place this at index %" PRIu64
-                       " of the tree of size %" PRIu64,
-                       index, tree->size);
+                       "not what the tree of size %" PRIu64 " holds at index %" PRIu64
+                       "; the entry or its proof was altered",
+                       tree->size, index);
     return BL_OK;
 }
 

@@ -127,8 +127,7 @@ static void say_state(bl_check *check, const bl_corrector *cause) {
                      state, bl_grouped(proven->standing_size).text);
     else
         bl_check_say(check, BL_UNCHECKED, "state",
-                     "unknown: without a standing, this file cannot show a rank or rule out a "
-                     "retraction");
+                     "unknown: this file cannot show a rank or rule out a retraction");
     if (proven->state != BL_STATE_ACTIVE)
         bl_check_say(check, BL_FINDING, state, "this run was %s%s%s%s%s", state, by ? " by " : "",
                      by ? bl_digest_text(by).text : "", reason ? ": " : "", reason ? reason : "");

@@ -129,7 +129,7 @@ void bl_render_report(bl_buf *out, const cJSON *report) {
     cJSON_ArrayForEach (file, bl_json_get(report, "files")) {
         bl_slice name = text_of(file, "file");
         bl_buf_add_visible(out, name);
-        bl_buf_add_byte(out, '\n');
+        bl_buf_add_str(out, ":\n");
         add_section(out, rest, &name, counts);
     }
     add_section(out, rest, NULL, counts);
