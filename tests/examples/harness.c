@@ -27,9 +27,9 @@ int main(int argc, char **argv) {
         status = bl_verify_citation(argv[2], citation, strlen(citation), NULL, &error);
 
     if (status == BL_OK)
-        fputs(citation, stdout);
+        (void)fputs(citation, stdout);
     else
-        fprintf(stderr, "%s\n", error.message);
+        (void)fprintf(stderr, "%s\n", error.message);
     free(citation);
     free(appended.json);
     bl_close(log);
