@@ -123,9 +123,8 @@ void bl_age_check(const bl_view *view, const bl_assurance *assurance, double max
     uint64_t now = bl_clock_now(), time = assurance->time ? assurance->time : view->head.time;
     bool stale = (double)now - (double)time > max_age;
     bl_report_add(report, stale ? BL_FAULT : BL_CHECKED, stale ? "stale" : "age", BL_ABOUT_NOTHING,
-                  "the checkpoint dates from %s, %s, which is %s than --max-age allows%s",
-                  bl_time_format(time).text,
-                  assurance->time ? "as its witnesses attest" : "by the log's own unsigned word",
+                  "the checkpoint is of %s %s: %s than --max-age%s", bl_time_format(time).text,
+                  assurance->time ? "by its witnesses" : "by the log's unsigned word",
                   stale ? "older" : "no older",
                   stale ? "; the log is idle or frozen, or this is an old copy" : "");
     if (!assurance->time && !stale)

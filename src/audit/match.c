@@ -11,13 +11,14 @@
 typedef struct {
     const bl_match *match;
     cJSON *facts;
-    uint64_t runs;
+    uint64_t runs, included;
     bl_map seen;   /* leaves */
     bl_map proven; /* from a digest to the index of an entry with it, times KINDS, plus its kind */
     bl_arena scratch;
 } matching;
 
 #define KINDS BL_KIND_COUNT
+#define DETAILED 7 /* records of one file whose checks get lines of their own: a whole bundle */
 
 /* The store only says where to look. What counts is a proof under the trusted head. */
 static bl_status prove(matching *in, const bl_record *record, uint64_t index, bl_error *error) {
@@ -56,13 +57,13 @@ static bl_status check_reference(matching *in, const bl_reference *reference, bl
     bl_target target;
     bl_error flaw;
     BL_TRY(resolve(in, &reference->digest, about.index, &target, error));
-    if (bl_reference_check(reference, &target, about.digest, about.index, &flaw) == BL_OK)
+    if (bl_reference_check(reference, &target, about.digest, about.index, &flaw) != BL_OK)
+        bl_report_add(report, required ? BL_FAULT : BL_FINDING, flaw.code, about, "%s",
+                      flaw.message);
+    else if (in->included <= DETAILED)
         bl_report_add(report, BL_CHECKED, required ? role : "references", about,
                       "entry %s is the %s %s", bl_grouped(target.index).text, role,
                       bl_digest_text(&reference->digest).text);
-    else
-        bl_report_add(report, required ? BL_FAULT : BL_FINDING, flaw.code, about, "%s",
-                      flaw.message);
     return BL_OK;
 }
 
@@ -132,9 +133,10 @@ static bl_status match_item(void *context, const bl_item *item, const bl_target 
     if (!place->found)
         return say_absent(in, record, error);
     BL_TRY(prove(in, record, place->index, error));
-    bl_report_add(report, BL_CHECKED, "inclusion", about, "entry %s is exactly the %s %s",
-                  bl_grouped(place->index).text, bl_kind_name(record->kind),
-                  bl_audit_name(&in->scratch, record));
+    if (++in->included <= DETAILED)
+        bl_report_add(report, BL_CHECKED, "inclusion", about, "entry %s is exactly the %s %s",
+                      bl_grouped(place->index).text, bl_kind_name(record->kind),
+                      bl_audit_name(&in->scratch, record));
     for (size_t i = 0; i < record->reference_count; i++)
         BL_TRY(check_reference(in, &record->references[i], about, error));
     return bl_kind_is_run(record->kind) ? check_run(in, record, about, error) : BL_OK;
@@ -150,6 +152,11 @@ static bl_status match_input(const bl_match *match, bl_reader *reader, const cha
         return BL_OK;
     bl_status status =
         bl_claims_each(match->view, reader, match_item, &in, match->report, &whole, error);
+    if (in.included > DETAILED)
+        bl_report_add(
+            match->report, BL_CHECKED, "records", BL_ABOUT_NOTHING,
+            "%s of the file's %s are in the log exactly, and their references were followed",
+            bl_grouped(in.included).text, bl_grouped(in.seen.count).text);
     if (in.runs > 0)
         bl_report_add(match->report, BL_UNCHECKED, "truth", BL_ABOUT_NOTHING,
                       "that any measurement is true; a log proves what was published");
@@ -164,7 +171,6 @@ static bl_status match_proof(const bl_match *match, bl_slice text, const char *n
                              bl_error *error) {
     bl_view *view = match->view;
     bl_verified file;
-    bl_assurance assurance;
     bl_verify_options options = {.trust = match->trust, .with_log = true};
     if (bl_verify(match->arena, text, name, &options, match->report, &file, error) != BL_OK)
         return BL_OK;
@@ -176,12 +182,10 @@ static bl_status match_proof(const bl_match *match, bl_slice text, const char *n
     if (!bl_slice_equal(cited->origin, head->origin))
         return bl_fail(error, BL_NO, "origin", "the file is from the log %.*s, and this is %.*s",
                        BL_SLICE_ARGS(cited->origin), BL_SLICE_ARGS(head->origin));
-    if (!bl_slice_equal(cited->note, head->note) &&
-        !bl_trust_report(view, match->trust, match->report, &assurance))
-        return BL_OK;
+
     BL_TRY(bl_view_extends(view, &cited->tree, error));
     bl_report_add(match->report, BL_CHECKED, "consistency", BL_ABOUT_NOTHING,
-                  "the log, now of size %s, extends the file's checkpoint of size %s",
+                  "the log's signed head, now of size %s, extends the file's, of size %s",
                   bl_grouped(head->tree.size).text, bl_grouped(cited->tree.size).text);
     *runs = bl_kind_is_run(file.subject.kind) && file.subject.form != BL_FORM_INVALID;
     return *runs ? bl_match_cited(match, &file, error) : BL_OK;

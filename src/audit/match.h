@@ -7,7 +7,7 @@
 #include "record/report.h"
 
 typedef struct {
-    bl_view *view;
+    bl_view *view;         /* whose head bl_view_trust has accepted */
     bool past;             /* the view is not the latest, so a file may rightly be ahead of it */
     const bl_trust *trust; /* NULL for the log's own keys */
     uint64_t expect_rank;  /* if not 0, a run with another rank in the view is a fault */

@@ -39,12 +39,12 @@ static void say_standing(const bl_match *match, const char *when, uint64_t size,
                          const bl_contender *run, bl_about about, cJSON *facts) {
     bl_arena *arena = match->arena;
     if (run->rank > 0)
-        bl_report_add(match->report, BL_CHECKED, when, about, "active, %s",
-                      bl_rank_text(arena, run->rank, run->of, size));
+        bl_report_add(match->report, BL_CHECKED, when, about, "entry %s: active, %s",
+                      bl_grouped(about.index).text, bl_rank_text(arena, run->rank, run->of, size));
     else
         bl_report_add(match->report, BL_CHECKED, when, about,
-                      "%s in this log at size %s, with no rank: %s", bl_state_name(run->state),
-                      bl_grouped(size).text, bl_unranked_reason(run));
+                      "entry %s: %s at size %s, with no rank: %s", bl_grouped(about.index).text,
+                      bl_state_name(run->state), bl_grouped(size).text, bl_unranked_reason(run));
     if (!facts)
         return;
     cJSON *standing = bl_json_put_object(arena, facts, when);
