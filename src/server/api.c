@@ -1,5 +1,5 @@
 /* The reading half of the JSON API: each route is one question to query/. */
-#include "server/site.h"
+#include "server/serving.h"
 
 #include "base/clock.h"
 #include "query/cite.h"
@@ -12,14 +12,14 @@
 #define PAGE_SIZE_MAX 1000
 
 /* `names` lists the route's parameters, or is NULL if `reader` checks them. */
-static bl_status ask(void *site, bl_exchange *exchange, const char *names, bl_site_reader *reader,
-                     bl_error *error) {
+static bl_status ask(void *serving, bl_exchange *exchange, const char *names,
+                     bl_serving_reader *reader, bl_error *error) {
     uint64_t at = BL_LATEST;
     if (names)
         BL_TRY(bl_parameters_check(exchange, names, error));
     BL_TRY(bl_parameter_number(exchange, "at", &at, error));
     exchange->answer.compress = true;
-    return bl_site_read(site, at, reader, exchange, error);
+    return bl_serving_read(serving, at, reader, exchange, error);
 }
 
 static bl_status answer(bl_exchange *exchange, const cJSON *result) {
@@ -27,8 +27,9 @@ static bl_status answer(bl_exchange *exchange, const cJSON *result) {
     return BL_OK;
 }
 
-static bl_status find(const bl_site *site, bl_view *view, bl_exchange *exchange, bl_error *error) {
-    (void)site;
+static bl_status find(const bl_serving *serving, bl_view *view, bl_exchange *exchange,
+                      bl_error *error) {
+    (void)serving;
     bl_filter filter = {0};
     const cJSON *parameter = NULL;
     cJSON *result = NULL;
@@ -45,11 +46,12 @@ bl_status bl_get_records(void *context, bl_exchange *exchange, bl_error *error) 
     return ask(context, exchange, NULL, find, error);
 }
 
-static bl_status show(const bl_site *site, bl_view *view, bl_exchange *exchange, bl_error *error) {
+static bl_status show(const bl_serving *serving, bl_view *view, bl_exchange *exchange,
+                      bl_error *error) {
     bl_logged entry;
     cJSON *result = NULL;
     BL_TRY(bl_ref_resolve(view, &exchange->arena, exchange->argument, &entry, error));
-    BL_TRY(bl_query_show(view, &exchange->arena, &entry, site->witnesses, &result, error));
+    BL_TRY(bl_query_show(view, &exchange->arena, &entry, serving->witnesses, &result, error));
     return answer(exchange, result);
 }
 
@@ -57,8 +59,9 @@ bl_status bl_get_record(void *context, bl_exchange *exchange, bl_error *error) {
     return ask(context, exchange, "at", show, error);
 }
 
-static bl_status cite(const bl_site *site, bl_view *view, bl_exchange *exchange, bl_error *error) {
-    (void)site;
+static bl_status cite(const bl_serving *serving, bl_view *view, bl_exchange *exchange,
+                      bl_error *error) {
+    (void)serving;
     const char *name = bl_parameter(exchange, "format");
     const bl_cite_format *format = NULL;
     bl_cite_options options = {.now = bl_clock_now()};
@@ -88,8 +91,9 @@ static bl_status answer_proof(bl_exchange *exchange, const cJSON *result, bl_err
     return BL_OK;
 }
 
-static bl_status prove(const bl_site *site, bl_view *view, bl_exchange *exchange, bl_error *error) {
-    (void)site;
+static bl_status prove(const bl_serving *serving, bl_view *view, bl_exchange *exchange,
+                       bl_error *error) {
+    (void)serving;
     bl_logged entry;
     cJSON *result = NULL;
     BL_TRY(bl_ref_resolve(view, &exchange->arena, exchange->argument, &entry, error));
@@ -101,9 +105,9 @@ bl_status bl_get_proof(void *context, bl_exchange *exchange, bl_error *error) {
     return ask(context, exchange, "at format", prove, error);
 }
 
-static bl_status prove_from(const bl_site *site, bl_view *view, bl_exchange *exchange,
+static bl_status prove_from(const bl_serving *serving, bl_view *view, bl_exchange *exchange,
                             bl_error *error) {
-    (void)site;
+    (void)serving;
     uint64_t from = 0;
     cJSON *result = NULL;
     if (!bl_parameter(exchange, "from"))
@@ -117,8 +121,9 @@ bl_status bl_get_consistency(void *context, bl_exchange *exchange, bl_error *err
     return ask(context, exchange, "at format from", prove_from, error);
 }
 
-static bl_status rank(const bl_site *site, bl_view *view, bl_exchange *exchange, bl_error *error) {
-    (void)site;
+static bl_status rank(const bl_serving *serving, bl_view *view, bl_exchange *exchange,
+                      bl_error *error) {
+    (void)serving;
     bl_group_page page = {.limit = PAGE_SIZE, .metric = bl_parameter(exchange, "metric")};
     bl_logged run;
     cJSON *result = NULL;
@@ -134,9 +139,9 @@ bl_status bl_get_group(void *context, bl_exchange *exchange, bl_error *error) {
     return ask(context, exchange, "at limit metric offset", rank, error);
 }
 
-static bl_status compare(const bl_site *site, bl_view *view, bl_exchange *exchange,
+static bl_status compare(const bl_serving *serving, bl_view *view, bl_exchange *exchange,
                          bl_error *error) {
-    (void)site;
+    (void)serving;
     const char *with = bl_parameter(exchange, "with");
     bl_logged a, b;
     cJSON *result = NULL;

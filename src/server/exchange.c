@@ -7,10 +7,10 @@ static const struct {
     const char *code;
     unsigned status;
 } refusals[] = {
-    {"json", 400},         {"yaml", 400},         {"damaged", 400},   {"cut-off", 400},
-    {"empty", 400},        {"unauthorized", 401}, {"forbidden", 403}, {"read-only", 403},
-    {"not-found", 404},    {"method", 405},       {"ambiguous", 409}, {"too-large", 413},
-    {"rate-limited", 429},
+    {"json", 400},      {"yaml", 400},         {"damaged", 400},   {"cut-off", 400},
+    {"empty", 400},     {"unauthorized", 401}, {"forbidden", 403}, {"read-only", 403},
+    {"not-found", 404}, {"method", 405},       {"ambiguous", 409}, {"too-large", 413},
+    {"limit", 413},     {"rate-limited", 429},
 };
 
 unsigned bl_status_code(const bl_error *error) {

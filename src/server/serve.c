@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "server/courier.h"
-#include "server/site.h"
+#include "server/serving.h"
 
 #define ENTRIES_MAX ((size_t)32 << 20)
 #define FORM_MAX ((size_t)64 << 10)
@@ -30,62 +30,62 @@ const bl_route bl_serve_routes[] = {
     {0},
 };
 
-static bl_status is_mirror(bl_log *log, bl_arena *arena, bool *mirror, bl_error *error) {
-    bl_txn *txn = NULL;
-    bl_settings settings = {0};
-    BL_TRY(bl_txn_open(bl_log_store(log), false, &txn, error));
-    bl_status status = bl_settings_get(txn, arena, &settings, error);
-    bl_txn_close(txn);
-    *mirror = settings.mirror;
-    return status;
-}
-
-static bl_status open_for_writing(bl_site *site, bl_arena *arena, const bl_serve_options *options,
-                                  const char *key_path, bl_error *error) {
+static bl_status open_for_writing(bl_serving *serving, bl_arena *arena,
+                                  const bl_serve_options *options, const char *key_path,
+                                  bl_error *error) {
     const char *tokens_path = bl_tokens_path(arena, key_path);
     bl_tokens tokens;
     BL_TRY(bl_tokens_read(arena, tokens_path, &tokens, error));
-    BL_TRY(bl_writer_open(site->log, options, site->witnesses, &site->writer, error));
-    site->gate = bl_gate_new(tokens_path);
+    BL_TRY(bl_writer_open(serving->log, options, serving->witnesses, &serving->writer, error));
+    serving->gate = bl_gate_new(tokens_path);
     if (tokens.count == 0)
         options->tell("nobody can submit yet: `benchlog token add NAME` makes a token");
     return BL_OK;
 }
 
-static bl_status open_site(bl_site *site, bl_arena *arena, const bl_serve_options *options,
-                           bl_error *error) {
+/* Fills in from the log's settings what `options` leave open. */
+static bl_status open_serving(bl_serving *serving, bl_arena *arena, bl_serve_options *options,
+                              bl_error *error) {
     const char *key_path = bl_key_path(arena, options->folder, options->key_path);
     /* Whoever names a key or witnesses means to sign, and should hear if that cannot be. */
     bool keyed = options->key_path || options->witness_policy || bl_file_exists(key_path);
-    bool writable = keyed && !options->read_only, mirror = false;
-    BL_TRY(bl_log_open(options->folder, writable, &site->log, error));
-    BL_TRY(is_mirror(site->log, arena, &mirror, error));
+    bool writable = keyed && !options->read_only;
+    bl_settings settings;
+    BL_TRY(bl_log_open(options->folder, writable, &serving->log, error));
+    BL_TRY(bl_log_settings(serving->log, arena, &settings, error));
+    writable = writable && !settings.mirror;
+    if (!options->witness_policy && writable)
+        options->witness_policy = settings.witness_policy;
+    if (!options->published)
+        options->published = options->publish ? options->publish : settings.published;
     if (options->witness_policy) {
         bl_trust *witnesses = bl_arena_alloc(arena, 1, sizeof *witnesses);
         BL_TRY(bl_trust_load(arena, options->witness_policy, witnesses, error));
-        site->witnesses = witnesses;
+        serving->witnesses = witnesses;
     }
-    if (writable && !mirror)
-        BL_TRY(open_for_writing(site, arena, options, key_path, error));
-    else if (mirror)
+    if (writable)
+        BL_TRY(open_for_writing(serving, arena, options, key_path, error));
+    else if (settings.mirror)
         options->tell("read-only: the log is a mirror");
     else if (!options->read_only)
         options->tell(bl_arena_printf(arena, "read-only: there is no key at %s", key_path));
-    return options->publish ? bl_courier_open(site->log, options, &site->courier, error) : BL_OK;
+    return options->publish ? bl_courier_open(serving->log, options, &serving->courier, error)
+                            : BL_OK;
 }
 
 bl_status bl_serve(const bl_serve_options *options, const bl_httpd_options *httpd,
                    bl_error *error) {
     bl_arena arena = {0};
-    bl_site site = {0};
-    bl_status status = open_site(&site, &arena, options, error);
-    bl_service service = {bl_serve_routes, site.writer ? bl_submissions_commit : NULL, &site};
+    bl_serving serving = {0};
+    bl_serve_options filled = *options;
+    bl_status status = open_serving(&serving, &arena, &filled, error);
+    bl_service service = {bl_serve_routes, serving.writer ? bl_submissions_commit : NULL, &serving};
     if (status == BL_OK)
         status = bl_httpd_run(httpd, &service, error);
-    bl_courier_close(site.courier);
-    bl_writer_close(site.writer);
-    bl_gate_free(site.gate);
-    bl_log_close(site.log);
+    bl_courier_close(serving.courier);
+    bl_writer_close(serving.writer);
+    bl_gate_free(serving.gate);
+    bl_log_close(serving.log);
     bl_arena_free(&arena);
     return status;
 }

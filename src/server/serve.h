@@ -9,9 +9,10 @@ typedef struct {
     const char *folder;
     const char *key_path; /* NULL for "<folder>.key", which need not exist */
     bool read_only;
-    const char *witness_policy;
-    double refresh; /* seconds after which an idle log's cosignatures are renewed */
-    const char *publish;
+    const char *witness_policy; /* NULL for the log's setting */
+    double refresh;             /* seconds after which an idle log's cosignatures are renewed */
+    const char *publish;        /* a copy to keep current */
+    const char *published;      /* one that the log must extend; NULL for that, or the setting */
     void (*tell)(const char *message); /* news for the operator, from any thread */
 } bl_serve_options;
 

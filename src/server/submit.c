@@ -1,6 +1,6 @@
 /* Submissions, by the API or a page's form. Each is staged in a lane; the writer then commits all
  * that are waiting at once. */
-#include "server/site.h"
+#include "server/serving.h"
 
 #include "base/clock.h"
 #include "server/target.h"
@@ -23,13 +23,13 @@ void bl_submission_free(void *state) {
 }
 
 /* `counted` is as for bl_gate_pass. */
-static bl_status authorise(const bl_site *site, bl_exchange *exchange, bl_slice secret,
+static bl_status authorise(const bl_serving *serving, bl_exchange *exchange, bl_slice secret,
                            bool counted, bl_error *error) {
     submission *job = exchange->state;
-    if (!site->writer)
+    if (!serving->writer)
         return bl_fail(error, BL_NO, "read-only",
                        "this server is read-only; submit to the one that holds the log's key");
-    BL_TRY(bl_gate_pass(site->gate, exchange, secret, counted, &job->grant, error));
+    BL_TRY(bl_gate_pass(serving->gate, exchange, secret, counted, &job->grant, error));
     job->options = (bl_import_options){
         .submitter = job->grant.name,
         .author = job->grant.name,
@@ -76,11 +76,11 @@ bl_status bl_admit_entries(void *context, bl_exchange *exchange, bl_error *error
 }
 
 bl_status bl_post_entries(void *context, bl_exchange *exchange, bl_error *error) {
-    const bl_site *site = context;
+    const bl_serving *serving = context;
     submission *job = exchange->state;
     const char *name = bl_parameter(exchange, "name");
     bl_source source = bl_source_open_bytes(name ? name : "request", bl_buf_slice(&exchange->body));
-    job->import = bl_import_new(site->log, &job->options);
+    job->import = bl_import_new(serving->log, &job->options);
     bl_status status = bl_import_read(job->import, &source, error);
     bl_source_close(&source);
     bl_buf_free(&exchange->body);
@@ -88,23 +88,23 @@ bl_status bl_post_entries(void *context, bl_exchange *exchange, bl_error *error)
     return status;
 }
 
-static bl_status stage_form(const bl_site *site, bl_exchange *exchange, bl_error *error) {
+static bl_status stage_form(const bl_serving *serving, bl_exchange *exchange, bl_error *error) {
     submission *job = exchange->state;
-    bl_page_request request = bl_page_request_of(site, exchange, job->form);
+    bl_page_request request = bl_page_request_of(serving, exchange, job->form);
     const char *secret = bl_json_text(job->form, BL_WEB_FORM_TOKEN);
     cJSON *manifest = NULL;
-    BL_TRY(authorise(site, exchange, bl_str(secret ? secret : ""), true, error));
+    BL_TRY(authorise(serving, exchange, bl_str(secret ? secret : ""), true, error));
     BL_TRY(bl_web_form_manifest(&exchange->arena, &request, job->grant.name, bl_clock_now(),
                                 &manifest, error));
-    job->import = bl_import_new(site->log, &job->options);
+    job->import = bl_import_new(serving->log, &job->options);
     return bl_import_add(job->import, &exchange->arena, manifest, "form", error);
 }
 
-static bl_status show_refused_form(const bl_site *site, bl_view *view, bl_exchange *exchange,
+static bl_status show_refused_form(const bl_serving *serving, bl_view *view, bl_exchange *exchange,
                                    bl_error *error) {
     (void)error;
     const submission *job = exchange->state;
-    bl_page_request request = bl_page_request_of(site, exchange, job->form);
+    bl_page_request request = bl_page_request_of(serving, exchange, job->form);
     bl_page page = bl_web_form_refused(view, &exchange->arena, &request,
                                        bl_status_code(&job->refusal), job->refusal.message);
     bl_answer_page(exchange, &page);
@@ -117,25 +117,25 @@ bl_status bl_post_form(void *context, bl_exchange *exchange, bl_error *error) {
     exchange->batched = stage_form(context, exchange, &job->refusal) == BL_OK;
     if (exchange->batched)
         return BL_OK;
-    return bl_site_read(context, BL_LATEST, show_refused_form, exchange, error);
+    return bl_serving_read(context, BL_LATEST, show_refused_form, exchange, error);
 }
 
 /* On the writer's thread from here on. */
 
-static void answer_form(const bl_site *site, bl_exchange *exchange, bool accepted) {
+static void answer_form(const bl_serving *serving, bl_exchange *exchange, bool accepted) {
     const submission *job = exchange->state;
     bl_error error;
     if (accepted) {
-        bl_page_request request = bl_page_request_of(site, exchange, job->form);
+        bl_page_request request = bl_page_request_of(serving, exchange, job->form);
         bl_page page = bl_web_form_accepted(&exchange->arena, &request);
         bl_answer_page(exchange, &page);
-    } else if (bl_site_read(site, BL_LATEST, show_refused_form, exchange, &error) != BL_OK) {
+    } else if (bl_serving_read(serving, BL_LATEST, show_refused_form, exchange, &error) != BL_OK) {
         bl_answer_error(exchange, &error, NULL);
     }
 }
 
 /* `failure` is the commit's, or NULL. */
-static void answer(const bl_site *site, bl_exchange *exchange, const bl_outcome *outcome,
+static void answer(const bl_serving *serving, bl_exchange *exchange, const bl_outcome *outcome,
                    const bl_error *failure) {
     submission *job = exchange->state;
     const bl_import_result *result = bl_import_outcome(job->import);
@@ -144,7 +144,7 @@ static void answer(const bl_site *site, bl_exchange *exchange, const bl_outcome 
     if (failure)
         job->refusal = *failure;
     if (job->form) {
-        answer_form(site, exchange, accepted);
+        answer_form(serving, exchange, accepted);
         return;
     }
     cJSON *reply = failure ? NULL : bl_import_json(&exchange->arena, result, outcome);
@@ -154,29 +154,30 @@ static void answer(const bl_site *site, bl_exchange *exchange, const bl_outcome 
         bl_answer_error(exchange, &job->refusal, reply);
 }
 
-static void commit(const bl_site *site, bl_exchange *const *batch, size_t count, bool dry_run) {
+static void commit(const bl_serving *serving, bl_exchange *const *batch, size_t count,
+                   bool dry_run) {
     bl_import **imports = bl_alloc(count, sizeof(bl_import *));
     for (size_t i = 0; i < count; i++)
         imports[i] = ((submission *)batch[i]->state)->import;
     bl_outcome outcome = {0};
     bl_error error;
-    bl_status status = bl_writer_commit(site->writer, imports, count, dry_run, &outcome, &error);
+    bl_status status = bl_writer_commit(serving->writer, imports, count, dry_run, &outcome, &error);
     for (size_t i = 0; i < count; i++)
-        answer(site, batch[i], &outcome, status == BL_OK ? NULL : &error);
+        answer(serving, batch[i], &outcome, status == BL_OK ? NULL : &error);
     bl_buf_free(&outcome.note);
     free(imports);
 }
 
 void bl_submissions_commit(void *context, bl_exchange *first) {
-    const bl_site *site = context;
+    const bl_serving *serving = context;
     BL_VECTOR(bl_exchange *) together = {0};
     for (bl_exchange *exchange = first; exchange; exchange = exchange->next)
         if (((submission *)exchange->state)->dry_run)
-            commit(site, &exchange, 1, true);
+            commit(serving, &exchange, 1, true);
         else
             *BL_PUSH(&together) = exchange;
     if (together.count > 0)
-        commit(site, together.items, together.count, false);
+        commit(serving, together.items, together.count, false);
     free(together.items);
-    bl_writer_renew(site->writer, first == NULL);
+    bl_writer_renew(serving->writer, first == NULL);
 }

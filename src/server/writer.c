@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "log/state.h"
 #include "net/cosign.h"
 #include "net/publish.h"
 #include "server/meter.h"
@@ -18,6 +19,7 @@ struct bl_writer {
     bl_cosigner *cosigner;   /* or NULL */
     bl_publisher *publisher; /* or NULL; only the guard's */
     bl_guard published;
+    bool cleared;        /* by the published copy */
     double refresh, due; /* either may be INFINITY */
     bl_news news;
     atomic_uint_fast64_t commits, submissions;
@@ -55,6 +57,18 @@ void bl_writer_renew(bl_writer *writer, bool idle) {
     bl_buf_free(&outcome.note);
 }
 
+/* One look is enough to find a restored log. A look before every commit would make each wait for
+ * the destination, and stop them all when it is down. */
+static bl_status check_published(void *context, bl_view *view, uint64_t signed_size,
+                                 bl_error *error) {
+    bl_writer *writer = context;
+    bl_guard guard = bl_publisher_guard(writer->publisher);
+    if (!writer->cleared)
+        BL_TRY(guard.before(guard.context, view, signed_size, error));
+    writer->cleared = true;
+    return BL_OK;
+}
+
 static bl_status check_state(bl_log *log, const char *key_path, bl_error *error) {
     bl_arena arena = {0};
     bl_txn *txn = NULL;
@@ -77,9 +91,9 @@ bl_status bl_writer_open(bl_log *log, const bl_serve_options *options, const bl_
     bl_writer *writer = *opened = bl_alloc(1, sizeof *writer);
     *writer = (bl_writer){log, witnesses, .refresh = INFINITY, .news = {"signing", options->tell}};
     const bl_guard *guards = NULL;
-    if (options->publish) {
-        BL_TRY(bl_publisher_open(options->publish, bl_str(""), &writer->publisher, error));
-        writer->published = bl_publisher_guard(writer->publisher);
+    if (options->published) {
+        BL_TRY(bl_publisher_open(options->published, bl_str(""), &writer->publisher, error));
+        writer->published = (bl_guard){.before = check_published, .context = writer};
         guards = &writer->published;
     }
     if (options->witness_policy) {

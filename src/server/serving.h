@@ -1,6 +1,6 @@
 /* What the routes of `serve` share, and their handlers. Private to the server. */
-#ifndef BL_SERVER_SITE_H
-#define BL_SERVER_SITE_H
+#ifndef BL_SERVER_SERVING_H
+#define BL_SERVER_SERVING_H
 
 #include "server/gate.h"
 #include "server/writer.h"
@@ -13,17 +13,19 @@ typedef struct {
     bl_gate *gate;             /* this and the next are NULL in a read-only server */
     bl_writer *writer;
     struct bl_courier *courier; /* or NULL */
-} bl_site;
+} bl_serving;
 
 /* Answers from one snapshot of the log, as it was at size `at`. */
-typedef bl_status bl_site_reader(const bl_site *site, bl_view *view, bl_exchange *exchange,
-                                 bl_error *error);
-BL_MUST_USE bl_status bl_site_read(const bl_site *site, uint64_t at, bl_site_reader *reader,
-                                   bl_exchange *exchange, bl_error *error);
+typedef bl_status bl_serving_reader(const bl_serving *serving, bl_view *view, bl_exchange *exchange,
+                                    bl_error *error);
+BL_MUST_USE bl_status bl_serving_read(const bl_serving *serving, uint64_t at,
+                                      bl_serving_reader *reader, bl_exchange *exchange,
+                                      bl_error *error);
 
-/* site.c */
+/* serving.c */
 bl_handler bl_get_file, bl_get_history, bl_get_page, bl_get_health, bl_get_metrics;
-bl_page_request bl_page_request_of(const bl_site *site, bl_exchange *exchange, const cJSON *fields);
+bl_page_request bl_page_request_of(const bl_serving *serving, bl_exchange *exchange,
+                                   const cJSON *fields);
 void bl_answer_page(bl_exchange *exchange, const bl_page *page);
 
 /* api.c */

@@ -1,4 +1,4 @@
-#include "server/site.h"
+#include "server/serving.h"
 
 #include "net/layout.h"
 #include "server/courier.h"
@@ -7,20 +7,20 @@
 
 #include <inttypes.h>
 
-bl_status bl_site_read(const bl_site *site, uint64_t at, bl_site_reader *reader,
-                       bl_exchange *exchange, bl_error *error) {
+bl_status bl_serving_read(const bl_serving *serving, uint64_t at, bl_serving_reader *reader,
+                          bl_exchange *exchange, bl_error *error) {
     bl_view view;
-    bl_status status = bl_view_open(site->log, at, &view, error);
+    bl_status status = bl_view_open(serving->log, at, &view, error);
     if (status == BL_OK)
-        status = reader(site, &view, exchange, error);
+        status = reader(serving, &view, exchange, error);
     bl_view_close(&view);
     return status;
 }
 
 /* A file has one name, so its path is not decoded. */
-static bl_status read_file(const bl_site *site, bl_view *view, bl_exchange *exchange,
+static bl_status read_file(const bl_serving *serving, bl_view *view, bl_exchange *exchange,
                            bl_error *error) {
-    (void)site;
+    (void)serving;
     bl_answer *answer = &exchange->answer;
     const bl_media *media = NULL;
     BL_TRY(bl_layout_get(view, bl_slice_part(exchange->path, 1, SIZE_MAX), &answer->body, &media,
@@ -34,28 +34,28 @@ static bl_status read_file(const bl_site *site, bl_view *view, bl_exchange *exch
 }
 
 bl_status bl_get_file(void *context, bl_exchange *exchange, bl_error *error) {
-    return bl_site_read(context, BL_LATEST, read_file, exchange, error);
+    return bl_serving_read(context, BL_LATEST, read_file, exchange, error);
 }
 
 /* Leads to the latest head's page, which names the others. */
-static bl_status read_history(const bl_site *site, bl_view *view, bl_exchange *exchange,
+static bl_status read_history(const bl_serving *serving, bl_view *view, bl_exchange *exchange,
                               bl_error *error) {
-    (void)site, (void)error;
+    (void)serving, (void)error;
     exchange->answer.status = 302;
     exchange->answer.location = bl_arena_printf(&exchange->arena, "%" PRIu64, view->size);
     return BL_OK;
 }
 
 bl_status bl_get_history(void *context, bl_exchange *exchange, bl_error *error) {
-    return bl_site_read(context, BL_LATEST, read_history, exchange, error);
+    return bl_serving_read(context, BL_LATEST, read_history, exchange, error);
 }
 
-bl_page_request bl_page_request_of(const bl_site *site, bl_exchange *exchange,
+bl_page_request bl_page_request_of(const bl_serving *serving, bl_exchange *exchange,
                                    const cJSON *fields) {
     const char *path = *exchange->argument
                            ? bl_arena_printf(&exchange->arena, "/%s", exchange->argument)
                            : bl_arena_copy(&exchange->arena, exchange->path);
-    return (bl_page_request){path, fields, site->writer != NULL};
+    return (bl_page_request){path, fields, serving->writer != NULL};
 }
 
 void bl_answer_page(bl_exchange *exchange, const bl_page *page) {
@@ -66,31 +66,31 @@ void bl_answer_page(bl_exchange *exchange, const bl_page *page) {
     exchange->answer.compress = true;
 }
 
-static bl_status read_page(const bl_site *site, bl_view *view, bl_exchange *exchange,
+static bl_status read_page(const bl_serving *serving, bl_view *view, bl_exchange *exchange,
                            bl_error *error) {
     (void)error;
-    bl_page_request request = bl_page_request_of(site, exchange, exchange->query);
+    bl_page_request request = bl_page_request_of(serving, exchange, exchange->query);
     bl_page page = bl_web_get(view, &exchange->arena, &request);
     bl_answer_page(exchange, &page);
     return BL_OK;
 }
 
 bl_status bl_get_page(void *context, bl_exchange *exchange, bl_error *error) {
-    return bl_site_read(context, BL_LATEST, read_page, exchange, error);
+    return bl_serving_read(context, BL_LATEST, read_page, exchange, error);
 }
 
-static bl_status read_health(const bl_site *site, bl_view *view, bl_exchange *exchange,
+static bl_status read_health(const bl_serving *serving, bl_view *view, bl_exchange *exchange,
                              bl_error *error) {
-    (void)site, (void)view, (void)error;
+    (void)serving, (void)view, (void)error;
     bl_answer_text(exchange, 200, BL_TYPE_TEXT, bl_str("ok\n"));
     return BL_OK;
 }
 
 bl_status bl_get_health(void *context, bl_exchange *exchange, bl_error *error) {
-    return bl_site_read(context, BL_LATEST, read_health, exchange, error);
+    return bl_serving_read(context, BL_LATEST, read_health, exchange, error);
 }
 
-static bl_status read_metrics(const bl_site *site, bl_view *view, bl_exchange *exchange,
+static bl_status read_metrics(const bl_serving *serving, bl_view *view, bl_exchange *exchange,
                               bl_error *error) {
     BL_TRY(bl_httpd_metrics(NULL, exchange, error));
     bl_buf *page = &exchange->answer.body;
@@ -99,13 +99,13 @@ static bl_status read_metrics(const bl_site *site, bl_view *view, bl_exchange *e
                     bl_store_size(view->txn) - view->size);
     bl_metric_write(page, "checkpoint_timestamp_seconds", "When the log reached its signed size.",
                     view->head.time);
-    if (site->writer)
-        bl_writer_metrics(site->writer, page);
-    if (site->courier)
-        bl_courier_metrics(site->courier, page);
+    if (serving->writer)
+        bl_writer_metrics(serving->writer, page);
+    if (serving->courier)
+        bl_courier_metrics(serving->courier, page);
     return BL_OK;
 }
 
 bl_status bl_get_metrics(void *context, bl_exchange *exchange, bl_error *error) {
-    return bl_site_read(context, BL_LATEST, read_metrics, exchange, error);
+    return bl_serving_read(context, BL_LATEST, read_metrics, exchange, error);
 }

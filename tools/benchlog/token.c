@@ -1,0 +1,106 @@
+#include "base/file.h"
+#include "base/text.h"
+#include "cli/cli.h"
+#include "log/log.h"
+#include "server/tokens.h"
+
+static void render_secret(bl_buf *out, const cJSON *result) {
+    bl_buf_printf(out, "%s\n", bl_json_text(result, "token"));
+}
+
+static bl_status add(cli_call *call, const char *path, bl_error *error) {
+    bl_grant grant = {call->operands[1], cli_flag(call, "maintainer"), cli_list(call, "source"),
+                      cli_number(call, "rate", 0)};
+    if (grant.maintainer && grant.sources[0])
+        return cli_usage(error, "a maintainer may submit from any source; leave --source out");
+    if (cli_flag(call, "rate") && grant.rate == 0)
+        return cli_usage(error, "--rate must be 1 or more; leave it out for no limit");
+    const char *secret = NULL;
+    BL_TRY(bl_token_add(call->arena, path, &grant, &secret, error));
+    call->result = bl_grant_json(call->arena, &grant);
+    call->render = render_secret;
+    bl_json_put_text(call->arena, call->result, "token", secret);
+    return BL_OK;
+}
+
+static void render_revoked(bl_buf *out, const cJSON *result) {
+    bl_buf_add_str(out, "revoked ");
+    bl_buf_add_visible(out, bl_str(bl_json_text(result, "revoked")));
+    bl_buf_add_byte(out, '\n');
+}
+
+static bl_status revoke(cli_call *call, const char *path, bl_error *error) {
+    BL_TRY(bl_token_revoke(call->arena, path, call->operands[1], error));
+    bl_json_put_text(call->arena, cli_result(call), "revoked", call->operands[1]);
+    call->render = render_revoked;
+    return BL_OK;
+}
+
+static void render_list(bl_buf *out, const cJSON *result) {
+    const cJSON *token = NULL, *source = NULL;
+    cJSON_ArrayForEach (token, bl_json_get(result, "tokens")) {
+        const cJSON *sources = bl_json_get(token, "sources");
+        uint64_t rate = 0;
+        bl_buf_printf(out, "%s  %-10s  ", bl_json_text(token, "created"),
+                      cJSON_IsTrue(bl_json_get(token, "maintainer")) ? "maintainer" : "submitter");
+        bl_buf_add_visible(out, bl_str(bl_json_text(token, "name")));
+        cJSON_ArrayForEach (source, sources) {
+            bl_buf_add_str(out, source == sources->child ? "  sources: " : ", ");
+            bl_buf_add_visible(out, bl_str(source->valuestring));
+        }
+        if (bl_json_as_uint(bl_json_get(token, "rate"), &rate) && rate > 0)
+            bl_buf_printf(out, "  rate: %s a minute", bl_grouped(rate).text);
+        bl_buf_add_byte(out, '\n');
+    }
+}
+
+static bl_status list(cli_call *call, const char *path, bl_error *error) {
+    bl_tokens tokens;
+    BL_TRY(bl_tokens_read(call->arena, path, &tokens, error));
+    cJSON *listed = bl_json_put_array(call->arena, cli_result(call), "tokens");
+    for (size_t i = 0; i < tokens.count; i++)
+        bl_json_put(listed, NULL, bl_token_json(call->arena, &tokens.items[i]));
+    if (tokens.count == 0 && !call->json)
+        cli_note("there are no tokens; `benchlog token add NAME` makes one");
+    return BL_OK;
+}
+
+static bl_status run(cli_call *call, bl_error *error) {
+    const char *key_path = bl_key_path(call->arena, call->log, call->key);
+    const char *path = bl_tokens_path(call->arena, key_path);
+    bool adding = strcmp(call->operands[0], "add") == 0;
+    if (!adding &&
+        (cli_flag(call, "maintainer") || cli_flag(call, "source") || cli_flag(call, "rate")))
+        return cli_usage(error, "--maintainer, --source and --rate are for `token add`");
+    if (!bl_file_exists(key_path))
+        return bl_fail(error, BL_TROUBLE, "no-key",
+                       "tokens are kept beside the log's key, and there is none at %s; run this "
+                       "where the key is, or name it with --key",
+                       key_path);
+    return (adding ? add : call->operand_count > 1 ? revoke : list)(call, path, error);
+}
+
+static const cli_option options[] = {
+    {"maintainer", CLI_FLAG, NULL, "allow corrections, any source, and unresolved references"},
+    {"source", CLI_LIST, "NAME", "allow runs whose sourceNative.source is this"},
+    {"rate", CLI_NUMBER, "N", "allow N submissions a minute (default: any number)"},
+    {0},
+};
+
+const cli_command cli_token = {
+    .name = "token",
+    .group = CLI_SHARE,
+    .summary = "make, list and revoke the tokens that submit to a server",
+    .operands = "add NAME | list | revoke NAME",
+    .globals = CLI_LOG | CLI_KEY,
+    .options = options,
+    .help = "`add` prints the new token, alone, on stdout. It cannot be shown again: only its hash "
+            "is kept, in KEY.tokens beside the log's key. A running server follows each change at "
+            "once.\n"
+            "The name is public. It is shown as the submitter of what the token adds, and is the "
+            "author of its attestations, for good.",
+    .examples = "benchlog token add nightly-ci --log runs --rate 60 > ci.token\n"
+                "benchlog token revoke nightly-ci --log runs",
+    .run = run,
+    .render = render_list,
+};
