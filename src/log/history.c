@@ -98,6 +98,18 @@ bl_status bl_head_put(bl_txn *txn, bl_slice note, uint64_t time, bl_error *error
                      &(event){size, size == last.number ? last.time : time, note}, error);
 }
 
+bl_status bl_history_rederive(bl_txn *txn, bl_error *error) {
+    bl_arena arena = {0};
+    bl_head head;
+    bl_status status = bl_head_latest(txn, &arena, &head, error);
+    if (status == BL_OK)
+        status = bl_store_rederive(txn, error);
+    if (status == BL_OK)
+        status = check_head(txn, &head.checkpoint.tree, 0, error);
+    bl_arena_free(&arena);
+    return status;
+}
+
 bl_status bl_history_now(bl_txn *txn, uint64_t *time, bl_error *error) {
     bl_arena arena = {0};
     event last = {0};

@@ -27,6 +27,9 @@ BL_MUST_USE bl_status bl_head_latest(bl_txn *txn, bl_arena *arena, bl_head *head
  * one whose root is not the store's. Signatures are the caller's to check. */
 BL_MUST_USE bl_status bl_head_put(bl_txn *txn, bl_slice note, uint64_t time, bl_error *error);
 
+/* Derives the tree and the indexes again. BL_NO "fork" unless they give the latest head. */
+BL_MUST_USE bl_status bl_history_rederive(bl_txn *txn, bl_error *error);
+
 /* The time to record now: the clock's, or the latest head's if the clock has gone back. */
 BL_MUST_USE bl_status bl_history_now(bl_txn *txn, uint64_t *time, bl_error *error);
 

@@ -85,6 +85,9 @@ bl_status bl_store_open(const char *folder, bl_store_mode mode, bl_store **store
     struct stat file = {0};
     char *path = data_path(folder);
     int trouble = stat(path, &file) == 0 ? 0 : errno;
+    /* Two pages hold no commit. They are an interrupted creation, perhaps a torn one. */
+    if (mode == BL_STORE_CREATE && !trouble && file.st_size <= 2 * sysconf(_SC_PAGESIZE))
+        trouble = unlink(path) == 0 ? 0 : errno;
     free(path);
     if (trouble && trouble != ENOENT && trouble != ENOTDIR)
         return bl_lmdb(trouble, folder, error);

@@ -15,7 +15,7 @@ typedef struct bl_txn bl_txn;
 
 typedef enum { BL_STORE_READ, BL_STORE_WRITE, BL_STORE_CREATE } bl_store_mode;
 
-/* BL_TROUBLE "no-log" if the folder holds none. */
+/* BL_TROUBLE "no-log" if the folder holds none. To create one, hold the lock on the folder. */
 BL_MUST_USE bl_status bl_store_open(const char *folder, bl_store_mode mode, bl_store **store,
                                     bl_error *error);
 void bl_store_close(bl_store *store);

@@ -29,9 +29,10 @@ void bl_error_set_damaged(bl_error *error, const char *folder, const char *forma
 
 void bl_error_set_lmdb(bl_error *error, const char *folder, int result) {
     const char *cause = mdb_strerror(result);
-    if (result == MDB_MAP_FULL || result == MDB_MAP_RESIZED)
+    if (result == MDB_MAP_FULL || result == MDB_MAP_RESIZED || result == MDB_PANIC)
         bl_error_set(error, BL_TROUBLE, "io",
-                     "%s: the log has outgrown this process's address space; run it again", folder);
+                     "%s: this process cannot go on with the log (%s); start it again", folder,
+                     cause);
     else if (result < 0 && result != MDB_READERS_FULL)
         bl_error_set_damaged(error, folder, "%s", cause);
     else /* LMDB reports a write that a full disk cut short as EIO. */

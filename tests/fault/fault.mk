@@ -1,0 +1,11 @@
+# make torture    the crash, damage and load campaigns at their full length
+
+$(BUILD)/tests/fault/inject.so: tests/fault/inject.c $(BUILD)/flags
+	$(call say,CC) $(CC) $(LANGUAGE) $(WARNINGS) $(if $(WERROR),-Werror) -O1 -U_FORTIFY_SOURCE \
+	    -fPIC -shared -pthread $< -o $@ -ldl
+
+test-programs: $(BUILD)/tests/fault/inject.so
+
+.PHONY: torture
+torture:
+	@$(MAKE) test PYTEST_FLAGS='--slow -m torture -rP --show-capture=stdout'

@@ -1,0 +1,38 @@
+#include "base/text.h"
+#include "benchlog/common/writing.h"
+#include "query/standings.h"
+
+static void render(bl_buf *out, const cJSON *result) {
+    bl_buf_printf(out, "rebuilt the tree and the indexes of %s entries\n",
+                  bl_grouped((uint64_t)bl_json_get(result, "size")->valuedouble).text);
+}
+
+static bl_status reindex(void *context, bl_txn *txn, bl_error *error) {
+    *(uint64_t *)context = bl_store_size(txn);
+    BL_TRY(bl_history_rederive(txn, error));
+    return bl_standings_reindex(txn, error);
+}
+
+static bl_status run(cli_call *call, bl_error *error) {
+    bl_log *log = NULL;
+    uint64_t size = 0;
+    BL_TRY(cli_open_local(call, true, &log, error));
+    bl_status status = bl_log_maintain(log, reindex, &size, error);
+    if (status == BL_OK)
+        bl_json_put_uint(call->arena, cli_result(call), "size", size);
+    bl_log_close(log);
+    return status;
+}
+
+const cli_command cli_reindex = {
+    .name = "reindex",
+    .group = CLI_MAINTAIN,
+    .summary = "rebuild the tree and the indexes from the entries",
+    .globals = CLI_LOG,
+    .help = "Repairs damage to anything that follows from the entries. It changes nothing unless "
+            "the entries give the root of the latest checkpoint; if they do not, restore a backup "
+            "or a mirror. It needs no key, and readers carry on meanwhile.",
+    .examples = "benchlog reindex --log runs",
+    .run = run,
+    .render = render,
+};
