@@ -5,6 +5,8 @@
 #include <strings.h>
 
 #define BIT(number) ((uint32_t)1 << (number))
+#define RUNS (BIT(BL_KIND_RUN) | BIT(BL_KIND_SERVING_RUN))
+#define REMARKS (BIT(BL_KIND_ATTESTATION) | BIT(BL_KIND_CORRECTION))
 #define PLACES_MAX 6
 #define TEXT_MAX 500
 
@@ -14,9 +16,10 @@ struct field {
     bl_filter_field about;
     bl_status (*set)(bl_filter *filter, const field *self, const char *value, bl_error *error);
     size_t offset; /* of its text in bl_filter */
-    /* A text is looked for at these paths, and then in the records named in these roles. */
+    /* A text is looked for at these paths, and then in the records named in these roles, which
+     * these kinds have. A remark's subject is always looked at. */
     const char *places[PLACES_MAX];
-    uint32_t roles;
+    uint32_t roles, referrers;
 };
 
 static bl_status refuse(const field *self, const char *value, const char *expected,
@@ -128,18 +131,21 @@ static const field fields[] = {
      TEXT(hardware),
      {"spec.hardware", "spec.topology", "spec.support.productsTested",
       "spec.support.hardwareArchitectures"},
-     BIT(BL_ROLE_ENVIRONMENT)},
+     BIT(BL_ROLE_ENVIRONMENT),
+     BIT(BL_KIND_RUN)},
     {{"source", "TEXT", "published by this source"}, TEXT(source), {"spec.sourceNative.source"}},
     {{"operation", "TEXT", "of this operation (name, family or digest), benchmark or model"},
      TEXT(operation),
      {"spec.sourceNative.benchmark", "spec.operationSpecDigest", "spec.operation.specDigest",
       "spec.family", "spec.model"},
-     BIT(BL_ROLE_WORKLOAD) | BIT(BL_ROLE_OPERATION) | BIT(BL_ROLE_MODEL)},
+     BIT(BL_ROLE_WORKLOAD) | BIT(BL_ROLE_OPERATION) | BIT(BL_ROLE_MODEL),
+     RUNS | BIT(BL_KIND_WORKLOAD_CASE) | BIT(BL_KIND_WORKLOAD_SUITE) | BIT(BL_KIND_IMPLEMENTATION)},
     {{"project", "TEXT", "by this author, repository or serving stack"},
      TEXT(project),
      {"metadata.authors", "spec.name", "spec.repository", "spec.projectRevision.repository",
       "spec.project"},
-     BIT(BL_ROLE_IMPLEMENTATION) | BIT(BL_ROLE_CONFIGURATION) | BIT(BL_ROLE_STACK)},
+     BIT(BL_ROLE_IMPLEMENTATION) | BIT(BL_ROLE_CONFIGURATION) | BIT(BL_ROLE_STACK),
+     RUNS | BIT(BL_KIND_SERVING_CONFIGURATION)},
     {{"state", "STATE", "runs that are active, retracted or superseded"}, set_states},
     {{"since", "DATE", "observed, attested or corrected on or after this day, month or year"},
      set_date,
@@ -217,8 +223,10 @@ static bool is_in_period(const bl_filter *filter, const bl_record *record) {
 
 bl_status bl_filter_admits(bl_view *view, const bl_filter *filter, const bl_summary *summary,
                            bool *admits, bl_error *error) {
-    *admits = (!filter->kinds || filter->kinds & BIT(summary->kind)) &&
-              (!filter->states || bl_kind_is_run(summary->kind));
+    uint32_t kinds = filter->kinds ? filter->kinds : UINT32_MAX;
+    if (filter->since || filter->until)
+        kinds &= RUNS | REMARKS;
+    *admits = BIT(summary->kind) & kinds & (filter->states ? RUNS : UINT32_MAX);
     if (!*admits || !filter->states)
         return BL_OK;
     bl_state state = BL_STATE_ACTIVE;
@@ -251,13 +259,13 @@ static bool take_word(bl_slice *words, char word[TEXT_MAX + 1]) {
 
 bool bl_filter_may_pass(const bl_filter *filter, bl_kind kind, const char *entry) {
     char word[TEXT_MAX + 1];
-    if (kind == BL_KIND_ATTESTATION || kind == BL_KIND_CORRECTION)
-        return true;
-    for (size_t i = 0; i < BL_COUNT(fields); i++)
-        for (bl_slice words = words_of(filter, &fields[i]);
-             !fields[i].roles && take_word(&words, word);)
+    for (size_t i = 0; i < BL_COUNT(fields); i++) {
+        if (BIT(kind) & (fields[i].referrers | REMARKS))
+            continue;
+        for (bl_slice words = words_of(filter, &fields[i]); take_word(&words, word);)
             if (is_verbatim(word) && !strcasestr(entry, word))
                 return false;
+    }
     return true;
 }
 

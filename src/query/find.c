@@ -3,10 +3,15 @@
 #include "query/filter.h"
 #include "query/item.h"
 
+/* Work is counted in entries looked at. One that is parsed, with its references, counts as many. */
+#define PARSE_WORK 16
+#define WORK_MAX 1500000
+
 typedef struct {
     const bl_filter *filter;
     bl_lookup lookup;
     bl_arena scratch; /* holds one entry */
+    uint64_t work;
 } search;
 
 static bl_status test_entry(search *state, bl_logged *entry, bool *passes, bl_error *error) {
@@ -22,6 +27,7 @@ static bl_status test_entry(search *state, bl_logged *entry, bool *passes, bl_er
         bl_filter_may_pass(state->filter, summary.kind, bl_arena_copy(&state->scratch, bytes));
     if (!*passes)
         return BL_OK;
+    state->work += PARSE_WORK;
     bl_record_read(&state->scratch, bytes, &entry->record);
     return bl_filter_passes(&state->lookup, state->filter, &entry->record, passes, error);
 }
@@ -54,6 +60,8 @@ static bl_status put_results(search *state, bl_arena *arena, cJSON *result, bl_e
     cJSON *results = bl_json_put_array(arena, result, "results");
     for (; entry.index < size; entry.index += step) {
         bool listed = false;
+        if (filter->bounded && ++state->work > WORK_MAX)
+            break;
         BL_TRY(is_listed(state, &entry, &listed, error));
         if (!listed)
             continue;

@@ -59,7 +59,7 @@ static void add_group_summary(bl_sheet *sheet, const cJSON *group) {
                      "the marked run is number %s of %s in this log at size %s",
                      bl_grouped(position).text, bl_grouped(ranked).text, bl_grouped(size).text);
     else
-        bl_sheet_say(sheet, sheet->summary, "the marked run is %s",
+        bl_sheet_say(sheet, sheet->summary, "the marked run has %s",
                      bl_standing_text(sheet->arena, run, size));
     const char *metric = bl_json_text(group, "metric"), *key = bl_json_text(group, "comparisonKey");
     bl_sheet_say(
@@ -172,7 +172,7 @@ cJSON *bl_sheet_of_find(bl_arena *arena, const cJSON *answer) {
     uint64_t count = (uint64_t)cJSON_GetArraySize(results);
     const char *noun = count == 1 ? "matching record" : "matching records";
     if (cJSON_IsNumber(bl_json_get(answer, "next")))
-        noun = "of the matching records";
+        noun = count ? "of the matching records" : "matching records so far";
     bl_sheet sheet =
         bl_sheet_new(arena, bl_arena_printf(arena, "%s %s in this log at size %s",
                                             count ? bl_grouped(count).text : "No", noun,

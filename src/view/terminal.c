@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 
-#define LABEL_WIDTH_MAX 32
+#define LABEL_WIDTH_MAX 44
 #define CELL_WIDTH_MAX 64
 #define COLUMNS_MAX 8
 

@@ -109,7 +109,7 @@ const char *bl_latency_text(bl_arena *arena, const cJSON *nanoseconds) {
 const char *bl_standing_text(bl_arena *arena, const cJSON *item, uint64_t size) {
     const char *reason = bl_json_text(item, "unranked");
     if (reason)
-        return bl_arena_printf(arena, "not ranked: %s", reason);
+        return bl_arena_printf(arena, "no rank: %s", reason);
     return bl_rank_text(arena, bl_count_at(item, "rank"), bl_count_at(item, "of"), size);
 }
 

@@ -39,7 +39,7 @@ const char *bl_amount_text(bl_arena *arena, const cJSON *item);
 /* The same of a number of nanoseconds, or of an interval: "7.90 µs to 8.10 µs". */
 const char *bl_latency_text(bl_arena *arena, const cJSON *nanoseconds);
 
-/* Where an item's run stands at `size`: its rank, or "not ranked: it was retracted". */
+/* Where an item's run stands at `size`: its rank, or "no rank: it was retracted". */
 const char *bl_standing_text(bl_arena *arena, const cJSON *item, uint64_t size);
 
 /* An item's evidence level, and what that had to do without. */

@@ -24,9 +24,9 @@ const cli_command cli_attest = {
     .globals = CLI_APPENDING,
     .options =
         (const cli_option[]){
-            {"type", CLI_TEXT, "TYPE",
-             "reproduced, could_not_reproduce, environment_note, regression_observed or issue",
-             true},
+            {"type", CLI_TEXT,
+             "reproduced|could_not_reproduce|environment_note|regression_observed|issue",
+             "what it is", true},
             {"author", CLI_TEXT, "NAME", "who says so; a server puts the token's name instead",
              true},
             {"note", CLI_TEXT, "TEXT", "what was seen, in at most 2,000 characters", true},
