@@ -77,8 +77,9 @@ static bl_status put_results(search *state, bl_arena *arena, cJSON *result, bl_e
 bl_status bl_query_find(bl_view *view, bl_arena *arena, const bl_filter *filter, cJSON **result,
                         bl_error *error) {
     search state = {filter, {view}};
-    *result = bl_json_new(arena, cJSON_Object);
-    bl_status status = put_results(&state, arena, *result, error);
+    cJSON *answer = bl_json_new(arena, cJSON_Object);
+    bl_status status = put_results(&state, arena, answer, error);
+    *result = status == BL_OK ? answer : NULL;
     bl_lookup_free(&state.lookup);
     bl_arena_free(&state.scratch);
     return status;

@@ -1,4 +1,5 @@
-/* Questions about one view of a log. Each answer is one JSON object in the caller's arena.
+/* Questions about one view of a log. Each answer is one JSON object in the caller's arena, and a
+ * failure gives none.
  *
  * Answers list records as items. A member that does not apply is null, never absent.
  *

@@ -103,11 +103,12 @@ static bl_status put_page(table *state, const bl_record *run, const bl_group_pag
 bl_status bl_query_group(bl_view *view, bl_arena *arena, const bl_logged *run,
                          const bl_group_page *page, cJSON **result, bl_error *error) {
     table state;
-    *result = bl_json_new(arena, cJSON_Object);
+    cJSON *answer = bl_json_new(arena, cJSON_Object);
     bl_status status = table_open(&state, view, arena, &run->record, page->metric, error);
     if (status == BL_OK)
-        status = put_page(&state, &run->record, page, *result, error);
+        status = put_page(&state, &run->record, page, answer, error);
     table_close(&state);
+    *result = status == BL_OK ? answer : NULL;
     return status;
 }
 
@@ -152,10 +153,11 @@ static bl_status put_comparison(table *state, const bl_logged *a, const bl_logge
 bl_status bl_query_compare(bl_view *view, bl_arena *arena, const bl_logged *a, const bl_logged *b,
                            const char *metric, cJSON **result, bl_error *error) {
     table state;
-    *result = bl_json_new(arena, cJSON_Object);
+    cJSON *answer = bl_json_new(arena, cJSON_Object);
     bl_status status = table_open(&state, view, arena, &a->record, metric, error);
     if (status == BL_OK)
-        status = put_comparison(&state, a, b, *result, error);
+        status = put_comparison(&state, a, b, answer, error);
     table_close(&state);
+    *result = status == BL_OK ? answer : NULL;
     return status;
 }

@@ -136,7 +136,7 @@ static bl_status put_item(bl_view *view, bl_arena *arena, const bl_logged *entry
 bl_status bl_query_show(bl_view *view, bl_arena *arena, const bl_logged *entry,
                         const bl_trust *trust, cJSON **result, bl_error *error) {
     const bl_record *record = &entry->record;
-    cJSON *shown = *result = bl_json_new(arena, cJSON_Object);
+    cJSON *shown = bl_json_new(arena, cJSON_Object);
     BL_TRY(put_item(view, arena, entry, shown, error));
     bl_json_put_text(arena, shown, "origin", view->settings.origin);
     bl_json_put_uint(arena, shown, "size", view->size);
@@ -149,5 +149,7 @@ bl_status bl_query_show(bl_view *view, bl_arena *arena, const bl_logged *entry,
         put_references(view, arena, record, bl_json_put_object(arena, shown, "references"), error));
     BL_TRY(put_remarks(view, arena, &record->digest, shown, error));
     BL_TRY(put_relabels(view, arena, &record->digest, shown, error));
-    return put_logged(view, arena, entry->index, trust, shown, error);
+    BL_TRY(put_logged(view, arena, entry->index, trust, shown, error));
+    *result = shown;
+    return BL_OK;
 }

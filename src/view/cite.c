@@ -16,7 +16,7 @@ typedef struct {
 static void escape_markdown(bl_buf *out, char byte) {
     /* No text starts a line, but a point could make a link of "www.example.org". */
     bool decimal = byte == '.' && out->size && isdigit((unsigned char)out->data[out->size - 1]);
-    if (ispunct((unsigned char)byte) && !strchr(",;%/=+-", byte) && !decimal)
+    if (ispunct((unsigned char)byte) && !strchr(",;:%=+-", byte) && !decimal)
         bl_buf_add_byte(out, '\\');
     bl_buf_add_byte(out, byte);
 }
