@@ -1,0 +1,155 @@
+/* The parsers of signed formats, requests and the operator's own files. The working folder holds a
+ * log's verifier key, its checkpoint and its entries, one to a line. */
+#include "parsers.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "log/state.h"
+#include "net/addition.h"
+#include "net/page.h"
+#include "net/url.h"
+#include "query/find.h"
+#include "server/target.h"
+#include "server/tokens.h"
+#include "tlog/tile.h"
+#include "verify/verify.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+static struct {
+    bl_arena arena;
+    bl_trust trust;
+    bl_buf entries, heads;
+} known;
+
+static const bl_trust *log_trust(void) {
+    bl_error error;
+    if (known.trust.log_count == 0) {
+        REQUIRE(bl_trust_load(&known.arena, "log.vkey", &known.trust, &error) == BL_OK);
+        REQUIRE(bl_file_read("entries", SIZE_MAX / 2, &known.entries, &error) == BL_OK);
+        REQUIRE(bl_file_read("heads", SIZE_MAX / 2, &known.heads, &error) == BL_OK);
+    }
+    return &known.trust;
+}
+
+static void require_same(bl_buf *written, bl_slice input) {
+    REQUIRE(bl_slice_equal(bl_buf_slice(written), input));
+    bl_buf_free(written);
+}
+
+static void require_signed_by_log(bl_arena *arena, const bl_checkpoint *checkpoint) {
+    REQUIRE(!memchr(checkpoint->text.data, '\0', checkpoint->text.size));
+    REQUIRE(bl_slice_contains(bl_buf_slice(&known.heads), bl_arena_copy(arena, checkpoint->text)));
+}
+
+void fuzz_note(bl_arena *arena, bl_slice input) {
+    bl_checkpoint checkpoint;
+    bl_vkey key;
+    bl_trust policy;
+    bl_buf text = {0};
+    bl_error error;
+    if (bl_checkpoint_parse(bl_note_restore(arena, input), &checkpoint, &error) == BL_OK &&
+        bl_trust_check(log_trust(), &checkpoint, NULL, &error) == BL_OK)
+        require_signed_by_log(arena, &checkpoint);
+    if (bl_vkey_parse(input, &key, &error) == BL_OK) {
+        bl_vkey again;
+        bl_vkey_format(&text, &key);
+        REQUIRE(bl_vkey_parse(bl_arena_adopt(arena, &text), &again, &error) == BL_OK);
+        REQUIRE(again.id == key.id && strcmp(again.name, key.name) == 0);
+    }
+    if (bl_trust_parse(arena, input, "policy", &policy, &error) == BL_OK)
+        REQUIRE(bl_trust_quorum_met(&policy, UINT64_MAX) &&
+                bl_trust_quorum_met(&policy, 0) == !policy.quorum);
+}
+
+void fuzz_tile(bl_arena *arena, bl_slice input) {
+    bl_tile tile;
+    bl_buf text = {0};
+    bl_error error;
+    if (bl_tile_parse(input, &tile)) {
+        REQUIRE(tile.width >= 1 && tile.width <= BL_TILE_WIDTH);
+        bl_tile_format(&text, &tile);
+        require_same(&text, input);
+    }
+    bl_slice rest = input, entry;
+    while (bl_take_entry(&rest, &entry))
+        bl_bundle_add(&text, entry);
+    bl_buf_add(&text, rest);
+    require_same(&text, input);
+
+    bl_heads_page *page = bl_arena_reserve(arena, sizeof *page);
+    if (bl_heads_page_parse(arena, input, 1000, page, &error) == BL_OK)
+        REQUIRE(page->head_count <= BL_PAGE_HEADS && page->earlier_count <= BL_PAGE_HEADS);
+}
+
+/* Whatever verifies must be true of the log. */
+void fuzz_verify(bl_arena *arena, bl_slice input) {
+    bl_verify_options options = {log_trust()};
+    bl_report *report = bl_report_new(arena, false, NULL);
+    bl_verified verified;
+    bl_error error;
+    bl_status status = bl_verify(arena, input, "input", &options, report, &verified, &error);
+    REQUIRE(status != BL_NO || !bl_report_ok(report));
+    if (status != BL_OK)
+        return;
+    require_signed_by_log(arena, &verified.checkpoint);
+    if (verified.subject.entry.size == 0)
+        return;
+    bl_slice rest = bl_buf_slice(&known.entries), line = {0};
+    for (uint64_t index = 0; index <= verified.index; index++)
+        REQUIRE(bl_take_field(&rest, '\n', &line));
+    REQUIRE(bl_slice_equal(line, verified.subject.entry));
+}
+
+void fuzz_request(bl_arena *arena, bl_slice input) {
+    static const bl_route routes[] = {
+        {"GET", "/api/v1/records/{ref}/citation"}, {"GET", "/api/v1/records"}, {0}};
+    const char *text = bl_arena_copy(arena, input);
+    bl_exchange exchange = {.method = "GET", .target = text};
+    bl_filter filter = {0};
+    bl_addition addition;
+    const cJSON *fields = NULL;
+    bl_buf written = {0};
+    bl_error error;
+    if (bl_addition_parse(input, &addition, &error) == BL_OK) {
+        bl_addition_format(&written, &addition);
+        require_same(&written, input);
+    }
+    if (bl_target_read(&exchange, routes, &error) == BL_OK)
+        REQUIRE(exchange.route && (!exchange.argument || bl_text_valid(bl_str(exchange.argument))));
+    bl_arena_free(&exchange.arena);
+    if (bl_fields_read(arena, input, &fields, &error) == BL_OK)
+        for (const cJSON *field = fields->child; field; field = field->next)
+            REQUIRE(bl_text_valid(bl_str(field->valuestring)) &&
+                    bl_filter_set(&filter, bl_str(field->string), field->valuestring, &error) !=
+                        BL_TROUBLE);
+    (void)bl_accepts_gzip(text);
+    REQUIRE(!bl_is_url(text) || !strchr(bl_url_shown(text).text, '?'));
+}
+
+/* Key files, the signer's state and the file of tokens are read by path. */
+void fuzz_secret(bl_arena *arena, bl_slice input) {
+    int file = open("fuzzed.state", O_WRONLY | O_CREAT, 0600);
+    bl_keyring *ring = NULL;
+    bl_tokens tokens;
+    bl_edge edge;
+    bl_error error;
+    REQUIRE(bl_file_write_all(file, "fuzzed.state", input, &error) == BL_OK);
+    REQUIRE(ftruncate(file, (off_t)input.size) == 0);
+    bl_file_close(&file);
+
+    if (bl_keyring_load("fuzzed.state", BL_KEY_LOG, &ring, &error) == BL_OK) {
+        uint8_t signature[BL_SIGNATURE_SIZE];
+        REQUIRE(bl_keyring_sign(ring, 0, input, signature, &error) == BL_OK);
+        bl_keyring_free(ring);
+    } else {
+        REQUIRE(!strstr(error.message, log_trust()->logs[0].key.name));
+    }
+    if (bl_state_read("fuzzed", log_trust()->logs[0].key.name, &edge, &error) == BL_OK) {
+        bl_hash root = bl_edge_tree(&edge).root;
+        REQUIRE(bl_slice_contains(bl_buf_slice(&known.heads), bl_hash_base64(&root).text));
+    }
+    if (bl_tokens_read(arena, "fuzzed.state", &tokens, &error) == BL_OK)
+        REQUIRE(!bl_token_find(&tokens, input));
+}

@@ -1,0 +1,32 @@
+/* One libFuzzer program for all parsers; FUZZ_PARSER picks which. campaign.py runs it. */
+#include "parsers.h"
+
+#include <sodium.h>
+
+static const struct {
+    const char *name;
+    fuzz_parser *parse;
+} parsers[] = {
+    {"json", fuzz_json},         {"yaml", fuzz_yaml},       {"reader", fuzz_reader},
+    {"manifest", fuzz_manifest}, {"note", fuzz_note},       {"tile", fuzz_tile},
+    {"verify", fuzz_verify},     {"request", fuzz_request}, {"secret", fuzz_secret},
+};
+
+static fuzz_parser *choose(const char *name) {
+    fuzz_parser *chosen = NULL;
+    for (size_t i = 0; name && i < BL_COUNT(parsers); i++)
+        if (strcmp(name, parsers[i].name) == 0)
+            chosen = parsers[i].parse;
+    REQUIRE(chosen && sodium_init() >= 0);
+    return chosen;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    static fuzz_parser *parse;
+    if (!parse)
+        parse = choose(getenv("FUZZ_PARSER"));
+    bl_arena arena = {0};
+    parse(&arena, (bl_slice){(const char *)data, size});
+    bl_arena_free(&arena);
+    return 0;
+}
