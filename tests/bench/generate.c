@@ -141,8 +141,8 @@ static bl_status write_editions(catalog *from, uint64_t count, uint64_t seed, bl
     char tag[TAG_SIZE + 1] = "";
     for (uint64_t i = 0; i < count && status == BL_OK; i++) {
         stencil *next = &from->stencils.items[i % from->stencils.count];
-        /* An odd multiplier permutes the tags, so that the first 4,096 editions of 256 seeds
-         * are all distinct. */
+        /* An odd multiplier permutes the tags, so that the editions of one seed, up to 2^20,
+         * are distinct, and the first 4,096 also from those of other seeds below 256. */
         uint64_t edition = seed * 4096 + i / from->stencils.count;
         (void)snprintf(tag, sizeof tag, "-%05x", (unsigned)(edition * 0x9e377 & 0xfffff));
         bl_buf_truncate(&digested, 0);
