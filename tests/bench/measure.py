@@ -144,7 +144,7 @@ def measure_group(trial):
         file.write(lines(*fiction.parts()))
         for number, value in enumerate(choose.sample(range(10**4, 10**7), GROUP_SIZE)):
             file.write(line.replace("123456789", str(value)).replace("run-N", f"member-{number}"))
-    trial.log("import", file.name)
+    trial.log("import", "--standings", file.name)
     names = ("show", "rank", "cite")
     for name, seconds in zip(names, median_times(*(trial.command(n, "member-7") for n in names), rounds=3)):
         report(f"{name} in a group of {GROUP_SIZE:,}", seconds, duration)

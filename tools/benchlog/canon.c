@@ -76,7 +76,7 @@ const cli_command cli_canon = {
     .name = "canon",
     .group = CLI_CHECK,
     .summary = "print the exact bytes that the log would store",
-    .operands = "FILE",
+    .operands = "FILE...",
     .options =
         (const cli_option[]){
             {"raw", CLI_FLAG, NULL, "take the file as one JSON value, and change nothing in it"},
