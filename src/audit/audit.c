@@ -2,6 +2,7 @@
 
 #include "audit/against.h"
 #include "audit/pass.h"
+#include "audit/review.h"
 #include "audit/trust.h"
 #include "base/file.h"
 #include "base/text.h"
@@ -151,8 +152,7 @@ static bl_status check_contents(audit *all, bl_error *error) {
         bl_recount_finish(&all->recount);
     bl_recount_free(&all->recount);
     size_t before = bl_report_count(all->report, BL_FAULT);
-    BL_TRY(
-        bl_examiner_settle(all->pass.examiner, &all->view, 0, options->pulse, all->report, error));
+    BL_TRY(bl_review(all->pass.examiner, &all->view, 0, options->pulse, all->report, error));
     if (bl_report_count(all->report, BL_FAULT) == before)
         say(all, BL_CHECKED, "entries",
             "each is a canonical manifest, logged after the records that it requires");

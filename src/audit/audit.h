@@ -2,8 +2,10 @@
 #ifndef BL_AUDIT_AUDIT_H
 #define BL_AUDIT_AUDIT_H
 
-#include "audit/examiner.h"
+#include "audit/pulse.h"
 #include "input/input.h"
+#include "log/view.h"
+#include "record/report.h"
 
 typedef struct {
     const bl_trust *trust; /* NULL for the log's own keys */

@@ -1,11 +1,8 @@
 #include "audit/examiner.h"
 
 #include "audit/finder.h"
-#include "audit/words.h"
 #include "base/map.h"
-#include "base/text.h"
 #include "record/facts.h"
-#include "record/rank.h"
 
 struct bl_examiner {
     bl_finder digests;    /* to the first entry with each */
@@ -84,34 +81,35 @@ static bl_status find_identity(const bl_examiner *examiner, bl_view *view, const
     return status;
 }
 
-/* Checks what an entry refers to among the entries so far. With a report, says what is wrong. */
+bl_status bl_examiner_resolve(const bl_examiner *examiner, bl_view *view,
+                              const bl_reference *references, size_t count,
+                              bl_resolution *resolution, bl_error *error) {
+    *resolution = (bl_resolution){0};
+    for (size_t i = 0; i < count; i++) {
+        bl_role role = references[i].role;
+        bl_target *target = &resolution->targets[i];
+        BL_TRY(bl_examiner_find(examiner, view, &references[i].digest, target, error));
+        if ((role == BL_ROLE_IMPLEMENTATION || role == BL_ROLE_WORKLOAD) &&
+            bl_role_accepts(role, target->kind))
+            *(role == BL_ROLE_WORKLOAD ? &resolution->measured : &resolution->implemented) =
+                &examiner->operations.items[examiner->named.items[target->index]].key;
+    }
+    return BL_OK;
+}
+
+/* Whether all is well with what an entry refers to, among the entries so far. */
 static bl_status check_references(const bl_examiner *examiner, bl_view *view,
-                                  const bl_glance *glance, uint64_t index, bl_report *report,
-                                  bool *sound, bl_error *error) {
-    const bl_hash *digest = &glance->derived.digest, *operations[2];
-    size_t named = 0;
+                                  const bl_glance *glance, uint64_t index, bool *sound,
+                                  bl_error *error) {
+    const bl_hash *digest = &glance->derived.digest;
+    bl_resolution found;
     bl_error flaw;
-    for (size_t i = 0; i < glance->reference_count; i++) {
-        const bl_reference *reference = &glance->references[i];
-        bl_target target;
-        BL_TRY(bl_examiner_find(examiner, view, &reference->digest, &target, error));
-        if (bl_reference_check(reference, &target, digest, index, &flaw) != BL_OK) {
-            *sound = false;
-            if (report)
-                bl_report_add(report, bl_role_required(reference->role) ? BL_FAULT : BL_FINDING,
-                              flaw.code, (bl_about){index, digest}, "%s", flaw.message);
-        } else if (reference->role == BL_ROLE_IMPLEMENTATION ||
-                   reference->role == BL_ROLE_WORKLOAD) {
-            operations[named++] =
-                &examiner->operations.items[examiner->named.items[target.index]].key;
-        }
-    }
-    if (named == 2 && bl_operations_check(digest, operations[0], operations[1], &flaw) != BL_OK) {
-        *sound = false;
-        if (report)
-            bl_report_add(report, BL_FINDING, flaw.code, (bl_about){index, digest}, "%s",
-                          flaw.message);
-    }
+    BL_TRY(bl_examiner_resolve(examiner, view, glance->references, glance->reference_count, &found,
+                               error));
+    *sound = bl_operations_agree(found.implemented, found.measured);
+    for (size_t i = 0; *sound && i < glance->reference_count; i++)
+        *sound = bl_reference_check(&glance->references[i], &found.targets[i], digest, index,
+                                    &flaw) == BL_OK;
     return BL_OK;
 }
 
@@ -154,7 +152,7 @@ bl_status bl_examiner_add(bl_examiner *examiner, bl_view *view, const bl_glance 
             BL_TRY(enter(examiner, view, glance, index, &sound, error));
     }
     if (sound)
-        BL_TRY(check_references(examiner, view, glance, index, NULL, &sound, error));
+        BL_TRY(check_references(examiner, view, glance, index, &sound, error));
     if (!sound)
         *BL_PUSH(&examiner->unsettled) = index;
     return BL_OK;
@@ -185,111 +183,8 @@ bl_status bl_examiner_twin(const bl_examiner *examiner, bl_view *view, const bl_
     return BL_OK;
 }
 
-/* One entry under review. */
-typedef struct {
-    bl_view *view;
-    bl_report *report;
-    bl_arena arena;
-    bl_record record;
-    bl_about about;
-} review;
-
-static void review_form(review *entry) {
-    static const struct {
-        bl_verdict verdict;
-        const char *code, *words;
-    } forms[] = {
-        [BL_FORM_UNKNOWN_FIELD] = {BL_FINDING, "unknown-field", "perhaps from a later version"},
-        [BL_FORM_UNKNOWN_KIND] = {BL_FINDING, "unknown-kind", "only its hash was checked"},
-        [BL_FORM_INVALID] = {BL_FAULT, "invalid", "no importer would accept it"},
-        [BL_FORM_FOREIGN] = {BL_FAULT, "not-canonical", "not a canonical manifest"},
-    };
-    bl_form form = entry->record.form;
-    if (form != BL_FORM_VALID)
-        bl_report_add(entry->report, forms[form].verdict, forms[form].code, entry->about, "%s: %s",
-                      forms[form].words, entry->record.flaw);
-}
-
-static void review_standings(review *entry) {
-    uint64_t size = 0;
-    bl_tree rows;
-    if (!bl_standings_read(&entry->record, &size, &rows))
-        bl_report_add(entry->report, BL_UNCHECKED, "policy", entry->about,
-                      "the Standings at entry %s, whose policy %s is not known",
-                      bl_grouped(entry->about.index).text,
-                      bl_json_text(entry->record.spec, "policy"));
-    else if (size != entry->about.index)
-        bl_report_add(entry->report, BL_FAULT, "standings", entry->about,
-                      "these Standings give %s as their size, which is not their index",
-                      bl_grouped(size).text);
-}
-
-static bl_status review_relabel(review *entry, uint64_t first, bl_error *error) {
-    bl_record original;
-    BL_TRY(bl_view_record(entry->view, &entry->arena, first, &original, error));
-    if (bl_hash_equal(&original.leaf, &entry->record.leaf))
-        bl_report_add(entry->report, BL_FINDING, "duplicate", entry->about,
-                      "%s repeats entry %s byte for byte", bl_audit_name(&entry->arena, &original),
-                      bl_grouped(first).text);
-    else
-        bl_report_add(entry->report, BL_FINDING, "relabel", entry->about,
-                      "%s is entry %s under other metadata: %s",
-                      bl_audit_name(&entry->arena, &entry->record), bl_grouped(first).text,
-                      bl_audit_relabel(&entry->arena, &original, &entry->record));
-    return BL_OK;
-}
-
-static bl_status review_run(bl_examiner *examiner, review *entry, bl_error *error) {
-    uint64_t twin = BL_NO_INDEX;
-    bl_record earlier;
-    bl_arena *arena = &entry->arena;
-    BL_TRY(
-        bl_examiner_twin(examiner, entry->view, &entry->record, entry->about.index, &twin, error));
-    if (twin == BL_NO_INDEX || entry->record.kind != BL_KIND_RUN)
-        return BL_OK;
-    BL_TRY(bl_view_record(entry->view, arena, twin, &earlier, error));
-    bl_report_add(entry->report, BL_FINDING, "run-changed", entry->about,
-                  "%s has the references and observedAt of entry %s, %s, which is not superseded",
-                  bl_audit_run(arena, &entry->record), bl_grouped(twin).text,
-                  bl_audit_run(arena, &earlier));
-    return BL_OK;
-}
-
-static bl_status review_entry(bl_examiner *examiner, review *entry, uint64_t index,
-                              bl_error *error) {
-    const bl_record *record = &entry->record;
-    BL_TRY(bl_view_record(entry->view, &entry->arena, index, &entry->record, error));
-    entry->about = (bl_about){index, record->form == BL_FORM_FOREIGN ? NULL : &record->digest};
-    review_form(entry);
-    if (record->form == BL_FORM_FOREIGN)
-        return BL_OK;
-    if (record->kind == BL_KIND_STANDINGS)
-        review_standings(entry);
-
-    bl_target first;
-    BL_TRY(bl_examiner_find(examiner, entry->view, &record->digest, &first, error));
-    if (first.index != index)
-        return review_relabel(entry, first.index, error);
-    bl_glance glance;
-    bool sound = true;
-    bl_glance_at(record, &glance);
-    BL_TRY(check_references(examiner, entry->view, &glance, index, entry->report, &sound, error));
-    return bl_kind_is_run(record->kind) ? review_run(examiner, entry, error) : BL_OK;
-}
-
-bl_status bl_examiner_settle(bl_examiner *examiner, bl_view *view, uint64_t from, bl_pulse pulse,
-                             bl_report *report, bl_error *error) {
-    review entry = {.view = view};
-    bl_status status = BL_OK;
-    for (size_t i = 0; i < examiner->unsettled.count && status == BL_OK; i++) {
-        uint64_t index = examiner->unsettled.items[i];
-        /* Earlier entries are reviewed too, unheard, since later findings depend on them. */
-        entry.report = index >= from ? report : bl_report_new(&entry.arena, false, NULL);
-        bl_pulse_beat(pulse, index, view->size);
-        status = review_entry(examiner, &entry, index, error);
-        bl_arena_reset(&entry.arena);
-    }
-    bl_arena_free(&entry.arena);
-    examiner->unsettled.count = 0;
-    return status;
+bl_numbers bl_examiner_take_unsettled(bl_examiner *examiner) {
+    bl_numbers unsettled = examiner->unsettled;
+    examiner->unsettled = (bl_numbers){0};
+    return unsettled;
 }

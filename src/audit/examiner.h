@@ -6,7 +6,6 @@
 #ifndef BL_AUDIT_EXAMINER_H
 #define BL_AUDIT_EXAMINER_H
 
-#include "audit/pulse.h"
 #include "log/view.h"
 #include "record/report.h"
 
@@ -35,21 +34,30 @@ uint64_t bl_examiner_size(const bl_examiner *examiner);
 BL_MUST_USE bl_status bl_examiner_add(bl_examiner *examiner, bl_view *view, const bl_glance *glance,
                                       bl_error *error);
 
-/* Reads the entries that were not settled again, now that all that they could refer to is known,
- * and reports on those at `from` or later. More entries may be added afterwards. */
-BL_MUST_USE bl_status bl_examiner_settle(bl_examiner *examiner, bl_view *view, uint64_t from,
-                                         bl_pulse pulse, bl_report *report, bl_error *error);
+/* The entries since the last call that need a second look, ascending. The caller frees them. */
+bl_numbers bl_examiner_take_unsettled(bl_examiner *examiner);
 
-/* Once settled. The first entry with that digest. */
+/* The first entry with that digest. */
 BL_MUST_USE bl_status bl_examiner_find(const bl_examiner *examiner, bl_view *view,
                                        const bl_hash *digest, bl_target *target, bl_error *error);
+
+/* What references lead to, in their order, and the operations that a run's implementation and
+ * workload name, or NULL. Good until the next entry is added. */
+typedef struct {
+    bl_target targets[BL_REFERENCES_MAX];
+    const bl_hash *implemented, *measured;
+} bl_resolution;
+
+BL_MUST_USE bl_status bl_examiner_resolve(const bl_examiner *examiner, bl_view *view,
+                                          const bl_reference *references, size_t count,
+                                          bl_resolution *resolution, bl_error *error);
 
 /* Whether some Correction gives the run `state`. */
 bool bl_examiner_corrected(const bl_examiner *examiner, const bl_hash *run, bl_state state);
 
 /* The index of the earliest run that is not superseded and has the identity of `run`, or
  * BL_NO_INDEX if that is `run` itself or there is none. `index` is where `run` is first logged, or
- * BL_NO_INDEX. */
+ * BL_NO_INDEX. Unsettled runs must be asked about first, in order. */
 BL_MUST_USE bl_status bl_examiner_twin(const bl_examiner *examiner, bl_view *view,
                                        const bl_record *run, uint64_t index, uint64_t *twin,
                                        bl_error *error);

@@ -1,5 +1,7 @@
 #include "audit/pass.h"
 
+#include "audit/review.h"
+
 typedef struct {
     bl_arena arena;
     bl_tally tally;
@@ -71,5 +73,5 @@ bl_status bl_audit_entries(bl_examiner *examiner, bl_view *view, uint64_t from, 
                            bl_error *error) {
     bl_pass pass = {view, report, .examiner = examiner, .done = bl_examiner_size(examiner)};
     BL_TRY(bl_pass_run(&pass, view->size, error));
-    return bl_examiner_settle(examiner, view, from, pass.pulse, report, error);
+    return bl_review(examiner, view, from, pass.pulse, report, error);
 }

@@ -9,7 +9,7 @@
 #define VALUE_SHOWN 220
 
 static void open_name(bl_buf *out, const bl_record *record) {
-    bl_buf_printf(out, "%s (", record->name ? record->name : "a record");
+    bl_buf_printf(out, "%s (", record->name ? record->name : "no name");
     bl_buf_add_hex(out, bl_slice_part(bl_hash_slice(&record->digest), 0, DIGEST_SHOWN));
 }
 

@@ -102,7 +102,7 @@ bl_status bl_reference_check(const bl_reference *reference, const bl_target *tar
 
 bl_status bl_operations_check(const bl_hash *run, const bl_hash *implemented,
                               const bl_hash *measured, bl_error *error) {
-    if (bl_hash_equal(implemented, measured))
+    if (bl_operations_agree(implemented, measured))
         return BL_OK;
     return bl_fail(error, BL_NO, "operation-mismatch",
                    "the implementation of %s is for the operation %s, but its workload is for %s",

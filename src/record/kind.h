@@ -80,8 +80,12 @@ typedef struct {
 BL_MUST_USE bl_status bl_reference_check(const bl_reference *reference, const bl_target *target,
                                          const bl_hash *digest, uint64_t index, bl_error *error);
 
-/* Compares the operations that a run's implementation and workload name. BL_NO
- * "operation-mismatch". */
+/* Compares the operations that a run's implementation and workload name. NULL is one not known. */
+static inline bool bl_operations_agree(const bl_hash *implemented, const bl_hash *measured) {
+    return !implemented || !measured || bl_hash_equal(implemented, measured);
+}
+
+/* The same as an error: BL_NO "operation-mismatch". */
 BL_MUST_USE bl_status bl_operations_check(const bl_hash *run, const bl_hash *implemented,
                                           const bl_hash *measured, bl_error *error);
 
