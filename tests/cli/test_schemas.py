@@ -5,7 +5,7 @@ import re
 from decimal import Decimal
 
 import pytest
-from harness import benchlog, fiction, reference, signing, site
+from harness import benchlog, fiction, reference, run, signing, site
 
 SAFE = 2**53 - 1
 DIGEST = "sha256:" + "0a" * 32
@@ -23,6 +23,13 @@ def digests(*manifests):
     answer = benchlog("--json", "digest", "-", input=site.lines(*manifests), status=(0, 1)).json
     found = {result["line"]: result["digest"] for result in answer["results"]}
     return [found.get(line + 1) for line in range(len(manifests))]
+
+
+def test_each_generated_case_gets_kernelindexs_digest_or_refusal(data):
+    lines = run("zstd", "-dc", data / "manifest-cases.jsonl.zst").stdout.splitlines()
+    cases = [json.loads(line) for line in lines]
+    assert len(cases) == 1654
+    assert digests(*(case["manifest"] for case in cases)) == [case["digest"] for case in cases]
 
 
 class Refused(Exception):
@@ -166,7 +173,7 @@ def test_an_instant_is_a_real_time_in_utc():
     bad += ["2026-01-01T00:00:60Z", "2026-01-01T00:00.5Z", "2026-01-01T00:00:00.Z", "2026-01-01"]
     bad += ["2026-01-01T00:00:00+00:00", "2026-01-01t00:00z", "2026-1-01T00:00Z", "2026-01-01T00Z"]
     runs = [fiction.run(observedAt=time) for time in good + bad]
-    assert digests(*runs) == [reference.digest(run) for run in runs[:3]] + [None] * len(bad)
+    assert digests(*runs) == [*map(reference.digest, runs[:3])] + [None] * len(bad)
 
 
 def test_a_url_is_what_a_browser_reads_as_https():
@@ -195,8 +202,8 @@ def test_support_lists_are_sets_in_utf16_order():
 
 def test_an_entry_may_have_65535_bytes_and_no_more():
     def sized(size):
-        run = fiction.run(sourceNative={"source": "a", "metrics": {"a": 1}})
-        spare = size - len(reference.canonical(run))
+        small = fiction.run(sourceNative={"source": "a", "metrics": {"a": 1}})
+        spare = size - len(reference.canonical(small))
         return fiction.run(sourceNative={"source": "a", "metrics": {"a" * (1 + spare): 1}})
 
     assert digests(sized(65535), sized(65536)) == [reference.digest(sized(65535)), None]

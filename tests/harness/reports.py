@@ -1,0 +1,32 @@
+"""Reading the reports of audit and verify, and making dishonest logs for them to judge."""
+
+from pathlib import Path
+
+from .logs import Log
+from .reference import canonical
+from .tiles import tiles_of
+
+
+def lines(report, verdict):
+    """(code, index) of each of its "faults", "findings" or "differences"."""
+    return [(line["code"], line["index"]) for line in report[verdict]]
+
+
+def codes(report, verdict):
+    return {line["code"] for line in report[verdict]}
+
+
+class Published(Log):
+    """A signing.Ledger as a folder of tiles. Commands on it trust its key."""
+
+    def __init__(self, path, ledger):
+        super().__init__(Path(path).resolve())
+        entries = [e if isinstance(e, bytes) else canonical(e) for e in ledger.entries]
+        for name, content in {**tiles_of(entries), "checkpoint": ledger.head().encode()}.items():
+            (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.path / name).write_bytes(content)
+        self.trust.write_text(ledger.key.vkey)
+
+    def __call__(self, *arguments, **options):
+        __tracebackhide__ = True
+        return super().__call__("--trust", self.trust, *arguments, **options)
