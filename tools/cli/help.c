@@ -120,8 +120,13 @@ bl_slice cli_option_meaning(bl_arena *arena, const cJSON *option) {
 
 static void add_option(bl_buf *out, const cJSON *option) {
     bl_arena arena = {0};
-    add_wrapped(out, bl_arena_printf(&arena, "  %s", cli_option_term(&arena, option).data),
-                OPTION_COLUMN, cli_option_meaning(&arena, option));
+    const char *term = bl_arena_printf(&arena, "  %s", cli_option_term(&arena, option).data);
+    const char *bar = strlen(term) > WIDTH ? memrchr(term, '|', WIDTH) : NULL;
+    if (bar) {
+        bl_buf_printf(out, "%.*s\n", (int)(bar - term), term);
+        term = bl_arena_printf(&arena, "        %s", bar);
+    }
+    add_wrapped(out, term, OPTION_COLUMN, cli_option_meaning(&arena, option));
     bl_arena_free(&arena);
 }
 
