@@ -21,19 +21,11 @@ bl_status cli_open_writing(cli_call *call, bool sign, cli_writing *writing, bl_e
         return BL_OK;
     bl_settings settings;
     BL_TRY(bl_log_settings(writing->log, call->arena, &settings, error));
-    const char *policy = option_or(call, "witness-policy", settings.witness_policy);
-    const char *published = option_or(call, "published", settings.published);
-    const bl_guard *guards = NULL;
-    if (published) {
-        BL_TRY(bl_publisher_open(published, bl_str(""), &writing->published, error));
-        writing->published_guard = bl_publisher_guard(writing->published);
-        guards = &writing->published_guard;
-    }
-    if (policy) {
-        BL_TRY(bl_cosigner_open(policy, &writing->cosigner, error));
-        guards = bl_cosigner_guard(writing->cosigner, guards);
-    }
-    bl_status status = bl_signer_open(writing->log, call->key, guards, &writing->signer, error);
+    settings.witness_policy = option_or(call, "witness-policy", settings.witness_policy);
+    settings.published = option_or(call, "published", settings.published);
+    BL_TRY(bl_guards_open(&settings, &writing->guards, error));
+    bl_status status =
+        bl_signer_open(writing->log, call->key, writing->guards.first, &writing->signer, error);
     if (status != BL_OK && settings.mirror && bl_error_is(error, "no-key"))
         return bl_error_prefix(error, "%s is a read-only mirror", call->log);
     return status;
@@ -41,8 +33,7 @@ bl_status cli_open_writing(cli_call *call, bool sign, cli_writing *writing, bl_e
 
 void cli_close_writing(cli_writing *writing) {
     bl_signer_close(writing->signer);
-    bl_cosigner_close(writing->cosigner);
-    bl_publisher_close(writing->published);
+    bl_guards_close(&writing->guards);
     bl_log_close(writing->log);
     *writing = (cli_writing){0};
 }

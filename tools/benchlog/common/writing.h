@@ -3,8 +3,7 @@
 #define BENCHLOG_COMMON_WRITING_H
 
 #include "cli/cli.h"
-#include "net/cosign.h"
-#include "net/publish.h"
+#include "net/guards.h"
 
 /* The options of every command that signs. Without them the log's settings count. */
 #define CLI_SIGNER_OPTIONS                                                                         \
@@ -15,9 +14,7 @@
 typedef struct {
     bl_log *log;
     bl_signer *signer; /* NULL unless it was asked for */
-    bl_cosigner *cosigner;
-    bl_publisher *published;
-    bl_guard published_guard;
+    bl_guards guards;
 } cli_writing;
 
 /* Refuses a URL. Close it on failure too. */

@@ -1,0 +1,228 @@
+"""Each thing that benchlog does to a disk, and what must hold however it was cut short.
+
+A job prepares the folder `world`, acts on it under a fault injector, and checks what is left."""
+
+import http.client
+import json
+import re
+import shutil
+import signal
+from pathlib import Path
+
+from harness import BENCHLOG, Log, Process, fiction, reference, wait_until
+from harness.api import Api, new_token
+from harness.logs import ORIGIN
+from harness.signing import Key, Ledger
+from harness.witnesses import Witness
+
+OLD = [*fiction.parts(), *map(fiction.run, range(245))]
+NEW = [fiction.run(ns) for ns in range(1000, 1040)]  # crosses a block, a tile and a segment
+LATER = fiction.run(5000)
+NOTE = re.compile(rf"{ORIGIN}\n\d+\n\S{{44}}\n\n(?:— {ORIGIN} \S{{92}}\n)+".encode())
+ANY_END = (0, 3, -signal.SIGKILL)
+
+
+def command(log, *arguments, env):
+    """Whether the command said that it was done. If it failed, it must have said why."""
+    result = log(*arguments, env=env, status=ANY_END)
+    assert result.status != 3 or "benchlog: " in result.err
+    return result.status == 0
+
+
+def request(process, send):
+    """Whether a server acknowledged `send(api)`. It is killed at once, so nothing follows."""
+
+    def address():
+        now = process.so_far()
+        return re.search(r"http://127\.0\.0\.1:\d+(?=\D)", now.out + now.err) or now.status is not None
+
+    try:
+        found = wait_until(address)
+        status = found is not True and send(found[0]).status
+        assert status in (False, 200, 500, 503)
+        return status == 200
+    except (OSError, http.client.HTTPException):
+        return False
+    finally:
+        process.popen.kill()
+        process.wait(ANY_END)
+
+
+def carries_on(log, written, *histories):
+    """The log holds one of the histories, goes on from it, and honours every head ever written."""
+    heads = {log("checkpoint").stdout, *NOTE.findall(written)}
+    log("audit", "--trust", log.trust)
+    assert log.add(LATER)["root"] in [reference.root([*history, LATER]) for history in histories]
+    for head in heads:
+        Path("seen").write_bytes(head)
+        log("audit", "--trust", log.trust, "--since", "seen")
+
+
+class Job:
+    def __init__(self, world):
+        self.world, self.log = world, Log(world / "log")
+
+    def prepare(self):
+        Log.create(self.log.path).add(*OLD)
+
+
+class Init(Job):
+    def prepare(self):
+        pass
+
+    def act(self, env):
+        return command(self.log, "init", "--origin", ORIGIN, env=env)
+
+    def check(self, done, written):
+        self.log("init", "--origin", ORIGIN, status=1 if done else (0, 1))
+        self.log.trust.write_text(self.log.json("config")["keys"][0])
+        carries_on(self.log, b"", [])
+
+
+class Import(Job):
+    def act(self, env):
+        Path("new.json").write_text(json.dumps(NEW))
+        return command(self.log, "import", "new.json", env=env)
+
+    def check(self, done, written):
+        if done:
+            Path("proof").write_text(self.log("prove", reference.digest(NEW[-1])).out)
+            self.log("verify", "--trust", self.log.trust, "proof")
+        carries_on(self.log, written, OLD + NEW, *([] if done else [OLD]))
+
+
+class Sign(Import):
+    def prepare(self):
+        super().prepare()
+        self.log.add(*NEW, flags=["--no-sign"])
+
+    def act(self, env):
+        return command(self.log, "sign", env=env)
+
+
+class Serve(Import):
+    def prepare(self):
+        super().prepare()
+        self.token = new_token(self.log, "ci", "--maintainer")
+
+    def act(self, env):
+        argv = BENCHLOG, "serve", "--log", self.log.path, "--listen", "127.0.0.1:0"
+        return request(
+            Process(*argv, env=env), lambda url: Api(url, self.token).submit(*NEW, status=None)
+        )
+
+
+class Rotate(Job):
+    def act(self, env):
+        return command(self.log, "rotate", env=env)
+
+    def check(self, done, written):
+        carries_on(self.log, written, OLD)
+        assert len(self.log.json("config")["keys"]) in ((2,) if done else (1, 2))
+
+
+class Recover(Job):
+    def prepare(self):
+        super().prepare()
+        Path(f"{self.log.key}.state").unlink()
+
+    def act(self, env):
+        return command(self.log, "recover", env=env)
+
+    def check(self, done, written):
+        if not done:
+            self.log("recover")
+        carries_on(self.log, written, OLD)
+
+
+class Reindex(Job):
+    def act(self, env):
+        return command(self.log, "reindex", env=env)
+
+    def check(self, done, written):
+        carries_on(self.log, written, OLD)
+
+
+class Copying(Job):
+    """Brings `copy`, which holds the old entries, up to the log."""
+
+    def prepare(self):
+        super().prepare()
+        self.copy = Log(self.world / "copy")
+        assert self.act(None)
+        self.log.add(*NEW)
+
+    def root(self):
+        return self.copy.json("audit", "--trust", self.log.trust)["root"]
+
+    def check(self, done, written):
+        assert self.root() in [reference.root(OLD + NEW), *([] if done else [reference.root(OLD)])]
+        assert self.act(None)
+        assert self.root() == reference.root(OLD + NEW)
+
+
+class Publish(Copying):
+    def act(self, env):
+        return command(self.log, "publish", self.copy.path, env=env)
+
+
+class Mirror(Copying):
+    def act(self, env):
+        self.log("publish", self.world / "site")
+        return command(self.copy, "mirror", "--trust", self.log.trust, self.world / "site", env=env)
+
+
+class FirstMirror(Mirror):
+    def prepare(self):
+        super().prepare()
+        shutil.rmtree(self.copy.path)
+
+    def check(self, done, written):
+        assert done or self.act(None)
+        assert self.root() == reference.root(OLD + NEW)
+
+
+class Backup(Job):
+    def act(self, env):
+        return command(self.log, "backup", self.world / "copy", env=env)
+
+    def check(self, done, written):
+        self.log("backup", self.world / "copy", status=1 if done else (0, 1))
+        assert Log(self.world / "copy").json("audit")["root"] == reference.root(OLD)
+
+
+class Cosign(Job):
+    """A witness that has cosigned size 3 is shown size 5, and afterwards a fork of size 6."""
+
+    KEY = Key(ORIGIN)
+    HONEST, FORK = Ledger(KEY, *OLD[:5]), Ledger(KEY, *OLD[:3], *NEW[:3])
+
+    def witness(self, env=None):
+        made = Witness(None, "w", self.KEY.vkey)
+        argv = BENCHLOG, *made.arguments, "127.0.0.1:0", "--state", self.world / "state"
+        return made, Process(*argv, env=env)
+
+    @staticmethod
+    def show(witness, url, ledger, old, size=None):
+        witness.api = Api(url)
+        return witness.add(old, ledger.prefix(old)["proof"], ledger.head(size), status=None)
+
+    def prepare(self):
+        witness, process = self.witness()
+        assert request(process, lambda url: self.show(witness, url, self.HONEST, 0, 3))
+
+    def act(self, env):
+        witness, process = self.witness(env)
+        return request(process, lambda url: self.show(witness, url, self.HONEST, 3))
+
+    def check(self, done, written):
+        witness, process = self.witness()
+        with process:
+            remembered = self.show(witness, process.url, self.FORK, 0).expect(409).text
+            assert remembered in (["5\n"] if done else ["3\n", "5\n"])
+            self.show(witness, process.url, self.HONEST, int(remembered)).expect(200)
+            self.show(witness, process.url, self.FORK, 5).expect(422)
+
+
+JOBS = [Init, Import, Sign, Serve, Rotate, Recover, Reindex, Backup]
+JOBS += [Publish, Mirror, FirstMirror, Cosign]

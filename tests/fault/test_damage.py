@@ -1,0 +1,206 @@
+"""Flipped bits and truncations in the database, the key, the signer's state and the tiles."""
+
+import collections
+import http.client
+import os
+import random
+import shutil
+import struct
+import zlib
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from harness import BENCHLOG, Log, Process, fiction, reference
+from harness.reference import digest
+
+pytestmark = [pytest.mark.torture]
+PARTS, RUNS = fiction.parts(), [fiction.run(ns) for ns in range(1, 31)]
+FILLER = [fiction.workload(rows) for rows in range(1, 241)]
+LATER = fiction.run(5000)
+
+
+def fill(folder):
+    """Every kind of stored thing, compacted so that few pages are dead."""
+    log = Log.create(folder / "grown")
+    log.add(*PARTS, *FILLER, *RUNS[:20])
+    log("retract", digest(RUNS[0]), "--reason", "the clocks were not locked")
+    log("attest", digest(RUNS[1]), "--type", "reproduced", "--author", "ada", "--note", "yes")
+    log.add(*RUNS[20:], flags=["--standings"])
+    compact = log.copy(folder / "log")
+    shutil.rmtree(compact.path)
+    log("backup", compact.path)
+    compact("sign")
+    compact("publish", folder / "site")
+
+
+@pytest.fixture
+def sound(once):
+    return Log(once("undamaged", fill) / "log")
+
+
+def fresh(sound):
+    shutil.rmtree("copy", ignore_errors=True)
+    shutil.rmtree(os.environ["XDG_CACHE_HOME"], ignore_errors=True)
+    os.mkdir("copy")
+    return sound.copy("copy/log")
+
+
+def everything(log):
+    """What a reader can get: tiles, heads, and each record by each index."""
+    paths = [f"/{path}" for path in ("checkpoint", "checkpoints/000.p/5", "api/v1/records")]
+    paths += [f"/tile/{tile}" for tile in ("0/000", "0/001.p/22", "1/000.p/1")]
+    paths += ["/tile/entries/000", "/tile/entries/001.p/22"]
+    records = [f"/api/v1/records/{ref}" for m in PARTS + FILLER + RUNS for ref in refs_of(m)]
+    runs = [f"/api/v1/records/{digest(run)}" for run in RUNS]
+    paths += records + [f"{run}/{part}" for run in runs for part in ("citation", "group")]
+    with Process(BENCHLOG, "serve", "--log", log.path, "--listen", "127.0.0.1:0") as server:
+        connection = http.client.HTTPConnection(urlsplit(server.url).netloc)
+        replies = {}
+        for path in paths:
+            connection.request("GET", path)
+            replies[path] = connection.getresponse().read().replace(server.url.encode(), b"")
+    return replies | {"list": log("checkpoint", "--list").out, "config": log("config").out}
+
+
+def refs_of(manifest):
+    return digest(manifest), manifest["metadata"]["name"]
+
+
+def harm(path, chance):
+    """Prefers bytes that are not zero, since most of the others are unused."""
+    data = bytearray(path.read_bytes())
+    if chance.random() < 0.1:
+        size = chance.randrange(len(data))
+        os.truncate(path, size)
+        return f"{path.name} cut to {size}"
+    at = max(chance.choices(range(len(data)), k=3), key=lambda place: data[place] > 0)
+    data[at] ^= (bit := 1 << chance.randrange(8))
+    path.write_bytes(data)
+    return f"{path.name} byte {at} ^ {bit}"
+
+
+def signs_nothing_false(log, honest_root, case):
+    result = log("--json", "import", "-", input=reference.canonical(LATER), status=None)
+    assert result.status != 0 or result.json["root"] == honest_root, case
+    return result.status == 0
+
+
+def test_audit_never_passes_a_database_whose_readers_would_get_something_else(sound, thorough):
+    expected, honest_root = everything(sound), fresh(sound).add(LATER)["root"]
+    assert not [path for path, reply in expected.items() if reply[:9] == b'{"error":']
+    chance, fates = random.Random(10), collections.Counter()
+    for _ in range(1400 if thorough else 12):
+        log = fresh(sound)
+        case = harm(log.path / "data.mdb", chance)
+        audit = log("--json", "audit", "--trust", log.trust, status=(0, 1, 3))
+        assert audit.json["ok"] == (audit.status == 0), case
+        if audit.status == 0:
+            assert everything(log) == expected, case
+            fates["harmless"] += 1
+        elif log("reindex", status=None).status == 0 and log("audit", status=None).status == 0:
+            assert everything(log) == expected, case
+            fates["caught, and repaired by reindex"] += 1
+        else:
+            fates["caught"] += 1
+    for _ in range(200 if thorough else 8):
+        log = fresh(sound)
+        signed = signs_nothing_false(log, honest_root, harm(log.path / "data.mdb", chance))
+        fates["then signed the true tree" if signed else "then refused to sign"] += 1
+    print(dict(fates))
+
+
+def test_a_damaged_key_or_state_signs_nothing_false(sound, thorough):
+    honest_root, chance, signed = fresh(sound).add(LATER)["root"], random.Random(11), 0
+    for _ in range(count := 200 if thorough else 10):
+        log = fresh(sound)
+        case = harm(chance.choice([log.key, Path(f"{log.key}.state")]), chance)
+        signed += signs_nothing_false(log, honest_root, case)
+        log("checkpoint", "--trust", sound.trust)
+    print(f"{count} damaged keys and states, {signed} still usable")
+
+
+def test_audit_of_tiles_catches_damage_to_any_of_them(sound, thorough):
+    chance, site = random.Random(12), Path("site")
+    shutil.copytree(sound.path.parent / "site", site)
+    tiles = sorted(path for path in site.glob("tile/**/*") if path.is_file())
+    for _ in range(count := 200 if thorough else 6):
+        tile = chance.choice(tiles)
+        whole, case = tile.read_bytes(), harm(tile, chance)
+        assert Log(site).json("audit", "--trust", sound.trust, status=1)["faults"], case
+        tile.write_bytes(whole)
+    print(f"{count} damaged tiles, all caught")
+
+
+def flip_everywhere(log, wanted):
+    """Flips a bit of these bytes in live pages and dead ones."""
+    file = log.path / "data.mdb"
+    assert wanted in file.read_bytes()
+    file.write_bytes(file.read_bytes().replace(wanted, bytes([wanted[0] ^ 1]) + wanted[1:]))
+
+
+ENTRIES = PARTS + RUNS
+LEAVES = [reference.leaf_hash(reference.canonical(manifest)) for manifest in ENTRIES]
+NODES = {
+    "a leaf": (LEAVES[20], "entry 20"),
+    "a node": (reference.tree_hash(LEAVES[16:32]), "entries 16 to 31"),
+    "the right edge": (LEAVES[-1], "entry 34"),
+}
+
+
+@pytest.mark.parametrize("part", NODES)
+def test_the_signer_refuses_a_damaged_tree_which_audit_names_and_reindex_repairs(log, part):
+    wanted, place = NODES[part]
+    log.add(*PARTS)
+    log.add(*RUNS, flags=["--no-sign"])
+    flip_everywhere(log, wanted)
+    assert log.json("sign", status=3)["error"]["code"] == "damaged"
+    assert log.json("checkpoint")["size"] == len(PARTS)
+    assert place in log("audit", status=1).out
+    log("reindex")
+    assert log.json("sign")["root"] == reference.root(ENTRIES)
+
+
+def test_the_signer_refuses_to_build_on_a_damaged_edge(log):
+    log.add(*ENTRIES)
+    flip_everywhere(log, LEAVES[-1])
+    assert log.add(LATER, status=1)["error"]["code"] == "fork"
+
+
+def test_a_damaged_entry_is_never_signed_and_reindex_does_not_hide_it(log):
+    log.add(*ENTRIES, flags=["--no-sign"])
+    data = (log.path / "data.mdb").read_bytes()
+    start = data.index(b"\x28\xb5\x2f\xfd") + 40  # inside the first zstd block
+    flip_everywhere(log, data[start : start + 16])
+    for command in ("sign", "reindex"):
+        assert log.json(command, status=3)["error"]["code"] == "damaged"
+    assert "at index 0" in log("audit", status=1).out
+
+
+@pytest.mark.parametrize("bit", range(4))
+@pytest.mark.parametrize("page", range(2))
+def test_a_flipped_transaction_number_does_not_pass_for_an_older_log(log, page, bit):
+    """LMDB takes whichever of its first two pages has the higher number, at byte 144."""
+    log.add(*PARTS)
+    log.add(*RUNS)
+    data = bytearray((log.path / "data.mdb").read_bytes())
+    data[page * 4096 + 144] ^= 1 << bit
+    (log.path / "data.mdb").write_bytes(data)
+    audit = log.json("audit", "--key", "elsewhere", status=(0, 1))
+    assert not audit["ok"] or audit["size"] == len(ENTRIES)
+
+
+def test_a_log_from_a_later_version_is_refused_by_name(log):
+    file = log.path / "data.mdb"
+    data = file.read_bytes()
+    start, size = next(
+        (at, size)
+        for at in range(len(data) - 8)
+        if data[at + 4 : at + 16] == struct.pack("=IQ", 1, 0)
+        for size in range(16, 400, 8)
+        if struct.unpack_from("=I", data, at)[0] == zlib.crc32(data[at + 4 : at + size])
+    )
+    rest = struct.pack("=I", 2) + data[start + 8 : start + size]
+    file.write_bytes(data[:start] + struct.pack("=I", zlib.crc32(rest)) + rest + data[start + size :])
+    for command in ("checkpoint", "sign", "reindex"):
+        assert log.json(command, status=3)["error"]["code"] == "newer-format"
