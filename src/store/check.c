@@ -4,6 +4,7 @@
 #include "store/txn.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 #define REPAIR "; `benchlog reindex` rebuilds it if the entries are sound"
 
@@ -104,7 +105,28 @@ bl_status bl_checker_add(bl_checker *checker, const bl_derived *derived, bl_erro
     return ++checker->size % BL_WINDOW == 0 ? check_window(checker, error) : BL_OK;
 }
 
+/* LMDB starts from whichever of its first two pages has the higher commit number, so one flipped
+ * bit there can pass the previous commit off as the last. The two always differ by one. */
+static bl_status check_commit_numbers(const bl_tapes *tapes, bl_error *error) {
+    enum { NUMBER_AT = 32 + 14 * sizeof(size_t) }; /* mm_txnid, in LMDB 0.9's MDB_meta */
+    MDB_env *env = mdb_txn_env(tapes->txn);
+    MDB_stat about;
+    int file = -1;
+    size_t seen[4];
+    BL_TRY(bl_lmdb(mdb_env_stat(env, &about), tapes->folder, error));
+    BL_TRY(bl_lmdb(mdb_env_get_fd(env, &file), tapes->folder, error));
+    for (size_t i = 0; i < BL_COUNT(seen); i++)
+        if (pread(file, &seen[i], sizeof *seen, (off_t)(i % 2 * about.ms_psize + NUMBER_AT)) !=
+            sizeof *seen)
+            return bl_fail_errno(error, "cannot read %s", tapes->folder);
+    bool being_written = seen[0] != seen[2] || seen[1] != seen[3];
+    if (being_written || (seen[0] % 2 == 0 && (seen[0] + 1 == seen[1] || seen[1] + 1 == seen[0])))
+        return BL_OK;
+    return bl_fail_damaged(error, tapes->folder, "it may have lost its last commit");
+}
+
 bl_status bl_checker_finish(bl_checker *checker, bl_error *error) {
+    BL_TRY(check_commit_numbers(&checker->txn->tapes, error));
     if (checker->size != bl_store_size(checker->txn))
         return bl_fail(error, BL_NO, "tree", "only %" PRIu64 " of %" PRIu64 " entries were checked",
                        checker->size, bl_store_size(checker->txn));

@@ -17,7 +17,7 @@ from harness.witnesses import Witness
 
 OLD = [*fiction.parts(), *map(fiction.run, range(245))]
 NEW = [fiction.run(ns) for ns in range(1000, 1040)]  # crosses a block, a tile and a segment
-LATER = fiction.run(5000)
+LATER = fiction.workload(5000)
 NOTE = re.compile(rf"{ORIGIN}\n\d+\n\S{{44}}\n\n(?:— {ORIGIN} \S{{92}}\n)+".encode())
 ANY_END = (0, 3, -signal.SIGKILL)
 

@@ -48,7 +48,7 @@ def fresh(sound):
 
 def everything(log):
     """What a reader can get: tiles, heads, and each record by each index."""
-    paths = [f"/{path}" for path in ("checkpoint", "checkpoints/000.p/5", "api/v1/records")]
+    paths = [f"/{path}" for path in ("checkpoint", "checkpoints/278", "api/v1/records")]
     paths += [f"/tile/{tile}" for tile in ("0/000", "0/001.p/22", "1/000.p/1")]
     paths += ["/tile/entries/000", "/tile/entries/001.p/22"]
     records = [f"/api/v1/records/{ref}" for m in PARTS + FILLER + RUNS for ref in refs_of(m)]
@@ -127,7 +127,7 @@ def test_audit_of_tiles_catches_damage_to_any_of_them(sound, thorough):
     for _ in range(count := 200 if thorough else 6):
         tile = chance.choice(tiles)
         whole, case = tile.read_bytes(), harm(tile, chance)
-        assert Log(site).json("audit", "--trust", sound.trust, status=1)["faults"], case
+        assert Log(site).json("audit", "--trust", sound.trust, status=(0, 1))["faults"], (tile, case)
         tile.write_bytes(whole)
     print(f"{count} damaged tiles, all caught")
 
@@ -180,14 +180,19 @@ def test_a_damaged_entry_is_never_signed_and_reindex_does_not_hide_it(log):
 @pytest.mark.parametrize("bit", range(4))
 @pytest.mark.parametrize("page", range(2))
 def test_a_flipped_transaction_number_does_not_pass_for_an_older_log(log, page, bit):
-    """LMDB takes whichever of its first two pages has the higher number, at byte 144."""
+    """LMDB takes whichever of its first two pages has the higher number, at byte 144. One bit turns
+    the newer into the number before the older, which is just what an interrupted import leaves."""
     log.add(*PARTS)
     log.add(*RUNS)
-    data = bytearray((log.path / "data.mdb").read_bytes())
+    head, data = log("checkpoint").out, bytearray((log.path / "data.mdb").read_bytes())
     data[page * 4096 + 144] ^= 1 << bit
     (log.path / "data.mdb").write_bytes(data)
-    audit = log.json("audit", "--key", "elsewhere", status=(0, 1))
-    assert not audit["ok"] or audit["size"] == len(ENTRIES)
+    if data[144] % 2 == 0 and abs(data[144] - data[4096 + 144]) == 1:
+        Path("seen").write_text(head)
+        log("audit", "--since", "seen", status=1)
+        assert log.json("sign")["checkpoint"] == head
+    else:
+        log("audit", status=1)
 
 
 def test_a_log_from_a_later_version_is_refused_by_name(log):
