@@ -2,10 +2,14 @@
 
 #include "base/clock.h"
 
-#include <sys/socket.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 /* Bytes a second. A transfer earns this much time beyond the timeout. */
 #define SLOWEST_RATE 8192.0
+
+#define DISCARD_MAX ((size_t)16 << 20) /* from one socket in one sweep */
 
 static void hold(bl_clients *clients, bl_client *client, size_t held) {
     clients->held = clients->held - client->held + held;
@@ -49,7 +53,27 @@ bl_client *bl_clients_add(bl_clients *clients, int socket) {
     return client;
 }
 
+/* Closing a socket with unread bytes resets it, and a client that is still sending would see that
+ * instead of its answer (RFC 9112, 9.6). So a copy stays open while the rest is thrown away. */
+static void linger(bl_clients *clients, int socket) {
+    int copy = clients->lingering_count < BL_LINGERING_MAX ? fcntl(socket, F_DUPFD_CLOEXEC, 0) : -1;
+    if (copy >= 0)
+        clients->lingering[clients->lingering_count++] =
+            (struct bl_lingering){copy, bl_clock_steady() + clients->timeout};
+}
+
+/* False once the client has finished. */
+static bool discard(int socket) {
+    char bytes[BL_BODY_SMALL];
+    ssize_t got = 1;
+    for (size_t total = 0; got > 0 && total < DISCARD_MAX; total += sizeof bytes)
+        got = recv(socket, bytes, sizeof bytes, MSG_DONTWAIT | MSG_TRUNC);
+    return got > 0 || (got < 0 && errno == EAGAIN);
+}
+
 void bl_clients_remove(bl_clients *clients, bl_client *client) {
+    if (client->cut_short)
+        linger(clients, client->socket);
     bl_client *last = clients->all.items[--clients->all.count];
     clients->all.items[client->position] = last;
     last->position = client->position;
@@ -91,4 +115,17 @@ void bl_clients_sweep(bl_clients *clients) {
     for (size_t i = 0; i < clients->all.count; i++)
         if (keeps_us_waiting(clients->all.items[i]) && clients->all.items[i]->deadline < now)
             drop(clients, clients->all.items[i]);
+    for (size_t i = clients->lingering_count; i-- > 0;) {
+        struct bl_lingering *one = &clients->lingering[i];
+        if (now < one->deadline && discard(one->socket))
+            continue;
+        (void)close(one->socket);
+        *one = clients->lingering[--clients->lingering_count];
+    }
+}
+
+void bl_clients_free(bl_clients *clients) {
+    while (clients->lingering_count > 0)
+        (void)close(clients->lingering[--clients->lingering_count].socket);
+    free(clients->all.items);
 }

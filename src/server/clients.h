@@ -23,11 +23,14 @@ typedef struct {
     bl_phase phase;
     double heard, deadline;
     size_t held;
+    bool cut_short;  /* answered before its body, which may still be on the way */
     size_t position; /* among the clients */
     bl_host_text host;
 } bl_client;
 
-/* For one thread. Starts as {.most = N, .timeout = seconds}; release with free(all.items). */
+#define BL_LINGERING_MAX 32
+
+/* For one thread. Starts as {.most = N, .timeout = seconds}. */
 typedef struct {
     size_t most;
     double timeout;
@@ -35,9 +38,16 @@ typedef struct {
     size_t held;
     size_t leaving; /* dropped, and not yet removed */
     uint64_t dropped;
+    struct bl_lingering {
+        int socket;
+        double deadline;
+    } lingering[BL_LINGERING_MAX];
+    size_t lingering_count;
 } bl_clients;
 
 bl_client *bl_clients_add(bl_clients *clients, int socket);
+
+/* Call it before the socket is closed. */
 void bl_clients_remove(bl_clients *clients, bl_client *client);
 
 /* Starts a phase, in which `held` bytes are kept for the client. */
@@ -48,5 +58,8 @@ bool bl_client_receive(bl_clients *clients, bl_client *client, size_t size);
 
 /* Drops the clients that are past their deadlines. */
 void bl_clients_sweep(bl_clients *clients);
+
+/* Once all are removed. */
+void bl_clients_free(bl_clients *clients);
 
 #endif

@@ -109,7 +109,7 @@ bl_status bl_httpd_run(const bl_httpd_options *options, const bl_service *servic
     };
     bl_status status = serve(&traffic, options, listener, url.data, error);
     bl_file_close(&traffic.bell);
-    free(traffic.clients.all.items);
+    bl_clients_free(&traffic.clients);
     bl_cache_free(traffic.cache);
     bl_meter_free(&traffic.meter);
     bl_buf_free(&url);

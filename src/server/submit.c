@@ -75,6 +75,14 @@ bl_status bl_admit_entries(void *context, bl_exchange *exchange, bl_error *error
     return read_switch(exchange, "dry-run", &job->dry_run, error);
 }
 
+/* Even under keep-going: the start of a request is not what its sender meant. */
+static bl_status check_whole(const bl_import *import, bl_error *error) {
+    const bl_problem *last = bl_import_outcome(import)->problems.last;
+    if (last && strcmp(last->code, "too-large") == 0)
+        return bl_fail(error, BL_NO, last->code, "%s", last->message);
+    return BL_OK;
+}
+
 bl_status bl_post_entries(void *context, bl_exchange *exchange, bl_error *error) {
     const bl_serving *serving = context;
     submission *job = exchange->state;
@@ -84,6 +92,8 @@ bl_status bl_post_entries(void *context, bl_exchange *exchange, bl_error *error)
     bl_status status = bl_import_read(job->import, &source, error);
     bl_source_close(&source);
     bl_buf_free(&exchange->body);
+    if (status == BL_OK)
+        status = check_whole(job->import, error);
     exchange->batched = status == BL_OK;
     return status;
 }

@@ -139,8 +139,9 @@ static enum MHD_Result take_headers(visit *call, const char *method) {
     else if (!exchange->answer.status && exchange->route->admit)
         run_step(call->traffic, exchange->route->admit, exchange);
     exchange->authorization = NULL;
-    bool unwanted = declared > body_limit(exchange) + BL_BODY_SMALL || header(call, "Expect");
-    return exchange->answer.status && unwanted ? send_answer(call) : MHD_YES;
+    call->client->cut_short =
+        exchange->answer.status && (declared > body_limit(exchange) || header(call, "Expect"));
+    return call->client->cut_short ? send_answer(call) : MHD_YES;
 }
 
 static bl_status keep(visit *call, bl_slice bytes, bl_error *error) {
