@@ -3,14 +3,16 @@
 import gzip
 import json
 import re
+import shutil
 import struct
 from urllib.parse import quote
 
 import pytest
 import yaml
-from harness import BENCHLOG, BUILD, ROOT, Log, benchlog, benchlog_verify, fiction, reference, run
-from harness import wait_until
+from harness import BENCHLOG, BUILD, EXAMPLES, ROOT, Log, benchlog, benchlog_verify, fiction
+from harness import free_port, reference, run, wait_until
 from harness.api import Api, new_token
+from harness.hosts import Nginx
 
 RUN = "tern-4096x4096-k2"
 
@@ -246,3 +248,26 @@ def test_a_published_copy_follows_the_log_and_stops_a_restored_one(log, serve, t
     restored = Api(serve(backup, "--publish", published.parent).url, token)
     assert restored.submit(fiction.operation(), status=503).code == "rollback"
     assert restored.size() == 0
+
+
+@pytest.mark.plain
+def test_a_client_on_gos_sumdb_reads_and_proves_the_whole_catalog(catalog_log, data, serve):
+    size, root = run(BUILD / "tests/go/tail", serve(catalog_log).url, catalog_log.vkey).out.split()
+    assert size == "19770" and f"\t{size}\t{root}" in (data / "expected/roots.tsv").read_text()
+
+
+@pytest.mark.plain
+def test_the_manuals_ci_job_submits_through_the_manuals_nginx(log, serve, tmp_path):
+    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", (ROOT / "spec/serving.md").read_text(), re.S))
+    names = ("-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1")
+    files = ("-keyout", "runs.example.org.key", "-out", "runs.example.org.crt")
+    run("openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", *names, *files)
+    listen = f"127.0.0.1:{free_port()}"
+    rules = blocks["nginx"].strip().removeprefix("server {").removesuffix("}")
+    rules = rules.replace("443", listen).replace("/etc/ssl", str(tmp_path))
+    shutil.copy(EXAMPLES / "bundle.yaml", "run.yaml")
+    secrets = {"BENCHLOG_LOG": f"https://{listen}", "BENCHLOG_TOKEN": new_token(log)}
+    step = yaml.safe_load(blocks["yaml"])["jobs"]["benchmark"]["steps"][-1]["run"]
+    with Nginx("nginx", rules.replace("http://127.0.0.1:8080", serve(log).url)):
+        reply = run("sh", "-c", step, env={**secrets, "CURL_CA_BUNDLE": files[3]}).json
+    assert reply["added"] > 0 and reply["checkpoint"] == log("checkpoint").out

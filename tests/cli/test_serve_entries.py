@@ -5,6 +5,8 @@ import contextlib
 import fcntl
 import gzip
 import os
+import resource
+import select
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlencode
 
@@ -81,6 +83,23 @@ def test_waiting_submissions_share_a_commit_and_a_bad_one_fails_alone(api, log):
     assert [reply.status for reply in replies] == [200] * 10 + [422] + [200] * 9
     assert api.size() == PARTS + 19
     assert api.metric("submissions_total") == 20 and api.metric("commits_total") <= 5
+
+
+@pytest.mark.plain
+def test_a_full_queue_asks_the_rest_to_come_back(api, log):
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    answered, connections = select.poll(), []
+    with writers_held(log):
+        while not answered.poll(0):
+            assert len(connections) < 3000
+            connections.append(api.begin_submission(fiction.protocol(f"p{len(connections)}")))
+            answered.register(connections[-1], select.POLLIN)
+        assert api.size() == PARTS
+    replies = [reply_on(connection) for connection in connections]
+    refused = [reply for reply in replies if reply.status != 200]
+    assert {(r.status, r.code, r.headers["Retry-After"]) for r in refused} == {(503, "overloaded", "1")}
+    assert api.size() - PARTS == len(replies) - len(refused) >= 1024
 
 
 def test_concurrent_and_later_duplicates_get_the_first_index(log, serve):

@@ -22,15 +22,15 @@ def closed(connection):
 @pytest.mark.plain
 def test_a_body_past_the_limit_is_refused_however_it_comes(log, serve):
     api = Api(serve(log).url, new_token(log))
-    with api.open(api.head_of_submission(f"Content-Length: {33 * MIB}")) as unsent:
+    with api.open(api.head_of_submission(f"Content-Length: {32 * MIB + 1}")) as unsent:
         assert "33,554,432" in reply_on(unsent).expect(413).text
-    chunked = iter([b" " * MIB] * 33)
-    assert api.send("POST", "/api/v1/entries", chunked, status=413).code == "too-large"
+    for sent in (b" " * (33 * MIB), iter([b" " * MIB] * 33)):
+        assert api.send("POST", "/api/v1/entries", sent, status=413).code == "too-large"
     for filling in (b" ", lines(fiction.protocol())):
         bomb = gzip.compress(filling.ljust(MIB)) * 33
-        api.send("POST", "/api/v1/entries", bomb, status=413)
+        api.send("POST", "/api/v1/entries?keep-going=1", bomb, status=413)
     assert api.metric("buffered_bytes") == 0
-    api.submit(fiction.protocol())
+    assert api.submit(fiction.protocol()).json["added"] == 1
 
 
 def test_a_stranger_is_refused_before_sending_a_body(log, serve):
