@@ -4,8 +4,9 @@ import itertools
 import re
 
 import pytest
-from harness import fiction
-from harness.reference import digest
+from harness import Log, fiction, signing
+from harness.reference import canonical, digest
+from harness.tiles import TileLog
 
 CURSOR = "sha256:4a8d4a411bb3ebbddcc82c441445fec2c786c83e9938a8e8dc09d3a68f934b3b"
 
@@ -198,3 +199,39 @@ def test_a_records_text_cannot_drive_the_terminal(log):
         text = result.out + result.err
         assert r"\u001b[2J" in text, command
         assert not re.search("[\x1b\x9b\u202e\r]|^!! RETRACTED", text, re.M), command
+
+
+def test_only_witnesses_prove_a_time(tmp_path):
+    tiles, witness = TileLog("tiles"), signing.Key("example.org/witness", signing.WITNESS)
+    entries = list(map(canonical, fiction.parts()))
+    tiles.write(entries)
+    (tiles.path / "checkpoint").write_text(witness.cosign(tiles.note(entries), 1_700_000_000))
+    policy = tmp_path / "policy"
+    policy.write_text(f"log {tiles.vkey}\nwitness w {witness.vkey}\nquorum w\n")
+    log = Log(tiles.path)
+    assert log.json("show", "@0", "--trust", tiles.vkey)["logged"]["witnessed"] is None
+    assert "no later than 2023-11-14T22:13:20Z" in log("show", "@0", "--trust", policy).out
+
+
+def test_entries_that_another_writer_logged_are_shown_as_far_as_they_are_understood():
+    manifests = [
+        *fiction.parts(),
+        fiction.run(1, novelty={"a": [1]}),
+        fiction.run(2, status=7),
+        fiction.manifest("Telescope", "later", {"mirrors": 2}),
+    ]
+    tiles = TileLog("tiles").write([*map(canonical, manifests), b"\xff not JSON"])
+
+    def ask(*words, **options):
+        return Log(tiles.path)(*words, "--trust", tiles.vkey, **options)
+
+    for index in (5, 6, 7, 8):
+        assert "does not fully understand" in ask("show", f"@{index}").out
+        assert "(null)" not in ask("show", f"@{index}").out + ask("prove", f"@{index}").out
+    assert "rank 1 of 1" in ask("rank", "@5").out
+    kinds = [item["kind"] for item in ask("find", "start=5", "--json").json["results"]]
+    assert kinds == ["BenchmarkRun", "unknown", "unknown", "unknown"]
+    assert "@8" in ask("find").out
+    for index in (5, 6, 7):
+        assert digest(manifests[index]) in ask("cite", f"@{index}", "--format", "bibtex").out
+    assert "not a manifest" in ask("cite", "@8", status=1).err
