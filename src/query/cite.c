@@ -31,9 +31,12 @@ static bl_status add_entry(builder *state, const bl_logged *entry, bool deep, bl
     bl_proven proven;
     BL_TRY(prove_entry(state->view, entry, &proven, error));
     bl_citation_add(state->arena, state->citation, &proven);
-    for (size_t i = 0; deep && i < record->reference_count; i++) {
+    /* A verifier asks for the references even of an entry that breaks its schema. */
+    bl_record outline = *record;
+    deep = deep && bl_record_outline(&outline);
+    for (size_t i = 0; deep && i < outline.reference_count; i++) {
         const bl_logged *target = NULL;
-        BL_TRY(bl_view_follow(state->view, state->arena, record, record->references[i].role,
+        BL_TRY(bl_view_follow(state->view, state->arena, &outline, outline.references[i].role,
                               &target, error));
         if (target)
             BL_TRY(add_entry(state, target, true, error));
@@ -203,8 +206,9 @@ static bl_status write_receipt(bl_view *view, bl_arena *arena, uint64_t index, c
     BL_TRY(bl_query_cite(view, arena, &entry, &(bl_cite_options){.now = bl_clock_now()}, &answer,
                          error));
     BL_TRY(bl_folder_make(folder, error));
-    /* A valid name is a slug, which is safe in a path. */
-    bl_buf_printf(path, "%s/%.100s-%.12s.json", folder,
+    /* A valid name has no slash and starts with a letter or a digit. */
+    bl_buf_printf(path, "%s%s%.100s-%.12s.json", folder,
+                  *folder && folder[strlen(folder) - 1] == '/' ? "" : "/",
                   entry.record.name ? entry.record.name : "entry",
                   &bl_digest_text(&entry.record.digest).text[strlen("sha256:")]);
     bl_buf text = {0};
