@@ -19,6 +19,12 @@ bl_slice bl_skip_any(bl_slice text, const char *bytes) {
     return text;
 }
 
+bl_slice bl_take_any(bl_slice *text, const char *bytes) {
+    bl_slice taken = bl_slice_part(*text, 0, text->size - bl_skip_any(*text, bytes).size);
+    *text = bl_slice_part(*text, taken.size, SIZE_MAX);
+    return taken;
+}
+
 uint64_t bl_count_lines(bl_slice text) {
     uint64_t count = 0;
     for (bl_slice line; bl_take_until(&text, '\n', &line);)

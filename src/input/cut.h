@@ -30,6 +30,9 @@ size_t bl_offset_of(bl_slice text, const char *wanted);
 /* `text` from its first byte that is not among `bytes`. */
 bl_slice bl_skip_any(bl_slice text, const char *bytes);
 
+/* Takes the bytes that bl_skip_any would pass over, which may be none. */
+bl_slice bl_take_any(bl_slice *text, const char *bytes);
+
 uint64_t bl_count_lines(bl_slice text);
 
 #endif

@@ -137,7 +137,7 @@ static bool take_measure(bl_slice *text, const bl_measure *measure) {
         return false;
     digits = bl_skip_any(digits, "-0123456789");
     if (bl_take_literal(&digits, "."))
-        step = pow(0.1, (double)(digits.size - bl_skip_any(digits, "0123456789").size));
+        step = pow(0.1, (double)bl_take_any(&digits, "0123456789").size);
     *text = skip_space(*text);
     double value = measure->value / take_unit(text, measure->unit);
     return fabs(printed - value) <= step / 2 + fabs(value) * 1e-12;
@@ -186,8 +186,7 @@ static const char *check_measure(const page_check *check, const bl_record *run) 
 
 /* Takes "sha256:" and as many digits as the page prints. */
 static const char *take_digest(bl_arena *arena, bl_slice *text) {
-    bl_slice rest = bl_skip_any(*text, "0123456789:abcdefghijklmnopqrstuvwxyz"), digest;
-    return bl_take(text, text->size - rest.size, &digest) ? bl_arena_copy(arena, digest) : NULL;
+    return bl_arena_copy(arena, bl_take_any(text, "0123456789:abcdefghijklmnopqrstuvwxyz"));
 }
 
 void bl_page_check(bl_arena *arena, const bl_document *page, bl_item *item, bl_problems *problems) {

@@ -17,12 +17,6 @@ static const struct {
     {cJSON_Invalid, {"+.inf", "+.Inf", "+.INF"}},
 };
 
-static bl_slice take_any(bl_slice *text, const char *bytes) {
-    bl_slice taken = bl_slice_part(*text, 0, text->size - bl_skip_any(*text, bytes).size);
-    *text = bl_slice_part(*text, taken.size, SIZE_MAX);
-    return taken;
-}
-
 static bool read_based(bl_slice text, const char *prefix, const char *digits, int base,
                        double *number) {
     if (!bl_take_literal(&text, prefix) || text.size == 0 || bl_skip_any(text, digits).size > 0)
@@ -37,12 +31,13 @@ static bool read_based(bl_slice text, const char *prefix, const char *digits, in
 
 /* YAML also allows a plus, leading zeros, and a point with digits on one side only. */
 static bool read_decimal(bl_arena *arena, bl_slice text, double *number) {
-    bl_slice sign = take_any(&text, "+-"), whole = take_any(&text, DIGITS), fraction = bl_str("");
+    bl_slice sign = bl_take_any(&text, "+-"), whole = bl_take_any(&text, DIGITS),
+             fraction = bl_str("");
     if (bl_take_literal(&text, "."))
-        fraction = take_any(&text, DIGITS);
+        fraction = bl_take_any(&text, DIGITS);
     bl_slice exponent = text;
-    if (text.size > 0 && (take_any(&text, "eE").size != 1 || take_any(&text, "+-").size > 1 ||
-                          take_any(&text, DIGITS).size == 0))
+    if (text.size > 0 && (bl_take_any(&text, "eE").size != 1 || bl_take_any(&text, "+-").size > 1 ||
+                          bl_take_any(&text, DIGITS).size == 0))
         return false;
     if (text.size > 0 || sign.size > 1 || whole.size + fraction.size == 0)
         return false;

@@ -28,7 +28,7 @@ typedef struct {
     size_t aliases, repeated;
 } reader;
 
-static BL_PRINTF(3) bool refuse(reader *in, const char *code, const char *format, ...) {
+static BL_PRINTF(3) void set_error(reader *in, const char *code, const char *format, ...) {
     bl_buf cause = {0}, shown = {0};
     BL_BUF_FORMAT(&cause, format);
     bl_buf_add_visible(&shown, bl_buf_slice(&cause));
@@ -36,8 +36,10 @@ static BL_PRINTF(3) bool refuse(reader *in, const char *code, const char *format
                  shown.data);
     bl_buf_free(&cause);
     bl_buf_free(&shown);
-    return false;
 }
+
+/* A macro, so that the analyser sees the result. */
+#define refuse(...) (set_error(__VA_ARGS__), false)
 
 static uint64_t line_at(const reader *in, size_t offset) {
     return in->start.line + bl_count_lines(bl_slice_part(in->text, 0, offset));

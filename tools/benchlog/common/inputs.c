@@ -41,5 +41,5 @@ bl_status cli_problems_show(cli_call *call, const bl_problems *problems, bl_erro
         cli_note("%s", problem->message);
     if (problems->count > problems->limit)
         cli_note("and %s more", bl_grouped(problems->count - problems->limit).text);
-    return bl_fail(error, BL_NO, problems->first->code, "%s", "");
+    return bl_fail(error, BL_NO, "refused", "%s", "");
 }
