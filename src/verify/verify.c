@@ -45,6 +45,11 @@ static bl_slice stamp_of(const bl_check *check) {
     return stamp;
 }
 
+static bool is_any_version(bl_slice stamp, bl_slice own) {
+    own.size--;
+    return bl_slice_equal(bl_slice_part(stamp, 0, own.size), own);
+}
+
 /* Sets the check's text and JSON, and the format. */
 static bl_status identify(bl_check *check, bl_slice file, const char *name, bl_error *error) {
     cJSON *json = NULL;
@@ -58,15 +63,14 @@ static bl_status identify(bl_check *check, bl_slice file, const char *name, bl_e
 
     bl_slice stamp = stamp_of(check);
     for (size_t i = 0; i < BL_COUNT(formats); i++) {
-        bl_slice own = bl_str(formats[i].stamp ? formats[i].stamp : "");
-        if (own.size == 0 || !bl_slice_equal(bl_slice_part(stamp, 0, own.size - 1),
-                                             bl_slice_part(own, 0, own.size - 1)))
+        const char *own = formats[i].stamp;
+        if (!own || !is_any_version(stamp, bl_str(own)))
             continue;
         check->proven.format = (bl_format)i;
-        if (!bl_slice_equal(stamp, own))
+        if (!bl_slice_is(stamp, own))
             return bl_fail(error, BL_NO, "version",
                            "the format is %.*s, and this version reads only %s; upgrade benchlog",
-                           BL_SLICE_ARGS(bl_text_cut(stamp, QUOTED_MAX)), own.data);
+                           BL_SLICE_ARGS(bl_text_cut(stamp, QUOTED_MAX)), own);
         return BL_OK;
     }
     bl_checkpoint checkpoint;

@@ -7,8 +7,19 @@ from pathlib import Path
 
 import pytest
 from harness import VERIFY, benchlog_verify, fiction, run
-from harness.forgeries import KEY, NEEDED, PARTS, RETRACTION, RUN, changed, full, plain, ranked
-from harness.signing import correction
+from harness.forgeries import (
+    KEY,
+    NEEDED,
+    PARTS,
+    RETRACTION,
+    RUN,
+    changed,
+    full,
+    plain,
+    ranked,
+    with_standing,
+)
+from harness.signing import correction, row
 
 
 def verify(*arguments, status=0, **files):
@@ -28,6 +39,18 @@ def test_each_check_has_a_line_and_so_has_what_was_not_checked():
     assert codes(result, "not checked") == ["witnesses", "measurement", "rank", "permalink", "since"]
     assert "the log asserts rank 2 of 3 at size 8; 0 later entries unchecked\n" in result.out
     assert "8.00 µs" in result.out and result.out.endswith("\nOK\n")
+
+
+def test_only_a_run_has_a_state():
+    result = verify(citation=plain().cite(PARTS[0]))
+    assert codes(result, "not checked") == ["witnesses", "since"]
+
+
+def test_no_rank_is_shown_for_a_run_that_this_version_cannot_read():
+    odd = fiction.run(1, status=7)
+    citation = with_standing(plain(odd).add_standings([row(odd, 8, 1, 1)]), odd)
+    result = verify(citation=citation)
+    assert "standing" in codes(result, "not checked") and "rank 1" not in result.out
 
 
 @pytest.mark.parametrize("flags", [(), ("--json",)])

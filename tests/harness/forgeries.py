@@ -131,7 +131,8 @@ def malformed():
     good = full(ranked())
     text = json.dumps(good)
     yield case("an empty file", "", "format", says="empty")
-    yield case("UTF-16", text.encode("utf-16"), "format", says="UTF-16")
+    for order in ("le", "be"):
+        yield case(f"UTF-16{order}", f"\ufeff{text}".encode(f"utf-16{order}"), "format", says="UTF-16")
     yield case("a list of citations", [good], "format")
     yield case("a manifest", RUN, "format", says="--log")
     yield case("a stamp alone", "benchlog-citation/v1\n", "format", says="not a JSON object")
@@ -152,8 +153,8 @@ def malformed():
         yield case(f"no {path}", changed(good, path, GONE), "format")
     for path in (*paths, "permalink", "accessed", "standing", "entries.1", "entries.0.proof.0"):
         yield case(f"null for {path}", changed(good, path, None), "format")
+    yield case("no entry", good | {"entries": []}, "format", says="not empty")
     for name, path, new in [
-        ("no entries", "entries", []),
         ("entries as an object", "entries", lambda old: dict(zip("abcdef", old))),
         ("a proof as an object", "entries.0.proof", lambda old: dict(zip("abcdef", old))),
         ("an index as text", "entries.0.index", str),
@@ -292,6 +293,10 @@ def references():
         ("a run that names no protocol", fiction.run(1, protocolDigest=None)),
     ]:
         yield case(name, plain(run).cite(run, ENVIRONMENT), "missing-reference")
+    novel = PROTOCOL | {"apiVersion": "example.net/v1"}
+    run = fiction.run(1, protocol=novel)
+    cited = plain(novel, run).cite(run, novel, ENVIRONMENT)
+    yield case("a protocol of an unknown kind", cited, "missing-reference")
     run = fiction.run(1, workload=OPERATION)
     cited = plain(run).cite(run, *NEEDED, OPERATION)
     yield case("an optional entry of the wrong kind", cited, "unreachable")
@@ -330,6 +335,8 @@ def corrections():
     yield shown("a retracted row and its cause", with_standing(withdrawn, RUN, RETRACTION), "retracted")
     replaced = plain(SUPERSESSION).add_standings([row(RUN, 6, state="superseded")]).add(RETRACTION)
     yield shown("retracted once superseded", with_standing(replaced, RUN, RETRACTION), "retracted")
+    foreign = with_standing(plain(RETRACTION).add_standings(ROWS, policy="x"), RUN, RETRACTION)
+    yield shown("a retraction beside an unknown policy", foreign, "retracted")
     lying = with_standing(plain(RETRACTION).add_standings(ROWS), RUN, RETRACTION)
     yield case("a row that hides a retraction", lying, "standing", says="hides")
 
@@ -376,7 +383,6 @@ def standings():
         ("a group larger than the table", "of", 4),
         ("another value", "value", 1),
         ("another group", "group", digest(RUN)),
-        ("an unknown state", "state", "fine"),
         ("no state", "state", GONE),
         ("a rank though retracted", "state", "retracted"),
         ("a later first entry", "index", 7),
@@ -384,6 +390,7 @@ def standings():
         ("an unknown member", "medal", "gold"),
     ]:
         yield signed(f"a signed row with {name}", changed(ROWS[1], path, new))
+    yield signed("a signed row with an unknown state", row(RUN, 6, state="fine"), says="state is not")
     yield signed("a signed row that withholds a rank", row(RUN, 6))
     future = Ledger(KEY, *PARTS).add_standings([row(RUN, 6, 1, 1)]).add(RUN)
     yield case("a row for a run not yet logged", with_standing(future), "standing")
@@ -418,6 +425,7 @@ def proofs():
         ("a proof under another key", log.head(), NEXT_KEY.sign(log.text()), "signature", ""),
     ]:
         yield case(name, good.replace(old, new), code, says=says)
+    yield case("a proof over 4 MiB", good + "\n" * (4 << 20), "limit")
     yield case("a proof's stamp in JSON", {"format": stamp}, "format")
     yield case("a proof of opaque bytes", log.prove(b"opaque"), "not-canonical")
     yield case("a proof of loose JSON", log.prove(canonical(RUN) + b" "), "not-canonical")

@@ -1,7 +1,8 @@
 #include "support/unit.h"
 
 #include "base/file.h"
-#include "tlog/trust.h"
+#include "base/text.h"
+#include "tlog/checkpoint.h"
 
 #include <sys/stat.h>
 
@@ -113,7 +114,14 @@ static void a_key_file_that_cannot_be_used_says_why(void **state) {
 static void a_name_that_a_note_cannot_carry_is_refused(void **state) {
     (void)state;
     const char *longest = bl_arena_printf(&arena, "%0256d", 0);
-    const char *names[] = {"", "a b", "a+b", "a\nb", "a\xc2\xa0z", "a\xff", longest};
+    const char *names[] = {"", "a b", "a+b", "a\nb", "a\xff", longest};
+    const uint32_t spaces[] = {0x85,   0xa0,   0x1680, 0x2000, 0x200a,
+                               0x2028, 0x2029, 0x202f, 0x205f, 0x3000};
+    for (size_t i = 0; i < BL_COUNT(spaces); i++) {
+        char name[4];
+        assert_false(bl_key_name_valid((bl_slice){name, bl_rune_encode(spaces[i], name)}));
+    }
+    assert_true(bl_key_name_valid(bl_str("例え.example/µ")));
     bl_keyring *ring = NULL;
     for (size_t i = 0; i < BL_COUNT(names); i++)
         assert_fails(bl_keyring_new(names[i], BL_KEY_LOG, &ring, &error), &error, BL_USAGE,

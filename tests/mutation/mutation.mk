@@ -1,0 +1,28 @@
+# make mutation     removes each check from the verifier in turn, and fails unless a test notices
+#
+# The sources are built once, with a switch around every check. See checks.py and campaign.py.
+
+MUTANT := $(BUILD)/mutation
+MUTATED := $(wildcard src/verify/*.c src/tlog/*.c) src/record/kind.c
+MUTANT_UNITS := tlog_key tlog_merkle verify_bytes
+MUTANT_TESTS := $(addprefix tests/cli/test_,forgeries.py trust.py offline_verifier.py) \
+                $(foreach name,$(MUTANT_UNITS),'tests/unit/test_programs.py::test_cmocka[$(name)]')
+MUTANT_OBJECTS := $(MUTATED:%.c=$(MUTANT)/%.o)
+
+# Not optimised, so that every function which the verifier uses keeps its symbol.
+$(MUTANT_OBJECTS): $(MUTANT)/%.o: %.c $(BUILD)/obj/%.o tests/mutation/checks.py tests/mutation/switch.h
+	$(call say,CC) $(PYTHON) -B tests/mutation/checks.py $< >$(@:.o=.c) && \
+	    $(COMPILE) -O0 -U_FORTIFY_SOURCE -w -include tests/mutation/switch.h -c $(@:.o=.c) -o $@
+
+$(MUTANT)/benchlog-verify: $(call objects,tools/benchlog-verify/*.c) $(CLI_OBJECTS) \
+                           $(MUTANT_OBJECTS) $(LIBRARY)
+	$(call say,LD) $(LINK) $^ $(LIBS) -o $@
+
+$(MUTANT)/tests/%: $(BUILD)/obj/tests/%.o $(call objects,tests/unit/support/*.c) \
+                   $(MUTANT_OBJECTS) $(LIBRARY)
+	$(call say,LD) $(LINK) $^ $(LIBS) -lcmocka -o $@
+
+.PHONY: mutation
+mutation: $(MUTANT)/benchlog-verify $(MUTANT_UNITS:%=$(MUTANT)/tests/unit/%)
+	@BUILD=$(abspath $(MUTANT)) MUTATED='$(MUTATED)' PYTHONPATH=tests/mutation \
+	    $(PYTHON) -B -m pytest -q -p campaign $(MUTANT_TESTS)
