@@ -242,16 +242,18 @@ bool bl_trust_quorum_met(const bl_trust *trust, uint64_t witnesses) {
 
 static bl_status check_log(const bl_trust *trust, const bl_checkpoint *checkpoint,
                            bl_assurance *assurance, bl_error *error) {
+    bool is_signed = false;
     for (size_t i = 0; i < trust->log_count; i++) {
         bl_signature signature;
         BL_TRY(bl_checkpoint_signature(checkpoint, &trust->logs[i].key, &signature, error));
+        is_signed |= signature.present;
         if (signature.present)
             assurance->key = &trust->logs[i].key;
     }
     if (trust->log_count == 0)
         return bl_fail(error, BL_NO, "signature",
                        "the policy names no log; add the line \"log <verifier key>\"");
-    if (!assurance->key)
+    if (!is_signed)
         return bl_fail(error, BL_NO, "signature",
                        "the checkpoint of %.*s is not signed by the trusted key %s+%08x%s",
                        BL_SLICE_ARGS(bl_text_cut(checkpoint->origin, BL_NAME_MAX)),

@@ -125,7 +125,7 @@ static void say_state(bl_check *check, const bl_corrector *cause) {
     else if (proven->state_known)
         bl_check_say(check, BL_CHECKED, "state", "the log asserts that the run was %s at size %s",
                      state, bl_grouped(proven->standing_size).text);
-    else
+    else if (!check->options->with_log)
         bl_check_say(check, BL_UNCHECKED, "state",
                      "unknown: this file cannot show a rank or rule out a retraction");
     if (proven->state != BL_STATE_ACTIVE)
