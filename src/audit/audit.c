@@ -4,9 +4,8 @@
 #include "audit/pass.h"
 #include "audit/review.h"
 #include "audit/trust.h"
-#include "base/file.h"
 #include "base/text.h"
-#include "log/signer.h"
+#include "log/state.h"
 #include "verify/verify.h"
 
 typedef struct {
@@ -15,7 +14,7 @@ typedef struct {
     bl_report *report;
     bl_view view;
     bl_trust keys;
-    bl_tree since;
+    bl_tree since, remembered;
     bl_heads heads;
     bl_recount recount;
     bl_pass pass;
@@ -34,29 +33,21 @@ bl_status bl_audit_blame(bl_report *report, bl_status status, bl_about about,
     return BL_OK;
 }
 
-static bl_status holds_state(bl_log *log, const char *key_path, bl_error *error) {
-    bl_txn *txn = NULL;
-    uint64_t size = 0;
-    bl_status status = bl_txn_open(bl_log_store(log), false, &txn, error);
-    if (status == BL_OK)
-        status = bl_signer_state_check(key_path, txn, &size, error);
-    bl_txn_close(txn);
-    return status;
-}
-
-/* On the signer's own machine, its state tells a restored copy from the log that it last signed. */
-static void check_state(const audit *all, bl_log *log) {
+/* On the signer's own machine, its state tells a restored copy from the log that it last signed.
+ * It is read before the snapshot is taken, so that no writer can have moved it past that. */
+static void read_state(audit *all, bl_log *log) {
+    bl_settings settings;
+    bl_edge edge;
     bl_error flaw;
-    int lock = -1;
-    bl_status status = holds_state(log, all->options->key_path, &flaw);
-    /* A writer may have moved the state past the snapshot, so only a second look is believed. */
-    if (status == BL_NO && bl_log_lock(log, &lock, &(bl_error){0}) == BL_OK)
-        status = holds_state(log, all->options->key_path, &flaw);
-    bl_file_close(&lock);
-    if (bl_report_holds(all->report, status, BL_ABOUT_NOTHING, &flaw))
-        say(all, BL_CHECKED, "signer", "the log holds the last head that its signer remembers");
-    else if (bl_error_is(&flaw, "bad-state"))
+    if (!all->options->key_path || bl_log_settings(log, all->arena, &settings, &flaw) != BL_OK ||
+        settings.mirror)
+        return;
+    if (bl_state_read(all->options->key_path, settings.origin, &edge, &flaw) == BL_OK) {
+        all->remembered = bl_edge_tree(&edge);
+        all->heads.remembered = &all->remembered;
+    } else if (bl_error_is(&flaw, "bad-state")) {
         say(all, BL_FINDING, flaw.code, flaw.message);
+    }
 }
 
 /* The keys that are trusted and those that the log lists, with no quorum. */
@@ -122,7 +113,7 @@ static uint64_t first_unreadable(const audit *all) {
 
 static void start_pass(audit *all) {
     const bl_audit_options *options = all->options;
-    all->heads = (bl_heads){&all->view, &all->keys, all->report, read_since(all)};
+    all->heads.since = read_since(all);
     all->pass = (bl_pass){&all->view, all->report, options->pulse, &all->heads,
                           bl_checker_new(all->view.txn, options->quick)};
     if (options->quick)
@@ -195,10 +186,9 @@ static bl_status check_log(audit *all, bl_about *about, bl_error *error) {
 
 bl_status bl_audit(bl_log *log, bl_arena *arena, const bl_audit_options *options, bl_report *report,
                    bl_error *error) {
-    audit all = {options, arena, report};
+    audit all = {options, arena, report, .heads = {&all.view, &all.keys, report}};
     bl_about about = BL_ABOUT_NOTHING;
-    if (options->key_path)
-        check_state(&all, log);
+    read_state(&all, log);
     bl_status status = bl_view_open(log, options->at, &all.view, error);
     if (status == BL_OK)
         status = check_log(&all, &about, error);

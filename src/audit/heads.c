@@ -39,17 +39,32 @@ static void check_head(bl_heads *heads, const bl_checkpoint *checkpoint) {
     heads->faults++;
 }
 
-static void check_since(const bl_heads *heads) {
+#define SINCE "the checkpoint given with --since"
+#define REMEMBERED "the last head that its signer remembers"
+
+/* `known` is a head from outside the log, or NULL. */
+static void check_extends(const bl_heads *heads, const bl_tree *known, const char *code,
+                          const char *what) {
+    if (!known || known->size != heads->edge.size)
+        return;
     bl_tree rebuilt = bl_edge_tree(&heads->edge);
-    if (bl_hash_equal(&rebuilt.root, &heads->since->root))
-        bl_report_add(heads->report, BL_CHECKED, "since", BL_ABOUT_NOTHING,
-                      "the log extends the earlier checkpoint of size %s",
-                      bl_grouped(rebuilt.size).text);
+    if (bl_hash_equal(&rebuilt.root, &known->root))
+        bl_report_add(heads->report, BL_CHECKED, code, BL_ABOUT_NOTHING,
+                      "the log extends %s, of size %s", what, bl_grouped(known->size).text);
     else
         bl_report_add(heads->report, BL_FAULT, "fork", BL_ABOUT_NOTHING,
-                      "the log once signed the root %s for its first %s entries, which now give %s",
-                      bl_hash_base64(&heads->since->root).text, bl_grouped(rebuilt.size).text,
+                      "%s has the root %s for the first %s entries, but they now give %s", what,
+                      bl_hash_base64(&known->root).text, bl_grouped(known->size).text,
                       bl_hash_base64(&rebuilt.root).text);
+}
+
+static void check_reaches(const bl_heads *heads, const bl_tree *known, uint64_t size,
+                          const char *what) {
+    if (known && known->size > size)
+        bl_report_add(heads->report, BL_FAULT, "rollback", BL_ABOUT_NOTHING,
+                      "%s covers %s entries, but the log now has only %s: it was cut back, or this "
+                      "is an old copy",
+                      what, bl_grouped(known->size).text, bl_grouped(size).text);
 }
 
 /* Checks the next kept checkpoint if it is of the present size, and else notes when it is due. */
@@ -65,6 +80,7 @@ static bl_status visit_next(bl_heads *heads, bl_arena *arena, bl_error *error) {
         return bl_fail(error, BL_TROUBLE, "damaged", "the kept checkpoints are out of order");
     if (heads->next == heads->edge.size) {
         check_head(heads, &head.checkpoint);
+        heads->last = heads->next;
         heads->position++;
     }
     return BL_OK;
@@ -74,8 +90,8 @@ bl_status bl_heads_step(bl_heads *heads, bl_error *error) {
     uint64_t size = heads->edge.size;
     if (size == heads->view->size)
         heads->tree = bl_edge_tree(&heads->edge);
-    if (heads->since && size == heads->since->size && size <= heads->view->size)
-        check_since(heads);
+    check_extends(heads, heads->since, "since", SINCE);
+    check_extends(heads, heads->remembered, "signer", REMEMBERED);
     bl_status status = BL_OK;
     while (status == BL_OK && heads->next == size) {
         bl_arena arena = {0};
@@ -101,10 +117,9 @@ static bl_status check_list(bl_txn *txn, bl_list list, bl_error *error) {
 
 bl_status bl_heads_finish(bl_heads *heads, bl_error *error) {
     const bl_view *view = heads->view;
-    if (heads->since && heads->since->size > view->size)
-        bl_report_add(heads->report, BL_FAULT, "rollback", BL_ABOUT_NOTHING,
-                      "the log once signed %s entries, and now shows only %s",
-                      bl_grouped(heads->since->size).text, bl_grouped(view->size).text);
+    check_reaches(heads, heads->since, heads->last, SINCE);
+    /* A crash may come between saving the state and storing its checkpoint. */
+    check_reaches(heads, heads->remembered, heads->edge.size, REMEMBERED);
     if (heads->faults == 0)
         bl_report_add(heads->report, BL_CHECKED, "checkpoints", BL_ABOUT_NOTHING,
                       "every kept checkpoint (%s) has the root that the rehashed entries give",

@@ -5,18 +5,19 @@
 #include "log/view.h"
 #include "record/report.h"
 
-/* A walk along a log's kept checkpoints, in step with its entries. Starts as {view, keys, report,
- * since}. */
+/* A walk along a log's kept checkpoints, in step with its entries. Starts with the members
+ * above the gap. */
 typedef struct {
     bl_view *view;
     const bl_trust *keys; /* any of which may have signed an earlier checkpoint */
     bl_report *report;
-    const bl_tree *since; /* a head that the auditor saw before, or NULL */
+    const bl_tree *since;      /* a head that the auditor saw before, or NULL */
+    const bl_tree *remembered; /* the last one in the signer's state, or NULL */
 
     bl_edge edge;
-    bl_tree tree;         /* as rebuilt, at the view's size */
-    uint64_t position;    /* of the next kept checkpoint */
-    uint64_t next, sound; /* the size of that one, and of the last that held */
+    bl_tree tree;               /* as rebuilt, at the view's size */
+    uint64_t position;          /* of the next kept checkpoint */
+    uint64_t next, last, sound; /* the sizes of that one, the one before, and the last that held */
     uint64_t faults, strangers;
 } bl_heads;
 

@@ -71,17 +71,22 @@ bl_status bl_match_rank(const bl_match *match, const bl_record *run, bl_about ab
     return BL_OK;
 }
 
-/* The log's signed assertion, held against its own entries. */
-static bl_status check_assertion(const bl_match *match, const bl_verified *file, bl_about about,
-                                 bl_error *error) {
+/* The log's signed row, held against its own entries. The file's state may also come from a
+ * Correction after the row. */
+static bl_status check_row(const bl_match *match, const bl_verified *file, bl_state cited_state,
+                           bl_about about, bl_error *error) {
+    uint64_t size = file->standing_size;
     bl_contender due;
-    BL_TRY(standing_at(match, &file->subject, file->standing_size, &due, error));
-    if (due.rank != file->rank || due.of != file->of)
+    BL_TRY(standing_at(match, &file->subject, size, &due, error));
+    if (file->state < due.state || file->state > cited_state)
         bl_report_add(match->report, BL_FAULT, "standings", about,
-                      "the log asserts %s, but its entries give %s",
-                      bl_rank_text(match->arena, file->rank, file->of, file->standing_size),
-                      due.rank ? bl_rank_text(match->arena, due.rank, due.of, file->standing_size)
-                               : "no rank");
+                      "the log asserts that the run was %s at size %s, but its entries have it %s",
+                      bl_state_name(file->state), bl_grouped(size).text, bl_state_name(due.state));
+    else if (file->rank > 0 && (due.rank != file->rank || due.of != file->of))
+        bl_report_add(match->report, BL_FAULT, "standings", about,
+                      "the log asserts %s, but its entries give rank %s of %s",
+                      bl_rank_text(match->arena, file->rank, file->of, size),
+                      bl_grouped(due.rank).text, bl_grouped(due.of).text);
     return BL_OK;
 }
 
@@ -89,9 +94,9 @@ bl_status bl_match_cited(const bl_match *match, const bl_verified *file, bl_erro
     bl_about about = {file->index, &file->subject.digest};
     uint64_t size = file->checkpoint.tree.size;
     bl_contender then, now;
-    if (file->rank > 0)
-        BL_TRY(check_assertion(match, file, about, error));
     BL_TRY(standing_at(match, &file->subject, size, &then, error));
+    if (file->standing_size > 0)
+        BL_TRY(check_row(match, file, then.state, about, error));
     BL_TRY(bl_run_standing(match->view, &file->subject, &now, error));
     say_standing(match, "then", size, &then, about, file->facts);
     say_now(match, &now, about, file->facts);

@@ -29,8 +29,8 @@ static void add_path(bl_buf *out, const bl_trail *trail) {
 }
 
 void bl_explain_place(bl_buf *out, const char *file, const bl_trail *trail) {
-    uint64_t line = 0;
-    for (const bl_trail *step = trail; step && line == 0; step = step->parent)
+    uint64_t line = bl_json_line(trail->value);
+    for (const bl_trail *step = trail->parent; step && line == 0; step = step->parent)
         line = bl_json_line(step->value);
     if (file && line > 0)
         bl_buf_printf(out, "%s:%" PRIu64 ": ", file, line);

@@ -46,11 +46,12 @@ static bool decode_domain(char *host) {
     return size > 0;
 }
 
-static bool is_host(char *host, size_t size) {
+static bool is_host(char *host) {
     struct in6_addr six;
     struct in_addr four;
-    if (host[0] == '[' && host[size - 1] == ']') {
-        host[size - 1] = '\0';
+    char *closing = strchr(host, ']');
+    if (bl_slice_starts(bl_str(host), "[") && closing && !closing[1]) {
+        *closing = '\0';
         return inet_pton(AF_INET6, &host[1], &six) == 1;
     }
     if (!decode_domain(host))
@@ -74,5 +75,5 @@ bool bl_url_is_https(const char *text) {
             return false;
         *colon = '\0';
     }
-    return is_host(host, strlen(host));
+    return is_host(host);
 }

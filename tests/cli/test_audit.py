@@ -48,7 +48,8 @@ def test_the_size_and_root_are_those_of_the_entries(log):
         report = log.json("audit", *flags)
         assert (report["size"], report["root"]) == (AT + 1, reference.root([*PARTS, FAST]))
         assert "later" in codes(report, "unchecked")
-    assert log.json("audit", "--at", 2)["root"] == reference.root(PARTS[:2])
+    Path("head").write_text(log("checkpoint").out)
+    assert log.json("audit", "--at", 2, "--since", "head")["root"] == reference.root(PARTS[:2])
 
 
 def test_it_says_when_the_log_vouched_for_itself(log):

@@ -124,6 +124,14 @@ def test_a_citation_of_another_trusted_log_is_not_called_a_fork():
     assert codes(here.json("verify", "run.json", status=1), "faults") == {"origin"}
 
 
+def test_a_false_state_that_holds_offline_fails_against_the_entries():
+    liar = Ledger(KEY, *PARTS, RUN).add_standings([row(RUN, AT, state="retracted")])
+    save("run.json", liar.cite(RUN, *PARTS, standing=liar.standing(RUN)))
+    benchlog("verify", "--trust", KEY.vkey, "run.json")
+    report = Published("tiles", liar).json("verify", "run.json", status=1)
+    assert lines(report, "faults") == [("standings", AT)]
+
+
 def test_a_false_rank_that_holds_offline_fails_against_the_entries():
     liar = Ledger(KEY, *PARTS, RUN, FASTER)
     liar.add_standings([row(RUN, AT, 1, 2), row(FASTER, AT + 1, 2, 2)])

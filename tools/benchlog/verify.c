@@ -10,8 +10,13 @@ static bl_status verify_offline(void *context, const bl_source *source, bl_error
     bl_verify_options options = {.trust = match->trust, .expect_rank = match->expect_rank};
     bl_verified verified;
     bl_reader *reader = bl_reader_new(source, 0);
-    bl_status status = bl_verify(match->arena, bl_reader_peek(reader), source->name, &options,
-                                 match->report, &verified, error);
+    bl_slice text = bl_reader_peek(reader);
+    /* Nothing to see may mean that reading failed, which says nothing against the file. */
+    bl_status status =
+        text.size ? BL_OK : bl_reader_next(reader, match->arena, &(bl_document){0}, error);
+    if (status != BL_TROUBLE)
+        status =
+            bl_verify(match->arena, text, source->name, &options, match->report, &verified, error);
     bl_reader_free(reader);
     return status == BL_NO ? BL_OK : status;
 }
@@ -20,19 +25,19 @@ static bl_status verify_in_log(void *context, const bl_source *source, bl_error 
     return bl_match_source(context, source, error);
 }
 
-static bl_status verify_all(cli_call *call, bl_match *match, bl_error *error) {
+static bl_status verify_all(cli_call *call, bl_match match, bl_error *error) {
     if (!call->log) {
-        BL_TRY(cli_trust(call, &match->trust, error));
-        return cli_inputs_each(call, verify_offline, match, error);
+        BL_TRY(cli_trust(call, &match.trust, error));
+        return cli_inputs_each(call, verify_offline, &match, error);
     }
     cli_reading reading;
     bl_status status = cli_open_view(call, &reading, error);
-    match->view = &reading.view;
-    match->trust = reading.trust;
+    match.view = &reading.view;
+    match.trust = reading.trust;
     if (status == BL_OK)
-        status = cli_inputs_each(call, verify_in_log, match, error);
+        status = cli_inputs_each(call, verify_in_log, &match, error);
     else
-        status = bl_audit_blame(match->report, status, BL_ABOUT_NOTHING, error);
+        status = bl_audit_blame(match.report, status, BL_ABOUT_NOTHING, error);
     cli_close_reading(&reading);
     return status;
 }
@@ -53,7 +58,7 @@ static bl_status run(cli_call *call, bl_error *error) {
         return cli_usage(error, "--at needs --log");
     if (!call->json)
         bl_report_abridge(match.report);
-    BL_TRY(verify_all(call, &match, error));
+    BL_TRY(verify_all(call, match, error));
     call->result = bl_report_json(match.report);
     *error = (bl_error){0};
     return bl_report_ok(match.report) ? BL_OK : BL_NO;
