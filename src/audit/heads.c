@@ -120,6 +120,12 @@ bl_status bl_heads_finish(bl_heads *heads, bl_error *error) {
     check_reaches(heads, heads->since, heads->last, SINCE);
     /* A crash may come between saving the state and storing its checkpoint. */
     check_reaches(heads, heads->remembered, heads->edge.size, REMEMBERED);
+    uint64_t remembered = heads->remembered ? heads->remembered->size : 0;
+    if (remembered > heads->last && remembered <= heads->edge.size)
+        bl_report_add(heads->report, BL_FINDING, "unstored", BL_ABOUT_NOTHING,
+                      "the key has signed size %s, but readers get size %s; unless a writer is at "
+                      "work, `benchlog sign` mends that",
+                      bl_grouped(remembered).text, bl_grouped(heads->last).text);
     if (heads->faults == 0)
         bl_report_add(heads->report, BL_CHECKED, "checkpoints", BL_ABOUT_NOTHING,
                       "every kept checkpoint (%s) has the root that the rehashed entries give",

@@ -211,6 +211,8 @@ def test_a_restored_backup_is_a_rollback_on_the_signers_machine(log):
     backup = log.copy(Path("backup").resolve())
     log.add(*PARTS)
     assert codes(backup.json("audit", "--key", log.key, status=1), "faults") == {"rollback"}
+    backup.add(*PARTS, flags=["--no-sign"])
+    assert codes(backup.json("audit", "--key", log.key), "findings") == {"unstored"}
 
 
 def test_a_folder_of_tiles_is_read_afresh():
