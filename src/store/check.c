@@ -105,8 +105,9 @@ bl_status bl_checker_add(bl_checker *checker, const bl_derived *derived, bl_erro
     return ++checker->size % BL_WINDOW == 0 ? check_window(checker, error) : BL_OK;
 }
 
-/* LMDB starts from whichever of its first two pages has the higher commit number, so one flipped
- * bit there can pass the previous commit off as the last. The two always differ by one. */
+/* LMDB's first two pages each hold a commit's number and root, and the higher number counts. One
+ * flipped bit there can pass an earlier commit off as the last. But the two numbers always differ
+ * by one, and the root knows its own, except in a compacted copy, which starts again at 1. */
 static bl_status check_commit_numbers(const bl_tapes *tapes, bl_error *error) {
     enum { NUMBER_AT = 32 + 14 * sizeof(size_t) }; /* mm_txnid, in LMDB 0.9's MDB_meta */
     MDB_env *env = mdb_txn_env(tapes->txn);
@@ -120,7 +121,9 @@ static bl_status check_commit_numbers(const bl_tapes *tapes, bl_error *error) {
             sizeof *seen)
             return bl_fail_errno(error, "cannot read %s", tapes->folder);
     bool being_written = seen[0] != seen[2] || seen[1] != seen[3];
-    if (being_written || (seen[0] % 2 == 0 && (seen[0] + 1 == seen[1] || seen[1] + 1 == seen[0])))
+    bool adjacent = seen[0] % 2 == 0 && (seen[0] + 1 == seen[1] || seen[1] + 1 == seen[0]);
+    size_t number = mdb_txn_id(tapes->txn);
+    if ((adjacent || being_written) && (number == tapes->commit || number == 1))
         return BL_OK;
     return bl_fail_damaged(error, tapes->folder, "it may have lost its last commit");
 }

@@ -13,7 +13,7 @@
  * machine's byte order, as LMDB's own are. */
 typedef struct {
     uint32_t checksum, version;
-    uint64_t entries;
+    uint64_t entries, commit;
     uint64_t sizes[BL_TAPE_COUNT];
 } header;
 
@@ -93,6 +93,7 @@ bl_status bl_tapes_load(bl_tapes *tapes, bool write, bl_error *error) {
     if (!intact || value.mv_size != sizeof stored)
         return bl_fail_damaged(error, tapes->folder, "its header fails its checksum");
     tapes->entries = stored.entries;
+    tapes->commit = stored.commit;
     memcpy(tapes->sizes, stored.sizes, sizeof stored.sizes);
     return BL_OK;
 }
@@ -102,7 +103,7 @@ bl_status bl_tapes_save(bl_tapes *tapes, bl_error *error) {
         if (tapes->changed & BIT(tape))
             BL_TRY(put(tapes, tail_key(tape), tapes->tails[tape].data, tapes->tails[tape].size,
                        error));
-    header stored = {.version = FORMAT_VERSION, .entries = tapes->entries};
+    header stored = {0, FORMAT_VERSION, tapes->entries, mdb_txn_id(tapes->txn)};
     memcpy(stored.sizes, tapes->sizes, sizeof stored.sizes);
     stored.checksum = checksum_of(&stored, sizeof stored);
     return put(tapes, HEADER_KEY, &stored, sizeof stored, error);

@@ -27,6 +27,7 @@ typedef struct {
     MDB_dbi table;
     const char *folder;
     uint64_t entries; /* the size of the log */
+    uint64_t commit;  /* LMDB's number for the one that wrote them */
     uint64_t sizes[BL_TAPE_COUNT];
     bl_buf tails[BL_TAPE_COUNT]; /* a changed tape's last, short page */
     uint64_t changed, cached;    /* a bit for each tape */

@@ -1,23 +1,19 @@
 #include "view/outcome.h"
 
 #include "base/text.h"
+#include "view/words.h"
 
 #include <inttypes.h>
 
 #define LINES_SHOWN 12
 
-static uint64_t count_of(const cJSON *value) {
-    uint64_t count = 0;
-    return bl_json_as_uint(value, &count) ? count : 0;
-}
-
-static uint64_t count_at(const cJSON *result, const char *path) {
-    return count_of(bl_json_at(result, path));
+void bl_render_key(bl_buf *out, const cJSON *result) {
+    bl_buf_printf(out, "%s\n", bl_json_text(result, "key"));
 }
 
 void bl_render_outcome(bl_buf *out, const cJSON *result) {
     const char *root = bl_json_text(result, "root");
-    bl_grouped_text size = bl_grouped(count_at(result, "size"));
+    bl_grouped_text size = bl_grouped(bl_count_at(result, "size"));
     if (!root)
         return;
     if (cJSON_IsTrue(bl_json_get(result, "dryRun")))
@@ -37,7 +33,7 @@ static void add_entries(bl_buf *out, const cJSON *result) {
     const cJSON *entries = bl_json_get(result, "entries"), *item = NULL;
     if (!entries || cJSON_GetArraySize(entries) > LINES_SHOWN) {
         cJSON_ArrayForEach (item, bl_json_get(result, "kinds")) {
-            bl_buf_printf(out, "%11s  ", bl_grouped(count_of(item)).text);
+            bl_buf_printf(out, "%11s  ", bl_grouped((uint64_t)item->valuedouble).text);
             bl_buf_add_visible(out, bl_str(item->string));
             bl_buf_add_byte(out, '\n');
         }
@@ -45,8 +41,9 @@ static void add_entries(bl_buf *out, const cJSON *result) {
     }
     cJSON_ArrayForEach (item, entries)
         bl_buf_printf(out, "  %s @%-7" PRIu64 " %.19s…  %s\n",
-                      cJSON_IsTrue(bl_json_get(item, "added")) ? "+" : "=", count_at(item, "index"),
-                      bl_json_text(item, "digest"), bl_json_text(item, "kind"));
+                      cJSON_IsTrue(bl_json_get(item, "added")) ? "+" : "=",
+                      bl_count_at(item, "index"), bl_json_text(item, "digest"),
+                      bl_json_text(item, "kind"));
 }
 
 static void add_citations(bl_buf *out, const cJSON *citations) {
@@ -64,8 +61,8 @@ static void add_citations(bl_buf *out, const cJSON *citations) {
 }
 
 void bl_render_import(bl_buf *out, const cJSON *result) {
-    uint64_t added = count_at(result, "added"), duplicates = count_at(result, "duplicates");
-    uint64_t rejected = count_at(result, "rejected");
+    uint64_t added = bl_count_at(result, "added"), duplicates = bl_count_at(result, "duplicates");
+    uint64_t rejected = bl_count_at(result, "rejected");
     if (added + duplicates == 0)
         return;
     bl_buf_printf(out, "%s %s %s",
@@ -80,10 +77,9 @@ void bl_render_import(bl_buf *out, const cJSON *result) {
     add_entries(out, result);
     if (bl_json_get(result, "standings"))
         bl_buf_printf(out, "standings of %s runs %s @%" PRIu64 "\n",
-                      bl_grouped(count_at(result, "standings.count")).text,
-                      cJSON_IsTrue(bl_json_at(result, "standings.added")) ? "added as"
-                                                                          : "unchanged since",
-                      count_at(result, "standings.index"));
+                      bl_grouped(bl_count_at(result, "standings.count")).text,
+                      bl_count_at(result, "standings.added") ? "added as" : "unchanged since",
+                      bl_count_at(result, "standings.index"));
     bl_render_outcome(out, result);
     add_citations(out, bl_json_get(result, "citations"));
 }

@@ -4,6 +4,9 @@
 
 #include "json/tree.h"
 
+/* `key`, a verifier key, alone. */
+void bl_render_key(bl_buf *out, const cJSON *result);
+
 /* The log's size and root, and whether they are signed: see bl_outcome_put. */
 void bl_render_outcome(bl_buf *out, const cJSON *result);
 

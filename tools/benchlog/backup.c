@@ -1,11 +1,11 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "benchlog/common/writing.h"
+#include "view/words.h"
 
 static void render(bl_buf *out, const cJSON *result) {
     bl_buf_printf(out, "copied the log at size %s, root %s\n",
-                  bl_grouped((uint64_t)bl_json_get(result, "size")->valuedouble).text,
-                  bl_json_text(result, "root"));
+                  bl_grouped(bl_count_at(result, "size")).text, bl_json_text(result, "root"));
 }
 
 /* Reports what the copy itself holds. */

@@ -1,14 +1,9 @@
-#include "cli/cli.h"
-#include "log/log.h"
-#include "net/url.h"
-
-static void render(bl_buf *out, const cJSON *result) {
-    bl_buf_printf(out, "%s\n", bl_json_text(result, "key"));
-}
+#include "benchlog/common/reading.h"
+#include "view/outcome.h"
 
 static bl_status run(cli_call *call, bl_error *error) {
-    if (bl_is_url(call->log))
-        return cli_usage(error, "init works on a folder, not on a URL");
+    if (!cli_log_is_local(call))
+        return cli_usage(error, "init needs a folder of its own, not a URL or published tiles");
     bl_founding founding = {cli_text(call, "origin"), call->key, cli_text(call, "permalink-base"),
                             cli_flag(call, "adopt-key")};
     bl_buf key = {0};
@@ -42,5 +37,5 @@ const cli_command cli_init = {
             "--key, so that a copy of the log leaks nothing.",
     .examples = "benchlog init --log runs --origin example.org/runs > runs.vkey",
     .run = run,
-    .render = render,
+    .render = bl_render_key,
 };

@@ -1,9 +1,6 @@
 #include "cli/cli.h"
 #include "tlog/key.h"
-
-static void render(bl_buf *out, const cJSON *result) {
-    bl_buf_printf(out, "%s\n", bl_json_text(result, "key"));
-}
+#include "view/outcome.h"
 
 static bl_status run(cli_call *call, bl_error *error) {
     if (!call->key)
@@ -37,5 +34,5 @@ const cli_command cli_keygen = {
             "A log needs this only to have its key before `init --adopt-key`.",
     .examples = "benchlog keygen --witness --name witness.example.net --key witness.key",
     .run = run,
-    .render = render,
+    .render = bl_render_key,
 };

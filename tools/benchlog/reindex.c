@@ -1,10 +1,11 @@
 #include "base/text.h"
 #include "benchlog/common/writing.h"
 #include "query/standings.h"
+#include "view/words.h"
 
 static void render(bl_buf *out, const cJSON *result) {
     bl_buf_printf(out, "rebuilt the tree and the indexes of %s entries\n",
-                  bl_grouped((uint64_t)bl_json_get(result, "size")->valuedouble).text);
+                  bl_grouped(bl_count_at(result, "size")).text);
 }
 
 static bl_status reindex(void *context, bl_txn *txn, bl_error *error) {

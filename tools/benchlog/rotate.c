@@ -1,8 +1,5 @@
 #include "benchlog/common/writing.h"
-
-static void render(bl_buf *out, const cJSON *result) {
-    bl_buf_printf(out, "%s\n", bl_json_text(result, "key"));
-}
+#include "view/outcome.h"
 
 static bl_status rotate(cli_call *call, cli_writing *writing, bl_outcome *outcome,
                         bl_error *error) {
@@ -39,5 +36,5 @@ const cli_command cli_rotate = {
                 "# Once readers and witnesses have the new key\n"
                 "benchlog rotate --log runs --retire",
     .run = run,
-    .render = render,
+    .render = bl_render_key,
 };

@@ -1,12 +1,13 @@
 #include "benchlog/common/writing.h"
 
 #include "base/text.h"
-#include "net/url.h"
+#include "benchlog/common/reading.h"
 
 bl_status cli_open_local(cli_call *call, bool writable, bl_log **log, bl_error *error) {
     *log = NULL;
-    if (bl_is_url(call->log))
-        return cli_usage(error, "%s works on a log's folder, not on a URL", call->command->name);
+    if (!cli_log_is_local(call))
+        return cli_usage(error, "%s works on a log's folder, not on a URL or published tiles",
+                         call->command->name);
     return bl_log_open(call->log, writable, log, error);
 }
 

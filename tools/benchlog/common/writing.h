@@ -17,7 +17,7 @@ typedef struct {
     bl_guards guards;
 } cli_writing;
 
-/* Refuses a URL. Close it on failure too. */
+/* Refuses a URL or tiles. Close it on failure too. */
 BL_MUST_USE bl_status cli_open_local(cli_call *call, bool writable, bl_log **log, bl_error *error);
 
 /* With `sign`, the command must have CLI_SIGNER_OPTIONS. Close it on failure too. */
