@@ -47,7 +47,7 @@ bl_status bl_ask_citation(bl_remote *remote, bl_arena *arena, const char *ref, u
     bl_json_write_line(&file, citation);
     BL_TRY(check_answer(remote, arena, ref, bl_arena_adopt(arena, &file), BL_FORMAT_CITATION,
                         &answer, error));
-    return bl_cite_check(arena, citation, remote->trust, 0, result, error);
+    return bl_cite_check(arena, citation, remote->trust, result, error);
 }
 
 /* Only the reply's file is read. The result's other members are made anew from the tiles. */

@@ -162,7 +162,7 @@ static bl_status check_own(const bl_view *view, bl_arena *arena, cJSON *citation
     bl_trust own;
     if (!trust)
         BL_TRY(bl_trust_parse(arena, bl_str(view->settings.keys), "the log's keys", &own, error));
-    if (bl_cite_check(arena, citation, trust ? trust : &own, 0, result, error) == BL_OK)
+    if (bl_cite_check(arena, citation, trust ? trust : &own, result, error) == BL_OK)
         return BL_OK;
     return bl_error_prefix(error,
                            "the log gave a citation that does not hold (run benchlog audit)");

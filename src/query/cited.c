@@ -91,12 +91,12 @@ static void put_standing(bl_arena *arena, const cJSON *citation, const bl_verifi
 }
 
 bl_status bl_cite_check(bl_arena *arena, cJSON *citation, const bl_trust *trust,
-                        uint64_t expect_rank, cJSON **result, bl_error *error) {
+                        cJSON **result, bl_error *error) {
     bl_buf text = {0};
     bl_verified verified;
     bl_citation_write(&text, citation);
     BL_TRY(bl_verify(arena, bl_arena_adopt(arena, &text), "citation",
-                     &(bl_verify_options){trust, expect_rank}, NULL, &verified, error));
+                     &(bl_verify_options){.trust = trust}, NULL, &verified, error));
     if (verified.format != BL_FORMAT_CITATION)
         return bl_fail(error, BL_NO, "citation", "this is not a citation");
     *result = bl_json_new(arena, cJSON_Object);

@@ -12,11 +12,9 @@
  *    origin, key, size,      of its checkpoint; `key` is the verifier key that signed it
  *    state,                  of a run, if a Correction or a standing proves it; else null
  *    rank, of, standingSize, what its standing asserts, or null
- *    warnings}               [{code, message}]: "retracted", "superseded", "no-standing"
- *
- * Unless `expect_rank` is 0, its standing must assert that rank. */
+ *    warnings}               [{code, message}]: "retracted", "superseded", "no-standing" */
 BL_MUST_USE bl_status bl_cite_check(bl_arena *arena, cJSON *citation, const bl_trust *trust,
-                                    uint64_t expect_rank, cJSON **result, bl_error *error);
+                                    cJSON **result, bl_error *error);
 
 /* Adds a warning to such an answer. */
 void bl_cite_warn(bl_arena *arena, cJSON *result, const char *code, const char *format, ...)

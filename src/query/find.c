@@ -60,7 +60,7 @@ static bl_status put_results(search *state, bl_arena *arena, cJSON *result, bl_e
     cJSON *results = bl_json_put_array(arena, result, "results");
     for (; entry.index < size; entry.index += step) {
         bool listed = false;
-        if (filter->bounded && ++state->work > WORK_MAX)
+        if (!filter->patient && ++state->work > WORK_MAX)
             break;
         BL_TRY(is_listed(state, &entry, &listed, error));
         if (!listed)

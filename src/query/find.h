@@ -15,8 +15,8 @@ typedef struct {
     bool newest_first, has_start;
     uint64_t start; /* the index to start at: an earlier answer's `next` */
     uint64_t limit; /* 0 for BL_FIND_LIMIT */
-    /* Ends a page early, even empty, once it has cost about a second. For strangers' queries. */
-    bool bounded;
+    /* Without this a page ends early, even empty, once it has cost about a second. */
+    bool patient;
 } bl_filter;
 
 #define BL_FIND_LIMIT 25

@@ -115,16 +115,14 @@ bl_change bl_standings_change(bl_standings *standings) {
     return (bl_change){apply, standings};
 }
 
-cJSON *bl_standings_json(bl_arena *arena, const bl_standings *standings, const bl_tree *log) {
+cJSON *bl_standings_json(bl_arena *arena, const bl_standings *standings) {
     cJSON *result = bl_json_new(arena, cJSON_Object);
     bool exists = standings->index != UINT64_MAX;
-    bl_json_put_uint(arena, result, "added", standings->added);
+    bl_json_put_bool(arena, result, "added", standings->added);
     bl_json_put_optional(arena, result, "index", exists, (double)standings->index);
     bl_json_put_text(arena, result, "digest",
                      exists ? bl_digest_text(&standings->digest).text : NULL);
     bl_json_put_uint(arena, result, "count", standings->rows.size);
     bl_json_put_base64(arena, result, "rowsRoot", &standings->rows.root);
-    if (log)
-        bl_outcome_put(arena, result, &(bl_outcome){.tree = *log});
     return result;
 }

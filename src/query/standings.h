@@ -24,8 +24,8 @@ typedef struct {
 /* For bl_log_write: appends a Standings entry and keeps its rows, unless no row has changed. */
 bl_change bl_standings_change(bl_standings *standings);
 
-/* {added, index, digest, count, rowsRoot}, and the `size` and `root` of `log` unless it is NULL. */
-cJSON *bl_standings_json(bl_arena *arena, const bl_standings *standings, const bl_tree *log);
+/* {added, index, digest, count, rowsRoot} */
+cJSON *bl_standings_json(bl_arena *arena, const bl_standings *standings);
 
 /* Makes the store keep the rows of its latest Standings, reading the whole log unless it does
  * already. For a write transaction that copied or rebuilt entries. */

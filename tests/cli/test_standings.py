@@ -81,7 +81,7 @@ def test_nothing_is_appended_until_a_row_changes(log):
     log("attest", "run-1", "--type", "issue", "--author", "a", "--note", "n")
     assert (log.json("standings")["added"], log.json("standings")["size"]) == (0, 11)
     log("retract", "run-1", "--reason", "wrong")
-    assert log.json("standings")["index"] == 12
+    assert "added as @12" in log("import", "--standings", "-", input=json.dumps(fiction.run(2))).out
 
 
 @pytest.mark.parametrize("count", [1, 512, 513, 1030])

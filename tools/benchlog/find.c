@@ -27,7 +27,7 @@ static bl_status read_filter(const cli_call *call, bl_filter *filter, bl_error *
 }
 
 static bl_status answer(cli_call *call, cli_reading *reading, bl_error *error) {
-    bl_filter filter = {.limit = cli_page_size(call)};
+    bl_filter filter = {.limit = cli_page_size(call), .patient = true};
     BL_TRY(read_filter(call, &filter, error));
     return bl_query_find(&reading->view, call->arena, &filter, &call->result, error);
 }

@@ -9,7 +9,7 @@ static bl_status append(cli_call *call, cli_writing *writing, bl_outcome *outcom
     bl_standings standings;
     bl_change change = bl_standings_change(&standings);
     BL_TRY(bl_log_write(writing->log, writing->signer, &change, outcome, error));
-    call->result = bl_standings_json(call->arena, &standings, NULL);
+    call->result = bl_standings_json(call->arena, &standings);
     return BL_OK;
 }
 
@@ -24,7 +24,7 @@ static void render(bl_buf *out, const cJSON *result) {
     else
         bl_buf_printf(out, "standings of %s run%s %s @%ju\n", bl_grouped(count).text,
                       count == 1 ? "" : "s",
-                      bl_count_at(result, "added") ? "added as" : "unchanged since",
+                      cJSON_IsTrue(bl_json_get(result, "added")) ? "added as" : "unchanged since",
                       (uintmax_t)bl_count_at(result, "index"));
     bl_render_outcome(out, result);
 }

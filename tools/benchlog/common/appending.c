@@ -109,7 +109,7 @@ static bl_status renew_standings(appender *self, bl_log *log, bl_signer *signer,
     bl_buf_free(&self->outcome.note);
     self->outcome.tree = outcome.tree;
     self->outcome.note = outcome.note;
-    *summary = bl_standings_json(self->call->arena, &standings, &outcome.tree);
+    *summary = bl_standings_json(self->call->arena, &standings);
     return BL_OK;
 }
 
