@@ -90,8 +90,8 @@ static void put_standing(bl_arena *arena, const cJSON *citation, const bl_verifi
                      "but not its rank or that it is not retracted; benchlog standings adds one");
 }
 
-bl_status bl_cite_check(bl_arena *arena, cJSON *citation, const bl_trust *trust,
-                        cJSON **result, bl_error *error) {
+bl_status bl_cite_check(bl_arena *arena, cJSON *citation, const bl_trust *trust, cJSON **result,
+                        bl_error *error) {
     bl_buf text = {0};
     bl_verified verified;
     bl_citation_write(&text, citation);
