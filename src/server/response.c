@@ -9,8 +9,9 @@
 #define GZIP_LEVEL 3
 #define GZIP_WINDOW (MAX_WBITS + 16)
 
-#define CACHE_SLOTS 8192
-#define CACHE_BYTES ((size_t)32 << 20)
+#define CACHE_SLOTS 65536
+#define CACHE_BYTES ((size_t)64 << 20)
+#define HEADER_BYTES 1024 /* about what a response holds beside its body */
 
 void bl_answer_compress(bl_exchange *exchange) {
     bl_answer *answer = &exchange->answer;
@@ -25,8 +26,7 @@ void bl_answer_compress(bl_exchange *exchange) {
     stream.next_out = (Bytef *)bl_buf_extend(&packed, stream.avail_out);
     answer->gzipped = deflate(&stream, Z_FINISH) == Z_STREAM_END;
     if (answer->gzipped) {
-        /* A copy, so that a cached body keeps no spare room. */
-        bl_buf_free(&answer->body);
+        bl_buf_truncate(&answer->body, 0);
         bl_buf_add(&answer->body, (bl_slice){packed.data, stream.total_out});
     }
     (void)deflateEnd(&stream);
@@ -56,6 +56,8 @@ bl_response bl_response_new(bl_exchange *exchange) {
         {"WWW-Authenticate", answer->status == 401 ? "Bearer" : NULL},
         {"Retry-After", wait},
     };
+    /* Its size is what is counted, so it keeps no spare room. */
+    answer->body.data = bl_allocated(realloc(answer->body.data, answer->body.size + 1));
     bl_response made = {bl_allocated(MHD_create_response_from_buffer(
                             answer->body.size, answer->body.data, MHD_RESPMEM_MUST_FREE)),
                         answer->body.size};
@@ -88,7 +90,7 @@ bl_cache *bl_cache_new(void) {
 static void empty(bl_cache *cache, cache_slot *slot) {
     if (!slot->target)
         return;
-    cache->bytes -= slot->ready.size;
+    cache->bytes -= slot->ready.size + HEADER_BYTES;
     MHD_destroy_response(slot->ready.response);
     free(slot->target);
     *slot = (cache_slot){0};
@@ -119,5 +121,5 @@ void bl_cache_put(bl_cache *cache, const bl_exchange *exchange, bl_response resp
     while (cache->bytes > 0 && cache->bytes + response.size > CACHE_BYTES)
         empty(cache, &cache->slots[cache->hand++ % CACHE_SLOTS]);
     *slot = (cache_slot){bl_strdup(exchange->target), response};
-    cache->bytes += response.size;
+    cache->bytes += response.size + HEADER_BYTES;
 }
