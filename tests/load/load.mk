@@ -1,13 +1,11 @@
-# make soak [SOAK_SECONDS=600]     mixed load on a server; part of `make torture`
-# make bench-serve                 the server's speed beside nginx's and the disk's
+# make soak    mixed load on a server for SOAK_SECONDS; part of `make torture`
 
 SOAK_SECONDS ?= 600
 
-.PHONY: soak torture bench-serve
+.PHONY: soak
 torture: soak
 
 soak: all
-	@BUILD=$(abspath $(BUILD)) $(PYTHON) tests/load/soak.py $(SOAK_SECONDS)
-
-bench-serve: all
-	@BUILD=$(abspath $(BUILD)) $(PYTHON) tests/load/figures.py
+	@tools/scripts/packages install soak
+	@BUILD=$(abspath $(BUILD)) PYTHONPATH=$(abspath tests) $(PYTHON) -B \
+	    $(abspath tests/load/soak.py) $(SOAK_SECONDS)

@@ -1,69 +1,82 @@
-"""soak.py [SECONDS]: mixed load at 256 connections, by default for ten minutes.
+"""soak.py SECONDS: mixed load on `benchlog serve` at 256 connections, from wrk.
 
 It fails on any error but back-pressure, on growth in memory or descriptors, and unless the log
 passes an audit afterwards. Imports run beside the server, and some clients stall or vanish."""
 
+import json
 import os
 import re
 import statistics
 import sys
 import tempfile
 import time
+from pathlib import Path
 
-from traffic import SUBMISSIONS, Load, Served
+from harness import BENCHLOG, Log, Process, fiction, reference, wait_until
+from harness.api import Api, new_token
 
-from harness import fiction, wait_until
-from harness.api import Api
-
-CONNECTIONS = 256
-GROWTH_MIB = 48  # the cache of tiles may still be filling, up to 32 MiB
+WORKLOADS = [fiction.workload(rows) for rows in range(1, 2001)]
+GROWTH_MIB = 32  # the allocator's arenas settle slowly
 
 
-def steps(run):
-    """A quarter are submissions."""
-    for i, submission in enumerate(SUBMISSIONS):
+def plan(token):
+    """The lines for soak.lua. A quarter of the requests are submissions, each of a new run."""
+    run = reference.digest(fiction.run())
+    yield token
+    yield json.dumps(fiction.run(1234567, "soak", workloadDigest="%s")).replace("1234567", "%d")
+    for i, workload in enumerate(WORKLOADS):
         record = f"/api/v1/records/@{i}"
         files = ["/checkpoint", f"/tile/0/{i % 7:03}", f"/tile/entries/{i % 7:03}.p/{i % 255 + 1}"]
         answers = [record, f"{record}/proof", f"{record}/citation", "/api/v1/records?limit=5"]
         others = ["/", f"/records/{run}", f"/api/v1/records/{run}/group?limit=5", "/metrics"]
-        yield submission
+        yield f"POST {reference.digest(workload)}"
         yield from (f"GET {paths[i % len(paths)]}" for paths in (files, answers, others))
 
 
 def heap_mib(process):
     """Without the log's own pages, which are mapped and grow with it."""
-    with open(f"/proc/{process.pid}/status") as status:
-        return int(re.search(r"RssAnon:\s*(\d+)", status.read())[1]) / 1024
+    return int(re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) >> 10
 
 
 def descriptors(process):
     return len(os.listdir(f"/proc/{process.pid}/fd"))
 
 
-def main(folder, seconds=600):
-    with Served(f"{folder}/log", "--quiet", "--timeout", "5s") as server:
-        api = Api(server.url, server.token)
-        idle = descriptors(server)
-        run = api.submit(fiction.run()).json["entries"][0]["digest"]
-        heap, stalled = [], []
-        with Load(server.url, steps(run), CONNECTIONS, seconds, server.token, True) as load:
-            while load.so_far().status is None:
-                heap.append(heap_mib(server))
-                server.log.add(fiction.protocol(f"beside-{len(heap)}"))
-                api.begin_submission(fiction.protocol(f"vanished-{len(heap)}")).close()
-                stalled = [*stalled[-20:], api.open(api.head_of_submission("Content-Length: 9"))]
-                time.sleep(0.5)
-            figures = load.figures()
-        wait_until(lambda: descriptors(server) <= idle, "the descriptors to be closed")
-        server.stop(0)
+def soak(log, server, seconds):
+    """Returns wrk's last line, and the server's heap over time."""
+    api = Api(server.url, new_token(log))
+    Path("plan").write_text("\n".join(plan(api.token)))
+    script = Path(__file__).with_suffix(".lua")
+    options = ("-t1", "-c256", f"-d{seconds}s", "--timeout", "30s", "-s", script)
+    idle, heap, stalled = descriptors(server), [], []
+    with Process("wrk", *options, server.url, "plan") as load:
+        while load.so_far().status is None:
+            heap.append(heap_mib(server))
+            log.add(fiction.protocol(f"beside-{len(heap)}"))
+            api.begin_submission(fiction.protocol(f"vanished-{len(heap)}")).close()
+            stalled = [*stalled[-20:], api.open(api.head_of_submission("Content-Length: 9"))]
+            time.sleep(0.5)  # the pace of these, and of the samples
+        counts = load.wait().out.splitlines()[-1]
+    wait_until(lambda: descriptors(server) <= idle, "the descriptors to be closed")
+    return counts, heap
 
+
+def main(seconds):
+    log = Log.create("log")
+    log.add(*fiction.parts(), *WORKLOADS, fiction.run())
+    flags = ("--listen", "127.0.0.1:0", "--quiet", "--timeout", "5s")
+    with Process(BENCHLOG, "serve", "--log", log.path, *flags) as server:
+        counts, heap = soak(log, server, seconds)
+        server.stop(0)
+    answered, pressed, failed = map(int, counts.split())
     quarter = max(len(heap) // 4, 1)
     early, late = statistics.median(heap[quarter : 2 * quarter]), statistics.median(heap[-quarter:])
-    size = server.log.json("audit", timeout=3600)["size"]
-    print(f"{figures}\nheap {early:.0f} MiB early and {late:.0f} MiB late; {size:,} entries audited")
-    assert figures["errors"] == 0 and figures["requests"] > figures["pressed"]
-    assert late < early + GROWTH_MIB
+    print(f"{answered:,} requests answered, {pressed:,} asked to wait, {failed:,} failed")
+    print(f"heap: {early:.0f} MiB in the second quarter, {late:.0f} MiB in the last")
+    assert answered > 0 and failed == 0 and late < early + GROWTH_MIB
+    print(f"{log.json('audit', timeout=3600)['size']:,} entries audited")
 
 
-with tempfile.TemporaryDirectory() as scratch:
-    main(scratch, *sys.argv[1:])
+with tempfile.TemporaryDirectory(prefix="benchlog-soak-") as folder:
+    os.chdir(folder)
+    main(int(sys.argv[1]))
