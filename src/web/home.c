@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "query/find.h"
 #include "view/sheet.h"
+#include "view/words.h"
 
 #define RECENT_ENTRIES 10
 #define GROWTH_POINTS 80
@@ -40,10 +41,9 @@ static bl_status sample_heads(const bl_visit *visit, uint64_t heads, bl_plot *pl
         uint64_t position = i * (heads - 1) / (count - 1);
         BL_TRY(bl_head_get(visit->view->txn, visit->arena, position, &head, error));
         uint64_t size = head.checkpoint.tree.size;
-        *BL_PUSH(&plot->points) =
-            (bl_plot_point){position, (double)size,
-                            bl_arena_printf(visit->arena, "%.*s: %s", BL_DATE_SIZE,
-                                            bl_time_format(head.time).text, bl_grouped(size).text)};
+        const char *label = bl_arena_printf(visit->arena, "%s: %s entries",
+                                            bl_time_format(head.time).text, bl_grouped(size).text);
+        *BL_PUSH(&plot->points) = (bl_plot_point){position, (double)size, label};
     }
     return BL_OK;
 }
@@ -56,8 +56,8 @@ static bl_status put_growth(const bl_visit *visit, bl_error *error) {
     bl_plot plot = {0};
     bl_status status = sample_heads(visit, heads, &plot, error);
     if (status == BL_OK) {
-        plot.from = plot.points.items[0].label;
-        plot.to = plot.points.items[plot.points.count - 1].label;
+        plot.from = bl_day_text(arena, plot.points.items[0].label);
+        plot.to = bl_day_text(arena, plot.points.items[plot.points.count - 1].label);
         plot.caption =
             bl_arena_printf(arena, "entries at each of %s checkpoints", bl_grouped(heads).text);
         bl_json_put(visit->model, "plot", bl_plot_figure(arena, &plot));

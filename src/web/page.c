@@ -59,11 +59,29 @@ static void label_cells(bl_arena *arena, const cJSON *table) {
     }
 }
 
+static void mark_digests(bl_arena *arena, const cJSON *rows) {
+    cJSON *row = NULL;
+    cJSON_ArrayForEach (row, rows)
+        if (bl_slice_starts(bl_str(bl_json_text(row, "text")), "sha256:"))
+            bl_json_put_bool(arena, row, "code", true);
+}
+
+/* Titles are often one long identifier, which a line may break in after each underscore. */
+static void split_title(bl_arena *arena, cJSON *sheet) {
+    cJSON *parts = bl_json_put_array(arena, sheet, "titleParts");
+    bl_slice rest = bl_str(bl_json_text(sheet, "title")), part;
+    while (bl_take_until(&rest, '_', &part))
+        bl_json_put_text(arena, parts, NULL, bl_arena_printf(arena, "%.*s_", BL_SLICE_ARGS(part)));
+    bl_json_put(parts, NULL, bl_json_new_text(arena, rest));
+}
+
 cJSON *bl_sheet_put(const bl_visit *visit, cJSON *sheet) {
     const cJSON *section = NULL;
     cJSON_ArrayForEach (section, bl_json_get(sheet, "sections")) {
+        mark_digests(visit->arena, bl_json_get(section, "rows"));
         label_cells(visit->arena, bl_json_get(section, "table"));
     }
+    split_title(visit->arena, sheet);
     if (!bl_json_get(visit->model, "title"))
         bl_json_put_text(visit->arena, visit->model, "title", bl_json_text(sheet, "title"));
     return bl_json_put(visit->model, "sheet", sheet);

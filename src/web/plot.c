@@ -2,11 +2,12 @@
 
 #include "base/text.h"
 #include "view/words.h"
+#include "json/number.h"
 
 #include <math.h>
 
 #define MOST_STEPS 4
-#define CROWD 40              /* more points than this are drawn small */
+#define CROWD 24              /* more points than this make a curve, and fewer stand on stems */
 #define LOGARITHMIC_SPREAD 30 /* beyond this ratio, a linear axis would flatten the best runs */
 
 /* From low * step to high * step, in values or in their logarithms. */
@@ -42,18 +43,29 @@ static double percent(double part, double whole) {
     return round(part / whole * 1e4) / 100;
 }
 
+static bool is_time(const char *unit) {
+    return strcmp(unit, "ns") == 0 || strcmp(unit, "s") == 0;
+}
+
+/* Times keep their unit, which varies along the axis. The caption names any other. */
+static const char *tick_text(bl_arena *arena, double value, const char *unit) {
+    if (unit && value != 0 && is_time(unit)) {
+        bl_slice rest = bl_str(bl_quantity_text(arena, value, unit));
+        (void)bl_take_number(&rest, &value);
+        return bl_arena_printf(arena, "%g%s", value, rest.data);
+    }
+    return value >= 1000 && value < 1e9
+               ? bl_arena_printf(arena, "%s", bl_grouped((uint64_t)value).text)
+               : bl_arena_printf(arena, "%g", value);
+}
+
 static void put_ticks(bl_arena *arena, cJSON *ticks, const axis *y, const char *unit) {
     for (int i = 0; i <= (int)(y->high - y->low); i++) {
         double value = (y->high - i) * y->step;
         value = y->logarithmic ? pow(10, value) : value;
         cJSON *tick = bl_json_put_object(arena, ticks, NULL);
         bl_json_put_number(arena, tick, "y", percent(i, y->high - y->low));
-        if (!isfinite(value))
-            continue;
-        if (unit && value != 0)
-            bl_json_put_text(arena, tick, "text", bl_quantity_text(arena, value, unit));
-        else
-            bl_json_put_text(arena, tick, "text", bl_grouped((uint64_t)value).text);
+        bl_json_put_text(arena, tick, "text", isfinite(value) ? tick_text(arena, value, unit) : "");
     }
 }
 
@@ -76,6 +88,7 @@ cJSON *bl_plot_figure(bl_arena *arena, const bl_plot *plot) {
     size_t count = plot->points.count;
     cJSON *figure = bl_json_new(arena, cJSON_Object);
     bl_json_put_text(arena, figure, "caption", plot->caption);
+    bl_json_put_text(arena, figure, "unit", plot->unit && !is_time(plot->unit) ? plot->unit : NULL);
     bl_json_put_text(arena, figure, "from", plot->from);
     bl_json_put_text(arena, figure, "to", plot->to);
     bl_json_put_bool(arena, figure, "logarithmic", y.logarithmic);
@@ -114,9 +127,9 @@ void bl_group_figure_put(bl_arena *arena, cJSON *model, const cJSON *group) {
         plot.marked = &point;
     plot.from = last > 1 ? "best" : NULL;
     plot.to = last > 1 ? "worst" : NULL;
-    plot.caption = bl_arena_printf(arena, "%s · %s of %s run%s", bl_json_text(group, "metric"),
-                                   bl_json_text(group, "statistic"), bl_grouped(last).text,
-                                   last > 1 ? "s" : "");
+    plot.caption =
+        bl_arena_printf(arena, "%s run%s, by %s · %s", bl_grouped(last).text, last > 1 ? "s" : "",
+                        bl_json_text(group, "metric"), bl_json_text(group, "statistic"));
     bl_json_put(model, "plot", bl_plot_figure(arena, &plot));
     free(plot.points.items);
 }

@@ -35,10 +35,10 @@ async function recheck() {
     verdict === "unchecked" && outcome.result !== "undecided";
   const aside = outcome.lines.filter(isAside);
   const source = ownKey
-    ? "In this browser, with the key that you gave."
-    : "In this browser, but with a key that came from this same server.";
+    ? "Checked in this browser, with the key that you gave."
+    : "Checked in this browser, but with a key that came from this same server.";
   return [
-    verdictHeading(outcome),
+    verdictHeading(outcome, `Verified with ${ownKey ? "your" : "the server’s"} key`),
     outcome.result === "undecided" ? [] : element("p", "quiet", source),
     stepList(outcome.lines.filter((line) => !isAside(line))),
     aside.length ? element("details", "", element("summary", "", "Not checked"), stepList(aside)) : [],

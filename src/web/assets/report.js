@@ -2,7 +2,6 @@
 /** @import { Line } from "./check.js" */
 /** @import { Outcome } from "./verify.js" */
 
-const HEADINGS = { holds: "Verified", fails: "Failed: do not rely on this", undecided: "Not checked" };
 const ORDER = ["fault", "finding", "checked", "unchecked"];
 
 /** Characters that would act on the text around them appear as escapes. @param {string} text */
@@ -34,10 +33,11 @@ export function stepList(lines) {
   return element("ul", "steps", ...sorted.map(step));
 }
 
-/** @param {Outcome} outcome */
-export function verdictHeading({ result, facts }) {
+/** @param {Outcome} outcome @param {string} holds the heading if all is well */
+export function verdictHeading({ result, facts }, holds) {
   const isWithdrawn = facts.state === "retracted" || facts.state === "superseded";
-  const text = isWithdrawn ? `Logged, but ${facts.state}` : HEADINGS[result];
+  const headings = { holds, fails: "Failed: do not rely on this", undecided: "Not checked" };
+  const text = isWithdrawn ? `Logged, but ${facts.state}` : headings[result];
   const heading = element("p", `verdict ${isWithdrawn ? "finding" : result}`, text);
   heading.dataset.result = result;
   return heading;

@@ -17,7 +17,7 @@ async function cardOf(file) {
     return card;
   }
   const outcome = await verify(new Uint8Array(bytes), trustField.value);
-  card.append(verdictHeading(outcome));
+  card.append(verdictHeading(outcome, "Verified"));
   if (outcome.facts.title) card.append(element("h2", "", outcome.facts.title));
   card.append(stepList(outcome.lines));
   return card;
