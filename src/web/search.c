@@ -7,18 +7,19 @@
 
 #include <inttypes.h>
 
-/* A digest, an index, an external id or a permalink leads straight to its record. A name does not,
- * since other records may mention it. */
-static bl_status follow_ref(bl_visit *visit, const char *text, bool has_results, bl_error *error) {
+/* Text that is also a REF leads to its record. It is only offered where there is more to show,
+ * since "b200" is as much a GPU as the start of a digest. */
+static bl_status follow_ref(bl_visit *visit, const char *text, bool only_offer, bl_error *error) {
+    bl_arena *arena = visit->arena;
     bl_logged entry;
-    bl_status status = bl_ref_resolve(visit->view, visit->arena, text, &entry, error);
+    bl_status status = bl_ref_resolve(visit->view, arena, text, &entry, error);
     if (status != BL_OK)
-        return status == BL_NO && (has_results || bl_error_is(error, "not-found")) ? BL_OK : status;
-    if (text[0] == '@')
-        visit->redirect = bl_arena_printf(visit->arena, "records/@%" PRIu64, entry.index);
-    else if (!entry.record.name || strcmp(entry.record.name, text) != 0)
-        visit->redirect =
-            bl_arena_printf(visit->arena, "records/%s", bl_digest_text(&entry.record.digest).text);
+        return status == BL_NO && (only_offer || bl_error_is(error, "not-found")) ? BL_OK : status;
+    const char *path = text[0] == '@' ? bl_arena_printf(arena, "records/@%" PRIu64, entry.index)
+                                      : bl_arena_printf(arena, "records/%s",
+                                                        bl_digest_text(&entry.record.digest).text);
+    bl_json_put_text(arena, visit->model, "named", path);
+    visit->redirect = only_offer ? NULL : path;
     return BL_OK;
 }
 
@@ -61,6 +62,7 @@ bl_status bl_search_page(bl_visit *visit, bl_error *error) {
     bl_json_put_text(visit->arena, visit->model, "title", "Search");
     bl_sheet_put(visit, bl_sheet_of_find(visit->arena, answer));
     bl_json_put(visit->model, "found", answer);
-    bool has_results = cJSON_GetArraySize(bl_json_get(answer, "results")) > 0;
-    return filter.text ? follow_ref(visit, filter.text, has_results, error) : BL_OK;
+    bool only_offer = bl_json_get(answer, "results")->child ||
+                      cJSON_IsTrue(bl_json_get(visit->model, "narrowed"));
+    return filter.text ? follow_ref(visit, filter.text, only_offer, error) : BL_OK;
 }

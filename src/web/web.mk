@@ -1,11 +1,15 @@
-# Builds the one-file verifier, and embeds it with the templates and assets.
+# Joins the scripts, builds the one-file verifier, and embeds these with the templates and assets.
 
 WEB_TEMPLATES := $(sort $(wildcard src/web/templates/*))
-WEB_ASSETS := $(sort $(wildcard src/web/assets/*))
+WEB_ASSETS := $(sort $(wildcard src/web/assets/*)) $(BUILD)/gen/page.js $(BUILD)/verify.html
 GENERATED += $(BUILD)/gen/web-files.c
 
-$(BUILD)/verify.html: src/web/inline.sh src/web/verify.html $(WEB_ASSETS)
-	$(call say,GEN) sh src/web/inline.sh src/web/verify.html >$@
+$(BUILD)/gen/%.js: src/web/scripts/%.js src/web/bundle.sh $(wildcard src/web/scripts/*)
+	$(call say,GEN) sh src/web/bundle.sh $< >$@
 
-$(BUILD)/gen/web-files.c: src/web/embed.sh $(WEB_TEMPLATES) $(WEB_ASSETS) $(BUILD)/verify.html
-	$(call say,GEN) sh src/web/embed.sh '$(WEB_TEMPLATES)' '$(WEB_ASSETS) $(BUILD)/verify.html' >$@
+$(BUILD)/verify.html: src/web/inline.sh src/web/verify.html src/web/assets/style.css \
+                      $(BUILD)/gen/verifier.js
+	$(call say,GEN) sh $^ >$@
+
+$(BUILD)/gen/web-files.c: src/web/embed.sh $(WEB_TEMPLATES) $(WEB_ASSETS)
+	$(call say,GEN) sh $< '$(WEB_TEMPLATES)' '$(WEB_ASSETS)' >$@

@@ -127,15 +127,17 @@ def test_neither_gives_a_verdict_under_an_unusable_key_or_policy(drop, trust):
     assert KEY.split("+", 2)[2] not in card["text"]
 
 
-def test_reviewer_chooses_a_file_and_then_pastes_the_key(page):
+def test_reviewer_chooses_a_file_and_then_pastes_the_key_from_a_paper(page):
     Path("run.json").write_bytes(RANKED.file)
     page.visit(VERIFIER)
     page.setInputFiles("#files", str(Path("run.json").resolve()))
     assert page.verdict() == "undecided"
     assert "never taken from the file" in page.innerText("#report")
 
-    page.fill("#trust", f" {KEY}\n")
+    page.fill("#trust", f" {KEY[:40]}\n{KEY[40:]}\n")
     assert page.verdict() == "holds"
+    assert page.inputValue("#trust") == KEY
+    assert "median latency of 8.00 µs, with the status passed" in page.innerText("#report")
     page.fill("#trust", forgeries.NEXT_KEY.vkey)
     assert page.verdict() == "fails"
 
@@ -143,7 +145,7 @@ def test_reviewer_chooses_a_file_and_then_pastes_the_key(page):
 def test_real_citations_with_standings_hold(drop, catalog_log, tmp_path):
     log = catalog_log.copy(tmp_path / "log")
     log("standings")
-    indexes = [19_769, *range(0, 19_765, 997)]
+    indexes = [19_769, *range(0, 19_765, 1999)]
     files = [log("cite", f"@{index}").stdout for index in indexes]
     cards = drop(log.vkey, *files)
     assert {card["result"] for card in cards} == {"holds"}

@@ -13,11 +13,11 @@ import { checkCheckpoint } from "./trust.js";
 /** @typedef {{ verdict: Verdict, code: string, message: string }} Line */
 
 /**
- * @typedef {object} Facts what a file proves, named as in `benchlog-verify --json`
+ * @typedef {object} Facts what a file proves of its subject
  * @property {string} [digest]
  * @property {string} [title]
+ * @property {string} [claim] a run's primary measurement and status
  * @property {string} [state]
- * @property {number} [rank]
  */
 
 /** @param {bigint} seconds */
@@ -74,8 +74,11 @@ export class Check {
     this.facts.title = textAt(entry.manifest, "metadata.title") ?? name;
     this.say("checked", "digest", entry.digest);
     this.say("checked", "record", `entry ${grouped(entry.index)} is the ${entry.kind} ${name}`);
-    if (measure)
-      this.say("unchecked", "measurement", `whether the published ${measureText(measure)} is true`);
+    if (measure) {
+      const status = textAt(entry.manifest, "spec.status");
+      this.facts.claim = `${measureText(measure)}, with the status ${status}`;
+      this.say("unchecked", "measurement", "whether what was published is true");
+    }
     this.say("unchecked", "schema", "that each field is valid; benchlog-verify checks that too");
   }
 }

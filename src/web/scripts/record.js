@@ -123,7 +123,9 @@ export function measureOf({ kind, manifest }) {
     first = { metric: "latency", statistic, unit: "ns", value };
   }
   const value = valueAt(first, "value");
-  const [metric, statistic, unit] = ["metric", "statistic", "unit"].map((key) => textAt(first, key));
+  const [metric, statistic, unit] = ["metric", "statistic", "unit"].map((key) =>
+    textAt(first, key),
+  );
   return metric && statistic && unit && typeof value === "number"
     ? { metric, statistic, unit, value }
     : null;

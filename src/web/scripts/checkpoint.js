@@ -26,7 +26,7 @@ function readSignature(line) {
   return { name, id: hex(bytes.slice(0, 4)), body: bytes.slice(4) };
 }
 
-/** Reads the form alone; nothing in it is trusted yet. @param {string} note @returns {Checkpoint} */
+/** Reads the form; nothing in it is trusted yet. @param {string} note @returns {Checkpoint} */
 export function readCheckpoint(note) {
   if (utf8(note).length > MAX_NOTE) throw malformed("it is larger than the limit of 1 MiB");
   if (/[\0-\t\v-\x1f]/.test(note)) throw malformed("it holds control characters");

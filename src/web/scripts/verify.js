@@ -87,7 +87,11 @@ export async function verify(file, trustText) {
   } catch (error) {
     if (!(error instanceof Fault)) {
       const message = error instanceof Undecided ? error.message : String(error);
-      return { result: "undecided", lines: [{ verdict: "unchecked", code: "", message }], facts: {} };
+      return {
+        result: "undecided",
+        lines: [{ verdict: "unchecked", code: "", message }],
+        facts: {},
+      };
     }
     return failure(error);
   }

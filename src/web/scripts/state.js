@@ -65,11 +65,18 @@ async function checkRow(run, row, size, count) {
   return { size, index, state, ...place };
 }
 
-/** Null if the policy is unknown. @param {Check} check @param {Entry} run @param {JsonObject} object */
+/**
+ * Null if the policy is unknown.
+ * @param {Check} check @param {Entry} run @param {JsonObject} object
+ */
 async function checkStanding(check, run, object) {
   const { index, manifest, proof, row, rowIndex, rowProof } = readMembers(object, "the standing", {
-    ...{ index: WHOLE, manifest: OBJECT, proof: PROOF },
-    ...{ row: OBJECT, rowIndex: WHOLE, rowProof: PROOF },
+    index: WHOLE,
+    manifest: OBJECT,
+    proof: PROOF,
+    row: OBJECT,
+    rowIndex: WHOLE,
+    rowProof: PROOF,
   });
   const { kind } = await check.entry(utf8(canonical(manifest)), index, proof);
   const spec = (/** @type {string} */ key) => valueAt(manifest, `spec.${key}`);
@@ -102,7 +109,11 @@ function sayCorrection(check, correction) {
   const state = STATES[forceOf(correction)];
   const by = referenceOf(correction, "replacement");
   const reason = textAt(correction.manifest, "spec.reason");
-  check.say("checked", "state", `${state}, by the Correction at index ${grouped(correction.index)}`);
+  check.say(
+    "checked",
+    "state",
+    `${state}, by the Correction at index ${grouped(correction.index)}`,
+  );
   check.say(
     "finding",
     state,
@@ -118,7 +129,23 @@ function sayRow(check, { size, rank, of = 0 }) {
   const place = rank ? `rank ${grouped(rank)} of ${grouped(of)}` : "no rank";
   check.say("checked", "standing", `the log asserts ${place} ${when}`);
   if (rank) check.say("unchecked", "rank", "that the log ranked honestly; an audit recomputes it");
-  check.facts.rank = rank;
+}
+
+/** @param {Check} check @param {Entry[]} corrections @param {Row | null | undefined} row */
+function sayState(check, corrections, row) {
+  const cause = corrections.toSorted((a, b) => forceOf(b) - forceOf(a))[0];
+  if (cause && forceOf(cause) >= (row?.state ?? 0)) {
+    check.facts.state = STATES[forceOf(cause)];
+    sayCorrection(check, cause);
+  } else if (row) {
+    const state = (check.facts.state = STATES[row.state]);
+    const asserted = `the log asserts that the run was ${state} at size ${grouped(row.size)}`;
+    check.say("checked", "state", asserted);
+    if (row.state > 0) check.say("finding", state, `this run was ${state}`);
+  } else {
+    const cannot = "this file cannot show a rank or rule out a retraction";
+    check.say("unchecked", "state", `unknown: without a standing, ${cannot}`);
+  }
 }
 
 /**
@@ -134,23 +161,15 @@ export async function checkState(check, subject, corrections, standing) {
     !row || overriding.every((correction) => correction.index > row.size),
     "the log signed a row that hides an earlier Correction",
   );
-  const cause = corrections.toSorted((a, b) => forceOf(b) - forceOf(a))[0];
-  if (cause && forceOf(cause) >= (row?.state ?? 0)) {
-    check.facts.state = STATES[forceOf(cause)];
-    sayCorrection(check, cause);
-  } else if (row) {
-    const state = (check.facts.state = STATES[row.state]);
-    const asserted = `the log asserts that the run was ${state} at size ${grouped(row.size)}`;
-    check.say("checked", "state", asserted);
-    if (row.state > 0) check.say("finding", state, `this run was ${state}`);
-  } else {
-    check.facts.state = "unknown";
-    const cannot = "this file cannot show a rank or rule out a retraction";
-    check.say("unchecked", "state", `unknown: without a standing, ${cannot}`);
-  }
+  sayState(check, corrections, row);
   if (!row) return;
   if (row.index < subject.index)
-    check.say("finding", "relabel", `first logged at index ${grouped(row.index)}, with other metadata`);
+    check.say(
+      "finding",
+      "relabel",
+      `first logged at index ${grouped(row.index)}, with other metadata`,
+    );
   if (overriding.length === 0) sayRow(check, row);
-  else check.say("unchecked", "standing", "the row is out of date: a later Correction overrides it");
+  else
+    check.say("unchecked", "standing", "the row is out of date: a later Correction overrides it");
 }

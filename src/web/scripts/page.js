@@ -1,7 +1,7 @@
 /** What scripts add to a served page: copy buttons, and the recheck of a record's proof. */
 import { Fault, utf8 } from "./bytes.js";
 import { namesAnother } from "./citation.js";
-import { byId, element, refresher, stepList, verdictHeading } from "./report.js";
+import { byId, element, refresher, stepLists, trustIn, verdictHeading } from "./report.js";
 import { failure, verify } from "./verify.js";
 
 /** @param {Element} button @param {Element} source */
@@ -28,20 +28,16 @@ async function checkOwnCitation(key) {
 }
 
 async function recheck() {
-  const ownKey = byId("trust", HTMLTextAreaElement).value.trim();
+  const ownKey = await trustIn(byId("trust", HTMLTextAreaElement));
   const serverKey = byId("server-key", HTMLElement).textContent ?? "";
   const outcome = await checkOwnCitation(ownKey || serverKey);
-  const isAside = (/** @type {{ verdict: string }} */ { verdict }) =>
-    verdict === "unchecked" && outcome.result !== "undecided";
-  const aside = outcome.lines.filter(isAside);
   const source = ownKey
     ? "Checked in this browser, with the key that you gave."
     : "Checked in this browser, but with a key that came from this same server.";
   return [
     verdictHeading(outcome, `Verified with ${ownKey ? "your" : "the server’s"} key`),
     outcome.result === "undecided" ? [] : element("p", "quiet", source),
-    stepList(outcome.lines.filter((line) => !isAside(line))),
-    aside.length ? element("details", "", element("summary", "", "Not checked"), stepList(aside)) : [],
+    stepLists(outcome, { open: false }),
   ].flat();
 }
 

@@ -1,6 +1,7 @@
 /** Shows the outcome of a verification. Text from a file only ever becomes text nodes. */
 /** @import { Line } from "./check.js" */
 /** @import { Outcome } from "./verify.js" */
+import { readTrust } from "./trust.js";
 
 const ORDER = ["fault", "finding", "checked", "unchecked"];
 
@@ -26,11 +27,36 @@ export function byId(id, type) {
 }
 
 /** @param {Line[]} lines */
-export function stepList(lines) {
+function stepList(lines) {
   const sorted = lines.toSorted((a, b) => ORDER.indexOf(a.verdict) - ORDER.indexOf(b.verdict));
   const step = (/** @type {Line} */ { verdict, code, message }) =>
     element("li", verdict, element("b", "", code), " ", message);
   return element("ul", "steps", ...sorted.map(step));
+}
+
+/**
+ * Each step, and then what was not checked.
+ * @param {Outcome} outcome @param {{ open: boolean }} disclosure of the latter
+ */
+export function stepLists({ result, lines }, disclosure) {
+  if (result !== "holds") return [stepList(lines)];
+  const unchecked = lines.filter(({ verdict }) => verdict === "unchecked");
+  const more = element("details", "", element("summary", "", "Not checked"), stepList(unchecked));
+  const steps = stepList(lines.filter(({ verdict }) => verdict !== "unchecked"));
+  return [steps, Object.assign(more, disclosure)];
+}
+
+/**
+ * The key or policy in a field. A key that a paper's line breaks have split is first joined, in
+ * the field itself; its check digits tell whether that is what it was.
+ * @param {HTMLTextAreaElement} field
+ */
+export async function trustIn(field) {
+  const typed = field.value;
+  const joined = typed.replace(/\s/g, "");
+  const isSplitKey = joined !== typed.trim() && (await readTrust(joined).catch(() => null));
+  if (isSplitKey && field.value === typed) field.value = joined;
+  return isSplitKey ? joined : typed.trim();
 }
 
 /** @param {Outcome} outcome @param {string} holds the heading if all is well */

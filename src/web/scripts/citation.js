@@ -67,7 +67,11 @@ function checkOperations(check, entries, run) {
     .map((reference) => follow(entries, run, reference))
     .map((entry) => entry && referenceOf(entry, "operation"));
   if (new Set(operations.filter(Boolean)).size > 1)
-    check.say("finding", "operation-mismatch", "its implementation is for another operation than its workload");
+    check.say(
+      "finding",
+      "operation-mismatch",
+      "its implementation is for another operation than its workload",
+    );
 }
 
 /**
