@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 HERE = Path(__file__).parent
+PHONE = {"width": 320, "height": 640}
 
 
 class Driver:
@@ -25,7 +26,7 @@ class Driver:
 
     def open(self, **options):
         """A Page in a browser context of its own, with Playwright's options for one."""
-        return Page(self, self.ask(open={"locale": "en-US", **options}))
+        return Page(self, self.ask(open={"viewport": PHONE, **options}))
 
 
 class Page:
@@ -48,6 +49,9 @@ class Page:
 
     def texts(self, selector):
         return self.chain(["locator", selector], ["allInnerTexts"])
+
+    def box(self, selector):
+        return self.chain(["locator", selector], ["boundingBox"])
 
     def verdict(self):
         """Waits for the verifier: "holds", "fails" or "undecided"."""

@@ -2,18 +2,19 @@
 
 import json
 import re
-import urllib.parse
-import urllib.request
 from pathlib import Path
+from urllib.parse import quote, urljoin
 
 import pytest
 from harness import BENCHLOG, Log, Process, benchlog_verify, fiction, forgeries
+from harness.api import Api, new_token
 from harness.reference import digest
 
 pytestmark = [pytest.mark.plain, pytest.mark.xdist_group("browser")]
 
 HOSTILE = """<img src=x onerror="window.hit=1">"'></pre></textarea>{{title}}&amp;\u202e"""
 SHOWN = HOSTILE.replace("\u202e", "\\u202e")
+UNFOLD = "document.querySelectorAll('details').forEach((one) => (one.open = true))"
 
 FIRST, SECOND, WITHDRAWN = (fiction.run(ns) for ns in (7000, 8000, 9000))
 LONE = fiction.run(5000, workload=fiction.workload(64))
@@ -29,7 +30,7 @@ def site(tmp_path_factory):
     log("retract", digest(WITHDRAWN), "--reason", f"unlocked clocks {HOSTILE}")
     log("attest", digest(NASTY), "--type", "issue", "--author", "<b>", "--note", HOSTILE)
     log("standings")
-    log.token = log("token", "add", "robin").out.strip()
+    log.token = new_token(log, "robin")
     with Process(BENCHLOG, "serve", "--log", log.path, "--listen", "127.0.0.1:0") as server:
         log.url = server.url
         yield log
@@ -95,11 +96,11 @@ def test_record_page_fails_a_proof_that_is_altered_or_of_another_record(page, si
 def test_citation_downloads_and_each_format_copies(open_page, site):
     page = open_page(permissions=["clipboard-read", "clipboard-write"])
     page.visit(permalink(site, SECOND))
-    with urllib.request.urlopen(page.evaluate("document.querySelector('[download]').href")) as reply:
-        Path("run.json").write_bytes(reply.read())
+    link = urljoin("/records/", page.getAttribute("#cite [download]", "href"))
+    Path("run.json").write_bytes(Api(site.url).get(link).body)
     assert "rank 2 of 3" in benchlog_verify("--trust", site.trust, "run.json").out
 
-    page.evaluate("document.querySelectorAll('details').forEach((one) => (one.open = true))")
+    page.evaluate(UNFOLD)
     for name in ("json", "text", "markdown", "bibtex", "csl-json"):
         page.press(f"[data-copy]:has(+ #cite-{name})", "Enter")
         page.innerText(f"[data-copy]:has(+ #cite-{name}):text('Copied')")
@@ -111,8 +112,7 @@ def test_citation_downloads_and_each_format_copies(open_page, site):
 def test_retraction_is_a_banner_above_the_title(page, site):
     page.visit(permalink(site, WITHDRAWN))
     assert re.match(r"RETRACTED: unlocked clocks", page.innerText("[role=alert]"))
-    top = lambda selector: page.chain(["locator", selector], ["boundingBox"])["y"]
-    assert top("[role=alert]") < top("h1")
+    assert page.box("[role=alert]")["y"] < page.box("h1")["y"]
     assert page.innerText("#report .verdict") == "Logged, but retracted"
     assert page.texts(".plot .marked") == []
 
@@ -135,7 +135,8 @@ def test_links_lead_to_references_the_comparison_and_the_group(plain_page, site)
 @pytest.mark.parametrize("run, points, place", [(LONE, 1, 0), (SECOND, 3, 1)], ids=["1", "3"])
 def test_plot_marks_this_run_among_its_group(page, site, run, points, place):
     page.visit(permalink(site, run))
-    centres = "[...document.querySelectorAll('%s circle')].map((c) => [c.cx, c.cy].map((n) => n.baseVal.value))"
+    centres = """[...document.querySelectorAll("%s circle")]
+        .map((dot) => [dot.cx.baseVal.value, dot.cy.baseVal.value])"""
     dots = page.evaluate(centres % ".plot .points")
     assert len(dots) == points
     assert page.evaluate(centres % ".plot .marked") == [dots[place]]
@@ -193,30 +194,30 @@ def test_read_only_server_offers_no_form(plain_page, site, serve):
     assert "read-only" in plain_page.textContent("#notes")
 
 
-def every_page(site):
-    nasty, text = digest(NASTY), urllib.parse.quote(HOSTILE, safe="")
-    paths = ["", "search", f"search?text={text}", f"records/{text}", f"records/{nasty}"]
-    paths += [f"records/{digest(WITHDRAWN)}", f"groups/{nasty}", f"compare/{nasty}?with={digest(LONE)}"]
-    return [f"{site.url}/{path}" for path in paths]
+@pytest.mark.parametrize(
+    "path",
+    ["", "search?text={text}", "records/{text}", "records/{nasty}", "records/{withdrawn}"]
+    + ["groups/{nasty}", "compare/{nasty}?with={lone}"],
+)
+def test_hostile_text_stays_text_and_fits_a_phone(page, site, path):
+    runs = {"nasty": digest(NASTY), "withdrawn": digest(WITHDRAWN), "lone": digest(LONE)}
+    page.visit(f"{site.url}/{path.format(text=quote(HOSTILE, safe=''), **runs)}")
+    page.evaluate(UNFOLD)
+    assert page.evaluate("[window.hit, document.images.length]") == [None, 0]
+    assert "\u202e" not in page.content()
+    assert SHOWN in page.innerText("main")
+    assert page.evaluate("document.documentElement.scrollWidth") == page.viewportSize()["width"]
+    if path == "records/{nasty}":
+        assert page.verdict() == "holds"
 
 
-def test_hostile_text_stays_text(page, site):
-    for url in every_page(site):
-        page.visit(url)
-        assert page.evaluate("[window.hit, document.images.length]") == [None, 0]
-        assert "\u202e" not in page.content()
-        assert "<img src=x" in page.innerText("main") or page.inputValue("[name=text]") == SHOWN
-    page.visit(permalink(site, NASTY))
-    assert page.innerText("h1") == SHOWN
-    assert page.verdict() == "holds"
-
-
-def test_nothing_overflows_a_phone(open_page, site):
-    page = open_page(viewport={"width": 320, "height": 640}, colorScheme="dark")
-    for url in [*every_page(site), f"{site.url}/verify"]:
-        page.visit(url)
-        page.evaluate("document.querySelectorAll('details').forEach((one) => (one.open = true))")
-        assert page.evaluate("document.documentElement.scrollWidth") == 320, url
+def test_wide_dark_screen_gets_a_dark_page_with_the_proof_beside_the_title(open_page, site):
+    page = open_page(viewport={"width": 1280, "height": 720}, colorScheme="dark")
+    page.visit(permalink(site, SECOND))
+    title, proof = (page.box(selector) for selector in ("h1", "#proof"))
+    assert proof["x"] > title["x"] + title["width"] and proof["y"] < title["y"]
+    background = page.evaluate("getComputedStyle(document.body).backgroundColor")
+    assert max(map(int, re.findall(r"\d+", background))) < 64
 
 
 def test_home_page_shows_the_key_the_head_and_the_newest_entries(plain_page, site):
@@ -227,7 +228,8 @@ def test_home_page_shows_the_key_the_head_and_the_newest_entries(plain_page, sit
     assert plain_page.texts("#head code") == [site.vkey, root]
     assert plain_page.textContent("#head pre") == note
     assert plain_page.texts("td[data-label=entry]")[0] == f"@{int(size) - 1}"
-    assert len(plain_page.texts("#growth circle")) == len(site.json("checkpoint", "--list")["checkpoints"])
+    heads = site.json("checkpoint", "--list")["checkpoints"]
+    assert len(plain_page.texts("#growth circle")) == len(heads)
 
 
 def test_search_lists_matches_and_takes_a_digest_to_its_record(plain_page, site):

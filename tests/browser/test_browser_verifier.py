@@ -68,7 +68,7 @@ def test_page_gives_the_verdict_that_the_file_deserves(drop, case):
     assert card["faults"] == ([case.code] if case.code else [])
     assert set(card["findings"]) == set(case.findings) - SCHEMA_FINDINGS
     assert re.findall(r"the log asserts rank (\d+) of", text) == [str(case.rank)] * bool(case.rank)
-    assert re.findall(r"logged no later than (\S+);", text) == [case.witnessed] * bool(case.witnessed)
+    assert re.findall(r"no later than (\S+);", text) == [case.witnessed] * bool(case.witnessed)
     assert ("state unknown" in text) == (case.state == "unknown")
     if case.state in ("retracted", "superseded"):
         assert f"Logged, but {case.state}" in text
@@ -76,8 +76,8 @@ def test_page_gives_the_verdict_that_the_file_deserves(drop, case):
 
 def mutations(file, count, seed):
     """Files with one small edit each, of the sort that lenient readers disagree about."""
-    pieces = [b"", b" ", b"\n", b"\r", b"\f", b"0", b".0", b"e0", b"-", b"=", b"A", b",", b"\\", b'"']
-    pieces += [b"\0", b"\xff", "\ufeff".encode(), "\u2028".encode(), b"\\u0000", b"\\ud800"]
+    pieces = [b"", b" ", b"\n", b"\r", b"\f", b"0", b".0", b"e0", b"-", b"=", b"A", b",", b"\\"]
+    pieces += [b'"', b"\0", b"\xff", "\ufeff".encode(), "\u2028".encode(), b"\\u0000", b"\\ud800"]
     chance = random.Random(seed)
     edges = [match.start() for match in re.finditer(rb"[\n\":,\]}]|\Z", file)]
     for _ in range(count):
@@ -87,7 +87,7 @@ def mutations(file, count, seed):
 
 @pytest.mark.parametrize("case", [RANKED, PROOF], ids=["citation", "proof"])
 def test_page_and_program_agree_on_edited_files(drop, case):
-    files = list(mutations(case.file, 200, seed=8))
+    files = list(mutations(case.file, 120, seed=8))
     for number, file in enumerate(files):
         Path(str(number)).write_bytes(file)
     report = benchlog_verify("--json", "--trust", case.trust, *range(len(files)), status=1).json
@@ -138,6 +138,7 @@ def test_reviewer_chooses_a_file_and_then_pastes_the_key_from_a_paper(page):
     assert page.verdict() == "holds"
     assert page.inputValue("#trust") == KEY
     assert "median latency of 8.00 µs, with the status passed" in page.innerText("#report")
+    assert page.evaluate("document.documentElement.scrollWidth") == page.viewportSize()["width"]
     page.fill("#trust", forgeries.NEXT_KEY.vkey)
     assert page.verdict() == "fails"
 

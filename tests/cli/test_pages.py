@@ -129,7 +129,8 @@ def test_large_group_and_search_are_paged_and_the_plot_is_bounded(log, serve):
     group = second_page("/groups/run-1000")
     assert cells(group, "rank") == ["1", *map(str, range(51, 101))]
     assert 100 < len(dots(group)) <= 301
-    assert cells(second_page("/search?text=run-10"), "entry") == [f"@{n}" for n in range(79, 54, -1)]
+    found = second_page("/search?text=run-10")
+    assert cells(found, "entry") == [f"@{n}" for n in range(79, 54, -1)]
 
 
 @pytest.mark.parametrize(
@@ -149,7 +150,8 @@ def test_plot_holds_any_values(log, serve, values):
 
 def test_refused_form_says_why_and_logs_nothing(log, serve):
     log.add(*fiction.parts(), fiction.run())
-    fields = {"subject": digest(fiction.run()), "type": "issue", "note": "odd", "token": new_token(log)}
+    token = new_token(log)
+    fields = {"subject": digest(fiction.run()), "type": "issue", "note": "odd", "token": token}
     api = Api(serve(log).url)
     size = api.size()
     for change, says in [
@@ -162,5 +164,5 @@ def test_refused_form_says_why_and_logs_nothing(log, serve):
     ]:
         reply = api.send("POST", "/attest", urlencode(fields | change), status=422)
         assert says in re.search(r'role="alert">([^<]*)', reply.text)[1]
-        assert fields["token"] not in reply.text
+        assert token not in reply.text
     assert api.size() == size

@@ -156,7 +156,7 @@ export async function checkCheckpoint(trust, checkpoint) {
   if (!key)
     throw new Fault(
       "signature",
-      `the checkpoint of ${checkpoint.origin.slice(0, MAX_NAME)} is not signed by a key that you gave`,
+      `the checkpoint of ${checkpoint.origin.slice(0, MAX_NAME)} is not signed by a trusted key`,
     );
   const cosigned = [];
   for (const [name, witness] of trust.witnesses) {
