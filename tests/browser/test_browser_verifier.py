@@ -1,6 +1,7 @@
 """verify.html, opened from disk with no network, gives the verdicts of benchlog-verify."""
 
 import base64
+import hashlib
 import json
 import random
 import re
@@ -41,7 +42,7 @@ def offline(driver):
         yield page
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def drop(offline):
     """drop(trust, *files) is a card for each file."""
     return lambda *given: offline.evaluate(dropping(*given))
@@ -57,9 +58,19 @@ PROOF = next(case for case in CASES if case.file.startswith(b"c2sp.org") and not
 SCHEMA_FINDINGS = {"invalid", "unknown-field", "unknown-kind"}
 
 
+@pytest.fixture(scope="module")
+def cards(drop):
+    """The card of each case. Those that share a key are dropped together."""
+    shown = {}
+    for trust in {case.trust for case in CASES}:
+        batch = [case for case in CASES if case.trust == trust]
+        shown.update(zip(batch, drop(trust, *(case.file for case in batch)), strict=True))
+    return shown
+
+
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
-def test_page_gives_the_verdict_that_the_file_deserves(drop, case):
-    [card] = drop(case.trust, case.file)
+def test_page_gives_the_verdict_that_the_file_deserves(cards, case):
+    card = cards[case]
     text = card["text"]
     if is_for_the_program_only(case):
         assert card["result"] != "holds"
@@ -125,6 +136,22 @@ def test_neither_gives_a_verdict_under_an_unusable_key_or_policy(drop, trust):
     [card] = drop(trust, RANKED.file)
     assert card["result"] == "undecided"
     assert KEY.split("+", 2)[2] not in card["text"]
+
+
+def test_neither_accepts_signatures_that_only_lenient_ed25519_would(drop):
+    """RFC 8032, 5.1.6 with r = 0, which makes R the neutral point; and an honest one with S + L."""
+    key, text = forgeries.KEY, forgeries.plain().text()
+    order, neutral = 2**252 + 27742317777372353535851937790883648493, bytes([1]) + bytes(31)
+    number = lambda data: int.from_bytes(data, "little")
+    secret = number(hashlib.sha512(key.seed).digest()[:32]) & (2**254 - 8) | 2**254
+    challenge = number(hashlib.sha512(neutral + key.public + text.encode()).digest())
+    honest = base64.b64decode(key.line(text).split()[2])[4:]
+    for r, s in (neutral, challenge * secret % order), (honest[:32], number(honest[32:]) + order):
+        signature = base64.b64encode(key.id + r + s.to_bytes(32, "little")).decode()
+        note = f"{text}\n— {key.name} {signature}\n".encode()
+        Path("note").write_bytes(note)
+        assert "does not verify" in benchlog_verify("--trust", KEY, "note", status=1).out
+        assert drop(KEY, note)[0]["faults"] == ["signature"]
 
 
 def test_reviewer_chooses_a_file_and_then_pastes_the_key_from_a_paper(page):

@@ -16,7 +16,6 @@ import { checkCheckpoint } from "./trust.js";
  * @typedef {object} Facts what a file proves of its subject
  * @property {string} [digest]
  * @property {string} [title]
- * @property {string} [claim] a run's primary measurement and status
  * @property {string} [state]
  */
 
@@ -76,8 +75,8 @@ export class Check {
     this.say("checked", "record", `entry ${grouped(entry.index)} is the ${entry.kind} ${name}`);
     if (measure) {
       const status = textAt(entry.manifest, "spec.status");
-      this.facts.claim = `${measureText(measure)}, with the status ${status}`;
-      this.say("unchecked", "measurement", "whether what was published is true");
+      this.say("checked", "published", `${measureText(measure)}, with the status ${status}`);
+      this.say("unchecked", "measurement", "whether the published value is true");
     }
     this.say("unchecked", "schema", "that each field is valid; benchlog-verify checks that too");
   }

@@ -22,7 +22,6 @@ async function cardOf(file, trustText) {
   const outcome = await verify(new Uint8Array(bytes), trustText);
   card.append(verdictHeading(outcome, "Verified"));
   if (outcome.facts.title) card.append(element("h2", "", outcome.facts.title));
-  if (outcome.facts.claim) card.append(element("p", "", `As published: ${outcome.facts.claim}`));
   card.append(...stepLists(outcome, { open: true }));
   return card;
 }
