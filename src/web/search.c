@@ -50,6 +50,7 @@ static bl_status read_filter(const bl_visit *visit, bl_filter *filter, bl_error 
         bl_json_put_text(arena, bl_option_put(arena, kept, value, NULL), "name", field->name);
     }
     bl_json_put_bool(arena, visit->model, "narrowed", cJSON_GetArraySize(kept) > !!filter->text);
+    bl_json_put_bool(arena, visit->model, "continued", filter->has_start);
     put_choices(visit, fields);
     return BL_OK;
 }
