@@ -24,7 +24,20 @@ def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
 
 
+def _keep_files_in_memory(config):
+    """Waiting for a disk's syncs would take most of the time. --basetemp keeps a test's files."""
+    if config.option.basetemp or config.getoption("slow") or not os.access("/dev/shm", os.W_OK):
+        return
+    memory = os.statvfs("/dev/shm")
+    if memory.f_bavail * memory.f_frsize > 2 << 30 and not memory.f_flag & os.ST_NOEXEC:
+        folder = tempfile.TemporaryDirectory(prefix="benchlog-tests-", dir="/dev/shm")
+        config.add_cleanup(folder.cleanup)
+        config.option.basetemp = folder.name
+
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_configure(config):
+    _keep_files_in_memory(config)
     ambient = re.compile(r"(BENCHLOG|AWS|XDG)_.*|.*_proxy|MAKEFLAGS|MAKELEVEL", re.IGNORECASE)
     for name in filter(ambient.fullmatch, list(os.environ)):
         del os.environ[name]
@@ -60,11 +73,10 @@ def pytest_runtest_makereport(item):
 
 @pytest.fixture(autouse=True)
 def _isolated(tmp_path, monkeypatch):
-    with tempfile.TemporaryDirectory(dir=os.environ["HOME"]) as home:
-        monkeypatch.setenv("HOME", home)
-        monkeypatch.setenv("XDG_CACHE_HOME", f"{home}/.cache")
-        monkeypatch.chdir(tmp_path)
-        yield
+    home = tempfile.mkdtemp(prefix="home-", dir=tmp_path.parent)
+    monkeypatch.setenv("HOME", home)
+    monkeypatch.setenv("XDG_CACHE_HOME", f"{home}/.cache")
+    monkeypatch.chdir(tmp_path)
 
 
 @pytest.fixture(scope="session")
