@@ -113,6 +113,27 @@ def test_the_value_of_an_unknown_option_is_not_repeated():
     assert "--password" in result.err and "hunter2" not in result.err + result.out
 
 
+def test_a_private_key_given_in_place_of_a_path_is_neither_repeated_nor_used(log, tmp_path):
+    secret, before = log.key.read_text().strip(), set(tmp_path.iterdir())
+    for words, env in [
+        (["init", "--log", "new", "--origin", "o", f"--key={secret}"], {}),
+        (["init", "--log", "new", "--origin", "o"], {"BENCHLOG_KEY": secret}),
+        (["digest", secret], {}),
+        ([secret], {}),
+    ]:
+        result = benchlog(*words, "--json", env=env, status=2)
+        assert "private key" in result.err and secret[-20:] not in result.err + result.out
+    assert set(tmp_path.iterdir()) == before
+
+
+def test_a_database_that_is_cut_short_is_exit_3_rather_than_a_signal(examples_log, tmp_path):
+    log = examples_log.copy(tmp_path / "log")
+    os.truncate(log.path / "data.mdb", 2 * os.sysconf("SC_PAGESIZE"))
+    result = log("show", "@0", "--json", status=3)
+    assert result.json["error"]["code"] == "damaged" and "benchlog audit" in result.err
+    assert log.json("audit", status=1)["faults"]
+
+
 def test_a_failure_joins_the_result_that_the_command_has(log):
     result = log.add(fiction.protocol(), fiction.run(), status=1)
     assert result["ok"] is False and result["added"] == 0 and result["error"]["message"]

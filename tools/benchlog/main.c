@@ -27,6 +27,9 @@ static const cli_command self = {
                 "benchlog verify --trust runs.vkey run.json",
 };
 
+static const bl_error damaged = {
+    BL_TROUBLE, "damaged", "the log's database is cut short or damaged; run `benchlog audit`"};
+
 int main(int argc, char **argv) {
-    return cli_main(&(cli_program){&self, commands}, argc, argv);
+    return cli_main(&(cli_program){&self, commands, &damaged}, argc, argv);
 }

@@ -24,6 +24,47 @@ static bl_status prepare_process(bl_error *error) {
     return sodium_init() < 0 ? bl_fail(error, BL_TROUBLE, "io", "libsodium cannot start") : BL_OK;
 }
 
+/* Makes the result say that the command failed, and why. */
+static void add_failure(cli_call *call, const bl_error *error) {
+    cJSON *result = call->result ? call->result : cli_result(call);
+    cJSON *ok = cJSON_GetObjectItemCaseSensitive(result, "ok");
+    if (ok)
+        ok->type = cJSON_False;
+    else
+        bl_json_put_bool(call->arena, result, "ok", false);
+    if (!error->message[0] || bl_json_get(result, "error"))
+        return;
+    cJSON *cause = bl_json_put_object(call->arena, result, "error");
+    bl_json_put_text(call->arena, cause, "code", error->code);
+    bl_json_put_text(call->arena, cause, "message", error->message);
+}
+
+/* A signal handler can only write what is ready. */
+static struct {
+    bl_status status;
+    bl_slice out, err;
+} last_words;
+
+static void say_last_words(int number) {
+    (void)number;
+    (void)!write(STDOUT_FILENO, last_words.out.data, last_words.out.size);
+    (void)!write(STDERR_FILENO, last_words.err.data, last_words.err.size);
+    _exit((int)last_words.status);
+}
+
+static void catch_bus_error(const cli_program *program, const cli_call *call) {
+    cli_call failed = {.arena = call->arena};
+    bl_buf json = {0};
+    add_failure(&failed, program->bus_error);
+    if (call->json)
+        bl_json_write_line(&json, failed.result);
+    last_words.status = program->bus_error->status;
+    last_words.out = bl_arena_adopt(call->arena, &json);
+    last_words.err = bl_str(
+        bl_arena_printf(call->arena, "%s: %s\n", program->self->name, program->bus_error->message));
+    (void)signal(SIGBUS, say_last_words);
+}
+
 static void render_version(bl_buf *out, const cJSON *result) {
     bl_buf_printf(out, "%s %s\n", bl_json_text(result, "name"), bl_json_text(result, "version"));
 }
@@ -44,23 +85,10 @@ static bl_status run(const cli_program *program, char **words, size_t count, cli
         return BL_OK;
     }
     BL_TRY(status);
+    if (program->bus_error)
+        catch_bus_error(program, call);
     call->render = call->command->render;
     return call->command->run(call, error);
-}
-
-/* Makes the result say that the command failed, and why. */
-static void add_failure(cli_call *call, const bl_error *error) {
-    cJSON *result = call->result ? call->result : cli_result(call);
-    cJSON *ok = cJSON_GetObjectItemCaseSensitive(result, "ok");
-    if (ok)
-        ok->type = cJSON_False;
-    else
-        bl_json_put_bool(call->arena, result, "ok", false);
-    if (!error->message[0] || bl_json_get(result, "error"))
-        return;
-    cJSON *cause = bl_json_put_object(call->arena, result, "error");
-    bl_json_put_text(call->arena, cause, "code", error->code);
-    bl_json_put_text(call->arena, cause, "message", error->message);
 }
 
 static bl_status print_result(cli_call *call, bl_error *error) {

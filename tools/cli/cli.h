@@ -111,6 +111,8 @@ typedef struct {
     /* Describes the program. Without `commands` it is also what runs. */
     const cli_command *self;
     const cli_command *const *commands; /* ends in NULL, or is NULL */
+    /* How to fail on SIGBUS, which is how a mapped file shows that it was cut short. Or NULL. */
+    const bl_error *bus_error;
 } cli_program;
 
 /* All of main(): returns the exit code. */

@@ -2,6 +2,7 @@
 
 #include "base/spelling.h"
 #include "cli/values.h"
+#include "tlog/key.h"
 
 const cli_global cli_globals[] = {
     {{"log", CLI_TEXT, "DIR|URL", "the log"}, CLI_LOG | CLI_LOG_OPTIONAL, "BENCHLOG_LOG"},
@@ -160,6 +161,21 @@ static bl_status check_call(const cli_call *call, bl_error *error) {
     return BL_OK;
 }
 
+/* Taken for a path, a key would be quoted in messages and become the name of a file. */
+static bl_status refuse_private_keys(const cli_call *call, char **words, bl_error *error) {
+    const char *settings[] = {call->log, call->key, call->trust, call->token};
+    bool found = false;
+    for (size_t i = 0; words[i]; i++)
+        found = found || strstr(words[i], BL_PRIVATE_MARK);
+    for (size_t i = 0; i < BL_COUNT(settings); i++)
+        found = found || (settings[i] && strstr(settings[i], BL_PRIVATE_MARK));
+    if (!found)
+        return BL_OK;
+    return cli_usage(error,
+                     "an argument or a BENCHLOG_ variable holds a private key; keep that secret\n"
+                     "--key takes the path of its file, and --trust the verifier key");
+}
+
 bl_status cli_parse(const cli_program *program, char **words, size_t count, cli_call *call,
                     bl_error *error) {
     bl_status status = BL_OK;
@@ -188,5 +204,6 @@ bl_status cli_parse(const cli_program *program, char **words, size_t count, cli_
     call->token = call->token_file ? NULL : setting(call, "token");
     call->at = cli_number(call, "at", UINT64_MAX);
     call->json = cli_flag(call, "json");
+    BL_TRY(refuse_private_keys(call, words, error));
     return status == BL_OK ? check_call(call, error) : status;
 }
