@@ -2,6 +2,7 @@
 
 #include "audit/against.h"
 #include "audit/pass.h"
+#include "audit/recount.h"
 #include "audit/review.h"
 #include "audit/trust.h"
 #include "base/text.h"
@@ -16,7 +17,6 @@ typedef struct {
     bl_trust keys;
     bl_tree since, remembered;
     bl_heads heads;
-    bl_recount recount;
     bl_pass pass;
 } audit;
 
@@ -116,16 +116,14 @@ static void start_pass(audit *all) {
     all->heads.since = read_since(all);
     all->pass = (bl_pass){&all->view, all->report, options->pulse, &all->heads,
                           bl_checker_new(all->view.txn, options->quick)};
-    if (options->quick)
-        return;
-    all->pass.examiner = bl_examiner_new();
-    uint64_t from = all->heads.since ? all->since.size : UINT64_MAX;
-    all->recount = (bl_recount){all->report, options->pulse, options->all_standings ? 0 : from};
-    bl_error flaw;
-    if (bl_recount_plan(&all->recount, &all->view, &flaw) == BL_OK)
-        all->pass.recount = &all->recount;
-    else
-        say(all, BL_FAULT, flaw.code, flaw.message);
+    all->pass.examiner = options->quick ? NULL : bl_examiner_new();
+}
+
+static void free_pass(bl_pass *pass) {
+    bl_checker_free(pass->checker);
+    bl_examiner_free(pass->examiner);
+    pass->checker = NULL;
+    pass->examiner = NULL;
 }
 
 /* What follows rests on stored digests and indexes, so it waits until they have been checked. */
@@ -139,19 +137,20 @@ static bl_status check_contents(audit *all, bl_error *error) {
         return BL_OK;
     }
     say(all, BL_CHECKED, "indexes", "every stored index is what the entries give");
-    if (all->pass.recount)
-        bl_recount_finish(&all->recount);
-    bl_recount_free(&all->recount);
     size_t before = bl_report_count(all->report, BL_FAULT);
     BL_TRY(bl_review(all->pass.examiner, &all->view, 0, options->pulse, all->report, error));
     if (bl_report_count(all->report, BL_FAULT) == before)
         say(all, BL_CHECKED, "entries",
             "each is a canonical manifest, logged after the records that it requires");
     if (options->against)
-        return bl_audit_against(all->pass.examiner, &all->view, options->against, options->pulse,
-                                all->report, error);
-    say(all, BL_UNCHECKED, "against", "what the site shows now; give its export to --against");
-    return BL_OK;
+        BL_TRY(bl_audit_against(all->pass.examiner, &all->view, options->against, options->pulse,
+                                all->report, error));
+    else
+        say(all, BL_UNCHECKED, "against", "what the site shows now; give its export to --against");
+    free_pass(&all->pass);
+    uint64_t from = all->heads.since ? all->since.size : UINT64_MAX;
+    return bl_recount(&all->view, options->all_standings ? 0 : from, options->pulse, all->report,
+                      error);
 }
 
 static bl_status check_log(audit *all, bl_about *about, bl_error *error) {
@@ -198,9 +197,7 @@ bl_status bl_audit(bl_log *log, bl_arena *arena, const bl_audit_options *options
         say(&all, BL_UNCHECKED, "rest", "all else, since the audit could not go on");
     say(&all, BL_UNCHECKED, "truth",
         "that any measurement is true; a log proves what was published");
-    bl_checker_free(all.pass.checker);
-    bl_examiner_free(all.pass.examiner);
-    bl_recount_free(&all.recount);
+    free_pass(&all.pass);
     bl_view_close(&all.view);
     return status;
 }

@@ -4,23 +4,16 @@
 
 typedef struct {
     bl_arena arena;
-    bl_tally tally;
-    bool has_standings;
     bl_glance glances[BL_SPAN_SIZE];
 } scratch;
 
 static bl_status parse_span(void *context, const bl_span *span, bl_error *error) {
-    (void)error;
-    const bl_pass *pass = context;
+    (void)context, (void)error;
     scratch *own = span->scratch;
-    own->has_standings = false;
     for (size_t i = 0; i < span->count; i++) {
         bl_record record;
         bl_record_read_in_place(&own->arena, span->entries[i], &span->leaves[i], &record);
         bl_glance_at(&record, &own->glances[i]);
-        own->has_standings |= record.kind == BL_KIND_STANDINGS;
-        if (pass->recount && span->first + i < pass->recount->end)
-            bl_tally_add(&own->tally, &record, span->first + i);
         bl_arena_reset(&own->arena);
     }
     return BL_OK;
@@ -51,16 +44,12 @@ static bl_status finish_span(void *context, const bl_span *span, bl_error *error
         }
     }
     bl_pulse_beat(pass->pulse, pass->done, bl_store_size(pass->view->txn));
-    if (!pass->recount || pass->misfiled)
-        return BL_OK;
-    return bl_recount_span(pass->recount, pass->view->txn, span, own->has_standings, &own->tally,
-                           error);
+    return BL_OK;
 }
 
 static void release(void *argument) {
     scratch *own = argument;
     bl_arena_free(&own->arena);
-    bl_tally_free(&own->tally);
 }
 
 bl_status bl_pass_run(bl_pass *pass, uint64_t end, bl_error *error) {

@@ -5,7 +5,7 @@
 
 #include "audit/examiner.h"
 #include "audit/heads.h"
-#include "audit/recount.h"
+#include "audit/pulse.h"
 
 /* Each part may be NULL. Without an examiner nothing is parsed. */
 typedef struct {
@@ -15,7 +15,6 @@ typedef struct {
     bl_heads *heads;
     bl_checker *checker;
     bl_examiner *examiner;
-    bl_recount *recount;
 
     uint64_t done; /* entries below this have been handed out */
     bool misfiled; /* the checker failed, so that only the heads went on */

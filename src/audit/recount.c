@@ -2,20 +2,34 @@
 
 #include "base/text.h"
 #include "query/standings.h"
+#include "query/tally.h"
 
-bl_status bl_recount_plan(bl_recount *recount, bl_view *view, bl_error *error) {
-    recount->size = view->size;
-    const bl_logged *latest = NULL;
-    BL_TRY(bl_standings_latest(view, &view->arena, &latest, error));
-    BL_TRY(bl_rows_kept(view->txn, &recount->kept, error));
-    recount->latest = latest ? latest->index : BL_NO_INDEX;
-    recount->end = latest ? latest->index : 0;
-    if (recount->kept != BL_NO_INDEX)
-        recount->end = BL_MAX(recount->end, recount->kept);
+#define STRIDE 16384 /* entries between beats */
+
+typedef struct {
+    bl_view whole; /* the kept rows may be those of an entry that is not signed yet */
+    bl_report *report;
+    bl_pulse pulse;
+    uint64_t size, from, latest; /* of the view, and which of its Standings are wanted */
+    uint64_t kept;               /* whose rows the store keeps */
+    bool rows_checked;
+    uint64_t held, failed, skipped;
+    uint64_t tallied;
+    bl_tally tally;
+    bl_arena arena;
+} recounting;
+
+static bl_status tally_up_to(recounting *recount, uint64_t end, bl_error *error) {
+    while (recount->tallied < end) {
+        bl_range stride = {recount->tallied, BL_MIN(end, recount->tallied + STRIDE)};
+        bl_pulse_beat(recount->pulse, stride.from, recount->whole.size);
+        BL_TRY(bl_tally_scan(&recount->tally, recount->whole.txn, stride, error));
+        recount->tallied = stride.to;
+    }
     return BL_OK;
 }
 
-static void compare(bl_recount *recount, bl_about about, const bl_tree *claimed,
+static void compare(recounting *recount, bl_about about, const bl_tree *claimed,
                     const bl_tree *actual) {
     if (claimed->size == actual->size && bl_hash_equal(&claimed->root, &actual->root)) {
         recount->held++;
@@ -31,55 +45,36 @@ static void compare(bl_recount *recount, bl_about about, const bl_tree *claimed,
                                                 : "a run is left out or made up");
 }
 
-static bl_status check_standings(bl_recount *recount, bl_txn *txn, const bl_record *record,
-                                 uint64_t index, bl_error *error) {
+static bl_status check_standings(recounting *recount, uint64_t index, bl_error *error) {
+    bl_record record;
     uint64_t size = 0;
     bl_tree claimed;
-    if (!bl_standings_read(record, &size, &claimed))
+    bl_arena_reset(&recount->arena);
+    BL_TRY(bl_view_record(&recount->whole, &recount->arena, index, &record, error));
+    if (!bl_standings_read(&record, &size, &claimed))
         return BL_OK;
     bool wanted = index < recount->size && (index >= recount->from || index == recount->latest);
     recount->skipped += !wanted && index < recount->size;
     if (!wanted && index != recount->kept)
         return BL_OK;
+    BL_TRY(tally_up_to(recount, index, error));
 
-    bl_about about = {index, &record->digest};
+    bl_about about = {index, &record.digest};
     bl_rows rows = {0};
     bl_status status = BL_OK;
-    bl_pulse_beat(recount->pulse, index, recount->size);
     bl_tally_rows(&recount->tally, index, &rows);
     if (wanted)
         compare(recount, about, &claimed, &rows.tree);
     if (index == recount->kept) {
         recount->rows_checked = true;
-        status = bl_rows_check(txn, &rows, error);
+        status = bl_rows_check(recount->whole.txn, &rows, error);
         (void)bl_report_holds(recount->report, status, about, error);
     }
     bl_rows_free(&rows);
     return status == BL_NO ? BL_OK : status;
 }
 
-bl_status bl_recount_span(bl_recount *recount, bl_txn *txn, const bl_span *span, bool has_standings,
-                          bl_tally *tally, bl_error *error) {
-    if (!has_standings) {
-        bl_tally_move(&recount->tally, tally);
-        return BL_OK;
-    }
-    /* The tally must stop at each Standings entry, so such a span is read again, one by one. */
-    bl_tally_free(tally);
-    bl_arena arena = {0};
-    bl_status status = BL_OK;
-    for (size_t i = 0; i < span->count && status == BL_OK; i++) {
-        bl_record record;
-        bl_record_read_in_place(&arena, span->entries[i], &span->leaves[i], &record);
-        status = check_standings(recount, txn, &record, span->first + i, error);
-        bl_tally_add(&recount->tally, &record, span->first + i);
-        bl_arena_reset(&arena);
-    }
-    bl_arena_free(&arena);
-    return status;
-}
-
-void bl_recount_finish(const bl_recount *recount) {
+static void sum_up(const recounting *recount) {
     if (recount->kept != BL_NO_INDEX && !recount->rows_checked)
         bl_report_add(recount->report, BL_FAULT, "index", BL_ABOUT_NOTHING,
                       "the store keeps rows for entry %s, which is no Standings entry; `benchlog "
@@ -95,6 +90,24 @@ void bl_recount_finish(const bl_recount *recount) {
                       bl_grouped(recount->skipped).text);
 }
 
-void bl_recount_free(bl_recount *recount) {
-    bl_tally_free(&recount->tally);
+bl_status bl_recount(bl_view *view, uint64_t from, bl_pulse pulse, bl_report *report,
+                     bl_error *error) {
+    recounting recount = {bl_view_of(view->txn), report, pulse, view->size, from};
+    const bl_logged *latest = NULL;
+    BL_TRY(bl_standings_latest(view, &view->arena, &latest, error));
+    BL_TRY(bl_rows_kept(view->txn, &recount.kept, error));
+    recount.latest = latest ? latest->index : BL_NO_INDEX;
+
+    bl_hash key = bl_kind_key(BL_KIND_STANDINGS);
+    bl_numbers indexes = {0};
+    bl_status status = bl_store_candidates(view->txn, BL_BY_KIND, &key,
+                                           bl_view_range(&recount.whole), &indexes, error);
+    for (size_t i = 0; i < indexes.count && status == BL_OK; i++)
+        status = check_standings(&recount, indexes.items[i], error);
+    if (status == BL_OK)
+        sum_up(&recount);
+    free(indexes.items);
+    bl_tally_free(&recount.tally);
+    bl_arena_free(&recount.arena);
+    return status;
 }
