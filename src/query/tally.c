@@ -1,6 +1,6 @@
 #include "query/tally.h"
 
-void bl_tally_add(bl_tally *tally, const bl_record *record, uint64_t index) {
+static void note(bl_tally *tally, const bl_record *record, uint64_t index) {
     if (bl_kind_is_run(record->kind))
         *BL_PUSH(&tally->runs) = bl_contender_of(record, index);
     else if (record->kind == BL_KIND_CORRECTION)
@@ -8,7 +8,8 @@ void bl_tally_add(bl_tally *tally, const bl_record *record, uint64_t index) {
             *bl_record_reference(record, BL_ROLE_SUBJECT), bl_state_after(BL_STATE_ACTIVE, record)};
 }
 
-void bl_tally_move(bl_tally *tally, bl_tally *more) {
+/* Each thread of a scan keeps a tally of its own, which this empties. */
+static void move(bl_tally *tally, bl_tally *more) {
     for (size_t i = 0; i < more->runs.count; i++)
         *BL_PUSH(&tally->runs) = more->runs.items[i];
     for (size_t i = 0; i < more->corrections.count; i++)
@@ -39,7 +40,7 @@ static bl_status read_span(void *context, const bl_span *span, bl_error *error) 
         bl_record record;
         bl_arena_reset(&arena);
         bl_record_read_in_place(&arena, span->entries[i], &span->leaves[i], &record);
-        bl_tally_add(span->scratch, &record, span->first + i);
+        note(span->scratch, &record, span->first + i);
     }
     bl_arena_free(&arena);
     return BL_OK;
@@ -47,7 +48,7 @@ static bl_status read_span(void *context, const bl_span *span, bl_error *error) 
 
 static bl_status keep_span(void *tally, const bl_span *span, bl_error *error) {
     (void)error;
-    bl_tally_move(tally, span->scratch);
+    move(tally, span->scratch);
     return BL_OK;
 }
 

@@ -16,12 +16,6 @@ typedef struct {
     BL_VECTOR(bl_corrected) corrections;
 } bl_tally;
 
-/* Takes note of the entry at `index`, whatever its kind. Entries may come in any order. */
-void bl_tally_add(bl_tally *tally, const bl_record *record, uint64_t index);
-
-/* Adds all of `more` and empties it, so that each thread of a scan can keep a tally of its own. */
-void bl_tally_move(bl_tally *tally, bl_tally *more);
-
 /* Adds the store's entries in `range`, on all cores. */
 BL_MUST_USE bl_status bl_tally_scan(bl_tally *tally, bl_txn *txn, bl_range range, bl_error *error);
 
