@@ -30,7 +30,7 @@ static bl_status answer(bl_exchange *exchange, const cJSON *result) {
 static bl_status find(const bl_serving *serving, bl_view *view, bl_exchange *exchange,
                       bl_error *error) {
     (void)serving;
-    bl_filter filter = {.bounded = true};
+    bl_filter filter = {0};
     const cJSON *parameter = NULL;
     cJSON *result = NULL;
     cJSON_ArrayForEach (parameter, exchange->query)
