@@ -144,10 +144,11 @@ static bl_status append(part *own, const bl_staged *staged, bl_error *error) {
 
 static bl_status offer(void *context, const bl_staged *staged, bl_error *error) {
     part *own = context;
-    bl_status status = marked(own->pending, own->number) ? append(own, staged, error) : BL_NO;
-    if (status == BL_NO && marked(own->pending, own->number) && own->final) {
+    bool pending = marked(own->pending, own->number);
+    bl_status status = pending ? append(own, staged, error) : BL_OK;
+    if (status == BL_NO && own->final) {
         reject(own, staged, error);
-    } else if (status == BL_OK) {
+    } else if (status == BL_OK && pending) {
         toggle(own->pending, own->number);
         own->left--;
     }

@@ -18,7 +18,7 @@ typedef struct {
     int lock, key_lock;
     bl_store *store;
     bl_txn *txn;
-    bl_buf keys, note;
+    bl_buf note;
 } creation;
 
 /* Leaves `txn` NULL if the folder holds a log already. */
@@ -40,7 +40,6 @@ static void end(creation *made) {
     bl_file_close(&made->key_lock);
     bl_file_close(&made->lock);
     bl_keyring_free(made->ring);
-    bl_buf_free(&made->keys);
     bl_buf_free(&made->note);
     bl_arena_free(&made->arena);
 }
@@ -114,11 +113,7 @@ static bl_status create(creation *made, const char *permalink_base, bl_buf *vkey
                        "%s already holds a log; `benchlog config` shows its key", made->folder);
     made->key_path = bl_key_path(&made->arena, made->folder, made->key_path);
     BL_TRY(settle_key(made, error));
-    for (size_t i = 0; i < bl_keyring_count(made->ring); i++) {
-        bl_vkey_format(&made->keys, bl_keyring_vkey(made->ring, i));
-        bl_buf_add_byte(&made->keys, '\n');
-    }
-    made->settings.keys = made->keys.data;
+    made->settings.keys = bl_keys_with(&made->arena, "", made->ring);
     bl_tree empty = bl_edge_tree(&(bl_edge){0});
     BL_TRY(bl_settings_put(made->txn, &made->settings, error));
     BL_TRY(bl_checkpoint_sign(made->ring, &empty, &made->note, error));

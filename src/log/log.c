@@ -2,6 +2,8 @@
 
 #include "base/file.h"
 
+#include <sys/stat.h>
+
 struct bl_log {
     char *folder;
     bl_store *store;
@@ -32,22 +34,40 @@ bl_store *bl_log_store(bl_log *log) {
     return log->store;
 }
 
+static const char *real_path(bl_arena *arena, const char *path) {
+    char *real = realpath(path, NULL);
+    const char *found = real ? bl_arena_copy(arena, bl_str(real)) : path;
+    free(real);
+    return found;
+}
+
+static const char *behind_link(bl_arena *arena, const char *path) {
+    struct stat about;
+    return lstat(path, &about) == 0 && S_ISLNK(about.st_mode) ? real_path(arena, path) : path;
+}
+
 const char *bl_key_path(bl_arena *arena, const char *folder, const char *key_path) {
-    if (key_path)
-        return key_path;
     bl_slice name = bl_str(folder);
     while (name.size > 1 && name.data[name.size - 1] == '/')
         name.size--;
     /* "." and ".." have no name of their own to put the key beside. */
-    char *real = name.size > 0 && name.data[name.size - 1] == '.' ? realpath(folder, NULL) : NULL;
-    const char *path =
-        bl_arena_printf(arena, "%.*s.key", BL_SLICE_ARGS(real ? bl_str(real) : name));
-    free(real);
-    return path;
+    if (name.size > 0 && name.data[name.size - 1] == '.')
+        name = bl_str(real_path(arena, folder));
+    return behind_link(arena, key_path ? key_path
+                                       : bl_arena_printf(arena, "%.*s.key", BL_SLICE_ARGS(name)));
+}
+
+const char *bl_state_path(bl_arena *arena, const char *key_path) {
+    return behind_link(arena, bl_arena_printf(arena, "%s.state", key_path));
 }
 
 bl_status bl_log_lock(bl_log *log, int *lock, bl_error *error) {
-    return bl_file_lock(log->folder, lock, error);
+    /* With the slash, a folder that has gone is an error and not a file to create. */
+    bl_buf path = {0};
+    bl_buf_printf(&path, "%s/", log->folder);
+    bl_status status = bl_file_lock(path.data, lock, error);
+    bl_buf_free(&path);
+    return status;
 }
 
 bl_status bl_log_settings(bl_log *log, bl_arena *arena, bl_settings *settings, bl_error *error) {

@@ -40,8 +40,10 @@ void bl_log_close(bl_log *log);
 const char *bl_log_folder(const bl_log *log);
 bl_store *bl_log_store(bl_log *log);
 
-/* `key_path` if it is not NULL, else "<folder>.key". */
+/* `key_path` if it is not NULL, else "<folder>.key"; and "<key>.state". Both follow a symbolic
+ * link, so that one key never has two states. */
 const char *bl_key_path(bl_arena *arena, const char *folder, const char *key_path);
+const char *bl_state_path(bl_arena *arena, const char *key_path);
 
 /* Every writer holds this from before its first read to after its last commit. Release it with
  * bl_file_close. */
@@ -63,8 +65,12 @@ BL_MUST_USE bl_status bl_log_settings(bl_log *log, bl_arena *arena, bl_settings 
 /* {origin, keys: [verifier key], permalinkBase, mirror, witnessPolicy, published} */
 cJSON *bl_settings_json(bl_arena *arena, const bl_settings *settings);
 
-/* Whether `key` is among the settings' keys. */
-bool bl_settings_name(const bl_settings *settings, const bl_vkey *key);
+/* Whether the ring holds the newest of the settings' keys, only earlier ones, or none. */
+typedef enum { BL_KEYS_CURRENT, BL_KEYS_EARLIER, BL_KEYS_FOREIGN } bl_kinship;
+bl_kinship bl_settings_kinship(const bl_settings *settings, const bl_keyring *ring);
+
+/* `keys` with the ring's as the newest. */
+const char *bl_keys_with(bl_arena *arena, const char *keys, const bl_keyring *ring);
 
 /* Checks an http(s) URL for `permalink_base`, and gives it without a final slash. BL_USAGE. */
 BL_MUST_USE bl_status bl_permalink_base_parse(bl_arena *arena, const char *url, const char **base,

@@ -51,14 +51,38 @@ bl_status bl_settings_put(bl_txn *txn, const bl_settings *settings, bl_error *er
     return status;
 }
 
-bool bl_settings_name(const bl_settings *settings, const bl_vkey *key) {
+static bool ring_holds(const bl_keyring *ring, bl_slice key) {
     bl_buf text = {0};
-    bl_vkey_format(&text, key);
-    bool named = false;
-    for (bl_slice rest = bl_str(settings->keys), line; bl_take_field(&rest, '\n', &line);)
-        named |= bl_slice_equal(line, bl_buf_slice(&text));
+    bool held = false;
+    for (size_t i = 0; i < bl_keyring_count(ring); i++) {
+        bl_buf_truncate(&text, 0);
+        bl_vkey_format(&text, bl_keyring_vkey(ring, i));
+        held |= bl_slice_equal(key, bl_buf_slice(&text));
+    }
     bl_buf_free(&text);
-    return named;
+    return held;
+}
+
+bl_kinship bl_settings_kinship(const bl_settings *settings, const bl_keyring *ring) {
+    bl_kinship kinship = BL_KEYS_FOREIGN;
+    for (bl_slice rest = bl_str(settings->keys), key; bl_take_field(&rest, '\n', &key);)
+        if (ring_holds(ring, key))
+            kinship = BL_KEYS_CURRENT;
+        else if (kinship == BL_KEYS_CURRENT)
+            kinship = BL_KEYS_EARLIER;
+    return kinship;
+}
+
+const char *bl_keys_with(bl_arena *arena, const char *keys, const bl_keyring *ring) {
+    bl_buf text = {0};
+    for (bl_slice rest = bl_str(keys), key; bl_take_field(&rest, '\n', &key);)
+        if (!ring_holds(ring, key))
+            bl_buf_printf(&text, "%.*s\n", BL_SLICE_ARGS(key));
+    for (size_t i = 0; i < bl_keyring_count(ring); i++) {
+        bl_vkey_format(&text, bl_keyring_vkey(ring, i));
+        bl_buf_add_byte(&text, '\n');
+    }
+    return bl_arena_adopt(arena, &text).data;
 }
 
 bl_status bl_permalink_base_parse(bl_arena *arena, const char *url, const char **base,

@@ -76,13 +76,14 @@ static bl_status begin_transaction(turn *held, bl_error *error) {
 }
 
 static bl_status check_key(const turn *held, bl_error *error) {
-    const bl_keyring *ring = held->signer->ring;
-    for (size_t i = 0; i < bl_keyring_count(ring); i++)
-        if (bl_settings_name(&held->view.settings, bl_keyring_vkey(ring, i)))
-            return BL_OK;
+    bl_kinship kinship = bl_settings_kinship(&held->view.settings, held->signer->ring);
+    if (kinship == BL_KEYS_CURRENT)
+        return BL_OK;
     return bl_fail(error, BL_TROUBLE, "wrong-key",
-                   "%s is not the key of this log, %s; name the right one with --key",
-                   held->signer->key_path, held->view.settings.origin);
+                   "%s is %s key of the log %s; name the right one with --key, or if key and log "
+                   "were restored from either side of a rotation, run `benchlog recover`",
+                   held->signer->key_path, kinship == BL_KEYS_EARLIER ? "an earlier" : "not the",
+                   held->view.settings.origin);
 }
 
 static bl_status begin_turn(turn *held, bl_error *error) {
@@ -93,8 +94,7 @@ static bl_status begin_turn(turn *held, bl_error *error) {
     if (!held->signer)
         return BL_OK;
     BL_TRY(bl_state_lock(held->signer->key_path, &held->key_lock, error));
-    BL_TRY(load_key(held->signer, error));
-    return check_key(held, error);
+    return load_key(held->signer, error);
 }
 
 static bl_status end_turn(turn *held, bl_status status) {
@@ -117,6 +117,8 @@ static bl_status check_owned(const turn *held, bl_error *error) {
 
 static bl_status check_state(turn *held, bl_error *error) {
     const bl_view *view = &held->view;
+    BL_TRY(check_owned(held, error));
+    BL_TRY(check_key(held, error));
     BL_TRY(bl_state_read(held->signer->key_path, view->settings.origin, &held->edge, error));
     BL_TRY(bl_state_check(&held->edge, view->txn, error));
     if (view->head.checkpoint.tree.size > held->edge.size)
@@ -163,20 +165,24 @@ static bl_status commit_change(turn *held, const bl_change *change, bl_error *er
     return BL_OK;
 }
 
-static bl_status list_new_keys(turn *held, bl_error *error) {
-    const bl_keyring *ring = held->signer->ring;
+static bl_status list_keys(turn *held, bl_error *error) {
     bl_view *view = &held->view;
-    for (size_t i = 0; i < bl_keyring_count(ring); i++) {
-        if (bl_settings_name(&view->settings, bl_keyring_vkey(ring, i)))
+    const char *listed = view->settings.keys;
+    view->settings.keys = bl_keys_with(&view->arena, listed, held->signer->ring);
+    return strcmp(listed, view->settings.keys) ? bl_settings_put(view->txn, &view->settings, error)
+                                               : BL_OK;
+}
+
+/* Signing the same size again renews what it can, and keeps the other witnesses' lines. */
+static void keep_cosignatures(const bl_checkpoint *old, bl_buf *note) {
+    for (bl_slice rest = old->signatures, line, name; bl_take_until(&rest, '\n', &line);) {
+        bl_slice words = line;
+        if (!bl_take_literal(&words, "— ") || !bl_take_until(&words, ' ', &name))
             continue;
-        bl_buf keys = {0};
-        bl_buf_add_str(&keys, view->settings.keys);
-        bl_vkey_format(&keys, bl_keyring_vkey(ring, i));
-        bl_buf_add_byte(&keys, '\n');
-        view->settings.keys = bl_arena_adopt(&view->arena, &keys).data;
-        BL_TRY(bl_settings_put(view->txn, &view->settings, error));
+        bl_slice start = bl_slice_part(line, 0, line.size - words.size);
+        if (!memmem(note->data, note->size, start.data, start.size))
+            bl_buf_printf(note, "%.*s\n", BL_SLICE_ARGS(line));
     }
-    return BL_OK;
 }
 
 /* Signs every entry and commits the transaction in hand. */
@@ -193,16 +199,17 @@ static bl_status sign(turn *held, bl_error *error) {
     for (const bl_guard *guard = held->signer->guards; guard; guard = guard->next)
         if (guard->after)
             BL_TRY(guard->after(guard->context, view, &outcome->note, error));
+    if (view->head.checkpoint.tree.size == view->size)
+        keep_cosignatures(&view->head.checkpoint, &outcome->note);
     uint64_t now = bl_clock_now(), time = 0;
     BL_TRY(bl_history_now(view->txn, &time, error));
     outcome->clock_behind = view->head.time > now ? view->head.time - now : 0;
-    BL_TRY(list_new_keys(held, error));
+    BL_TRY(list_keys(held, error));
     BL_TRY(bl_head_put(view->txn, bl_buf_slice(&outcome->note), time, error));
     return bl_txn_commit(view->txn, error);
 }
 
 static bl_status write_and_sign(turn *held, const bl_change *change, bl_error *error) {
-    BL_TRY(check_owned(held, error));
     BL_TRY(check_state(held, error));
     bl_error doubt;
     bl_status guarded = ask_guards(held, &doubt);
@@ -242,6 +249,10 @@ static bl_status recover(turn *held, bool abandon, bl_error *error) {
         return bl_error_prefix(error, "not recovered (--abandon overrides this, and forks the log "
                                       "if anyone saw the lost head)");
     uint64_t latest = view->head.checkpoint.tree.size;
+    /* A log from before a rotation does not know the key, but the key's state knows the log. */
+    bool vouched = !forgotten && !abandon && held->edge.size > 0;
+    if (!vouched && bl_settings_kinship(&view->settings, held->signer->ring) == BL_KEYS_FOREIGN)
+        return check_key(held, error);
     held->edge.size = forgotten || abandon ? latest : BL_MAX(latest, held->edge.size);
     BL_TRY(ask_guards(held, error));
     held->edge = (bl_edge){0};
@@ -264,7 +275,6 @@ bl_status bl_signer_recover(bl_signer *signer, bool abandon, bl_outcome *outcome
 
 static bl_status rotate(turn *held, bool retire, bl_error *error) {
     bl_signer *signer = held->signer;
-    BL_TRY(check_owned(held, error));
     BL_TRY(check_state(held, error));
     BL_TRY(ask_guards(held, error));
     if (retire != (bl_keyring_count(signer->ring) > 1))
@@ -273,16 +283,15 @@ static bl_status rotate(turn *held, bool retire, bl_error *error) {
                               : "%s holds two keys already; finish that rotation with --retire",
                        signer->key_path);
     signer->loaded = (struct stat){0}; /* the ring is about to differ from the file */
-    if (retire) {
-        /* The log must name the newest key before that is the only one. */
-        BL_TRY(sign(held, error));
-        BL_TRY(begin_transaction(held, error));
-        bl_keyring_retire(signer->ring);
-    } else {
+    if (!retire) {
         BL_TRY(bl_keyring_add(signer->ring, error));
+        BL_TRY(bl_keyring_save(signer->ring, signer->key_path, true, error));
+        return sign(held, error);
     }
-    BL_TRY(bl_keyring_save(signer->ring, signer->key_path, true, error));
-    return sign(held, error);
+    /* The old key is erased only once the witnesses have cosigned a head without it. */
+    bl_keyring_retire(signer->ring);
+    BL_TRY(sign(held, error));
+    return bl_keyring_save(signer->ring, signer->key_path, true, error);
 }
 
 bl_status bl_signer_rotate(bl_signer *signer, bool retire, bl_outcome *outcome, bl_error *error) {

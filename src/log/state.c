@@ -55,28 +55,30 @@ static bl_status parse_state(bl_slice text, const char *path, const char *origin
 }
 
 bl_status bl_state_read(const char *key_path, const char *origin, bl_edge *edge, bl_error *error) {
-    bl_buf path = {0}, text = {0};
-    bl_buf_printf(&path, "%s.state", key_path);
-    bl_status status = bl_file_read(path.data, FILE_MAX, &text, error);
+    bl_arena arena = {0};
+    bl_buf text = {0};
+    const char *path = bl_state_path(&arena, key_path);
+    bl_status status = bl_file_read(path, FILE_MAX, &text, error);
     if (status != BL_OK && bl_error_is(error, "no-file"))
         status = bl_fail(error, BL_TROUBLE, "no-state",
                          "%s: the signer's state is missing, and without it nothing is signed; "
                          "put it back, or " RECOVER,
-                         path.data);
+                         path);
     else if (status != BL_TROUBLE)
-        status = parse_state(bl_buf_slice(&text), path.data, origin, edge, error);
-    bl_buf_free(&path);
+        status = parse_state(bl_buf_slice(&text), path, origin, edge, error);
+    bl_arena_free(&arena);
     bl_buf_free(&text);
     return status;
 }
 
 bl_status bl_state_write(const char *key_path, const char *origin, const bl_edge *edge,
                          bl_error *error) {
-    bl_buf path = {0}, text = {0};
-    bl_buf_printf(&path, "%s.state", key_path);
+    bl_arena arena = {0};
+    bl_buf text = {0};
+    const char *path = bl_state_path(&arena, key_path);
     format_state(&text, origin, edge);
-    bl_status status = bl_file_write(path.data, bl_buf_slice(&text), BL_FILE_REPLACE, 0600, error);
-    bl_buf_free(&path);
+    bl_status status = bl_file_write(path, bl_buf_slice(&text), BL_FILE_REPLACE, 0600, error);
+    bl_arena_free(&arena);
     bl_buf_free(&text);
     return status;
 }

@@ -2,37 +2,44 @@
 
 #include "base/map.h"
 
-/* Adds to `reached` the runs that supersede the one at `position` in it. */
-static bl_status add_successors(bl_view *view, bl_map *reached, size_t position, bl_error *error) {
+/* The runs that supersessions lead to from one end, following them forwards or backwards. */
+typedef struct {
+    bl_role from, to;
+    bl_map reached;
+    size_t followed;
+} search;
+
+static bl_status step(bl_view *view, search *side, bl_error *error) {
     bl_arena arena = {0};
     const bl_logged *correction = NULL;
-    bl_status status = bl_view_remarks(view, &arena, &reached->items[position].key, BL_ROLE_SUBJECT,
-                                       BL_KIND_CORRECTION, &correction, error);
+    bl_status status = bl_view_remarks(view, &arena, &side->reached.items[side->followed++].key,
+                                       side->from, BL_KIND_CORRECTION, &correction, error);
     for (; correction; correction = correction->next) {
-        const bl_hash *successor = bl_record_reference(&correction->record, BL_ROLE_REPLACEMENT);
-        if (successor)
-            bl_map_put(reached, successor, 0);
+        const bl_hash *next = bl_record_reference(&correction->record, side->to);
+        if (next)
+            bl_map_put(&side->reached, next, 0);
     }
     bl_arena_free(&arena);
     return status;
 }
 
+/* Searches from both ends in turn until either has no more, so that joining two chains costs only
+ * the shorter. */
 static bl_status check(bl_view *view, const bl_hash *older, const bl_hash *newer, bl_error *error) {
-    bl_arena arena = {0};
-    bl_map reached = {0};
-    const bl_logged *leading_here = NULL;
-    bl_map_put(&reached, newer, 0);
-    /* No path leads to a run that replaces none, which keeps a long chain linear. */
-    bl_status status = bl_view_remarks(view, &arena, older, BL_ROLE_REPLACEMENT, BL_KIND_CORRECTION,
-                                       &leading_here, error);
-    for (size_t i = 0; status == BL_OK && leading_here && i < reached.count; i++)
-        status = add_successors(view, &reached, i, error);
-    if (status == BL_OK && bl_map_get(&reached, older))
+    search sides[] = {{BL_ROLE_SUBJECT, BL_ROLE_REPLACEMENT},
+                      {BL_ROLE_REPLACEMENT, BL_ROLE_SUBJECT}};
+    bl_map_put(&sides[0].reached, newer, 0);
+    bl_map_put(&sides[1].reached, older, 0);
+    bl_status status = BL_OK;
+    for (size_t i = 0; status == BL_OK && sides[i].followed < sides[i].reached.count; i ^= 1)
+        status = step(view, &sides[i], error);
+    if (status == BL_OK &&
+        (bl_map_get(&sides[0].reached, older) || bl_map_get(&sides[1].reached, newer)))
         status =
             bl_fail(error, BL_NO, "cycle", "would make a cycle: %s is superseded by %s already",
                     bl_digest_text(newer).text, bl_digest_text(older).text);
-    bl_map_free(&reached);
-    bl_arena_free(&arena);
+    bl_map_free(&sides[0].reached);
+    bl_map_free(&sides[1].reached);
     return status;
 }
 

@@ -135,7 +135,9 @@ bl_status bl_view_prove(bl_view *view, uint64_t index, bl_proof *proof, bl_error
 }
 
 bl_status bl_view_extends(bl_view *view, const bl_tree *earlier, bl_error *error) {
-    const bl_tree *head = &view->head.checkpoint.tree;
+    bl_tree whole = view->head.checkpoint.tree, *head = &whole;
+    if (view->size > whole.size)
+        BL_TRY(bl_tree_read(bl_store_tree(view->txn), view->size, &whole, error));
     if (earlier->size > head->size)
         return bl_fail(error, BL_NO, "rollback", "the log has size %s, but it once signed size %s",
                        bl_grouped(head->size).text, bl_grouped(earlier->size).text);

@@ -69,7 +69,8 @@ BL_MUST_USE bl_status bl_view_state(bl_view *view, const bl_hash *digest, bl_sta
 BL_MUST_USE bl_status bl_view_prove(bl_view *view, uint64_t index, bl_proof *proof,
                                     bl_error *error);
 
-/* Checks that the view's head extends `earlier`. BL_NO "rollback" or "fork". */
+/* Checks that the view's head, or all that a writer's view holds, extends `earlier`. BL_NO
+ * "rollback" or "fork". */
 BL_MUST_USE bl_status bl_view_extends(bl_view *view, const bl_tree *earlier, bl_error *error);
 
 /* Adds a tile's or a bundle's bytes. BL_NO "not-found" if it reaches past the view. */

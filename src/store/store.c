@@ -70,6 +70,9 @@ static bl_status open_database(bl_store *store, bl_store_mode mode, size_t file_
     if (result == 0)
         result = mdb_dbi_open(txn, NULL, 0, &store->table);
     mdb_txn_abort(txn);
+    /* LMDB does not sync its first pages, and a file with only later ones would never open. */
+    if (result == 0 && mode == BL_STORE_CREATE)
+        result = mdb_env_sync(store->env, 1);
     BL_TRY(bl_lmdb(result, store->folder, error));
     return mode == BL_STORE_CREATE ? bl_folder_sync(store->folder, error) : BL_OK;
 }
@@ -151,11 +154,28 @@ bl_status bl_store_copy(bl_store *store, const char *folder, bl_error *error) {
     return status;
 }
 
+/* A write to a file that was deleted or replaced would be acknowledged, and then lost. */
+static bl_status check_in_place(bl_store *store, bl_error *error) {
+    struct stat opened, named;
+    int file = -1;
+    char *path = data_path(store->folder);
+    bool same = mdb_env_get_fd(store->env, &file) == 0 && fstat(file, &opened) == 0 &&
+                stat(path, &named) == 0 && opened.st_dev == named.st_dev &&
+                opened.st_ino == named.st_ino;
+    free(path);
+    return same ? BL_OK
+                : bl_fail(error, BL_TROUBLE, "replaced",
+                          "%s: the log was moved or replaced while it was open; start again",
+                          store->folder);
+}
+
 bl_status bl_txn_open(bl_store *store, bool write, bl_txn **opened, bl_error *error) {
     bl_txn *txn = bl_alloc(1, sizeof *txn);
     txn->tapes.table = store->table;
     txn->tapes.folder = store->folder;
     bl_status status = keep_writers_out(store, &txn->lock, error);
+    if (status == BL_OK && write)
+        status = check_in_place(store, error);
     if (status == BL_OK)
         status = bl_lmdb(begin(store, write, &txn->tapes.txn), store->folder, error);
     if (status == BL_OK)

@@ -10,8 +10,10 @@ from pathlib import Path
 
 import pytest
 from harness import BENCHLOG, Log, benchlog, benchlog_verify, fiction, reference, run, wait_until
+from harness.api import Api, new_token
 from harness.faults import injected
 from harness.signing import Key
+from harness.witnesses import Witness, write_policy
 
 PARTS = fiction.parts()
 
@@ -187,6 +189,50 @@ def test_after_a_rotation_old_and_new_citations_verify_with_their_keys(log):
     log("audit")
 
 
+def test_a_key_and_a_log_from_either_side_of_a_rotation_need_recovery(log):
+    log.add(*PARTS)
+    log("backup", "before")
+    old_key = log.key.read_text()
+    new_vkey = log("rotate").out.strip()
+    log("rotate", "--retire")
+    new_key = log.key.read_text()
+    log.key.write_text(old_key)
+    assert "an earlier key" in refusal(log, fiction.run(1), status=3)["message"]
+    log.key.write_text(new_key)
+    restore("before", log)
+    assert refusal(log, fiction.run(1), status=3)["code"] == "wrong-key"
+    log("recover")
+    log.add(fiction.run(1))
+    log("checkpoint", "--trust", new_vkey)
+
+
+def test_witnesses_are_kept_by_a_plain_signing_and_asked_before_a_key_is_erased(log, start):
+    policy = write_policy(log.vkey, 1, Witness(start, "a", log.trust).start())
+    log.add(*PARTS, flags=["--witness-policy", policy])
+    log("sign")
+    log("rotate")
+    log("checkpoint", "--trust", policy)
+    both = log.key.read_text()
+    log("rotate", "--retire", "--witness-policy", policy, status=3)
+    assert log.key.read_text() == both
+
+
+def test_a_link_to_a_key_shares_its_state(log):
+    log("backup", "twin")
+    log.add(*PARTS)
+    os.symlink(log.key, "twin.key")
+    for command in ("sign", "recover"):
+        assert Log("twin").json(command, status=1)["error"]["code"] == "rollback"
+
+
+def test_a_server_whose_log_was_replaced_acknowledges_nothing(log, serve):
+    api = Api(serve(log).url, new_token(log))
+    log("backup", "same")
+    restore("same", log)
+    assert api.submit(*PARTS, status=None).status >= 500
+    assert log.add(*PARTS)["added"] == len(PARTS)
+
+
 def test_a_published_copy_that_is_set_stops_a_key_folder_restored_with_its_log(log):
     log.add(*PARTS)
     log("publish", "site")
@@ -195,6 +241,8 @@ def test_a_published_copy_that_is_set_stops_a_key_folder_restored_with_its_log(l
     log.add(fiction.run(1))
     log("publish", "site")
     assert refusal(restored, fiction.run(2), status=1)["code"] == "rollback"
+    restored.add(fiction.run(1), flags=["--no-sign"])
+    assert restored.json("sign")["checkpoint"] == head(log)
     assert restored.json("config", "--unset", "published")["published"] is None
 
 
