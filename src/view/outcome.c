@@ -78,7 +78,8 @@ void bl_render_import(bl_buf *out, const cJSON *result) {
     if (bl_json_get(result, "standings"))
         bl_buf_printf(out, "standings of %s runs %s @%" PRIu64 "\n",
                       bl_grouped(bl_count_at(result, "standings.count")).text,
-                      bl_count_at(result, "standings.added") ? "added as" : "unchanged since",
+                      cJSON_IsTrue(bl_json_at(result, "standings.added")) ? "added as"
+                                                                          : "unchanged since",
                       bl_count_at(result, "standings.index"));
     bl_render_outcome(out, result);
     add_citations(out, bl_json_get(result, "citations"));
