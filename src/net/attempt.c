@@ -17,7 +17,7 @@ static bool is_success(long code) {
     return code / 100 == 2;
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): libcurl's signature */
+// NOLINTNEXTLINE(readability-non-const-parameter)
 static size_t on_header(char *bytes, size_t one, size_t size, void *context) {
     bl_attempt *attempt = context;
     (void)bytes;
@@ -26,6 +26,7 @@ static size_t on_header(char *bytes, size_t one, size_t size, void *context) {
 }
 
 /* CURLOPT_MAXFILESIZE bounds neither chunked nor compressed replies. */
+// NOLINTNEXTLINE(readability-non-const-parameter)
 static size_t on_body(char *bytes, size_t one, size_t size, void *context) {
     bl_attempt *attempt = context;
     bl_request *request = attempt->request;
@@ -97,12 +98,15 @@ static void set_bounds(bl_attempt *attempt) {
     const bl_request *request = attempt->request;
     CURL *curl = attempt->curl;
     long patience = request->patience;
+    const char *authorities = getenv("SSL_CERT_FILE");
     bool secure = strncasecmp(request->url, "https:", 6) == 0;
     bool follow = !request->method && !request->token && !request->aws;
     curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
     curl_easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS_STR, secure ? "https" : "http,https");
     curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, (long)follow);
     curl_easy_setopt(curl, CURLOPT_MAXREDIRS, MAX_REDIRECTS);
+    if (authorities && authorities[0])
+        curl_easy_setopt(curl, CURLOPT_CAINFO, authorities);
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, patience);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, STALLED_BYTES);

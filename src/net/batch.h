@@ -17,6 +17,7 @@ typedef struct {
     bl_remote *remote;
     const bl_submission *submission;
     bl_import_result *result;
+    bool receipts; /* whether the result keeps them */
     bl_buf lines;
     BL_VECTOR(bl_batched) records;
     bl_arena arena;

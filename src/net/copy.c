@@ -44,11 +44,12 @@ static bl_status read_bundle(void *context, void *argument, bl_error *error) {
     bl_slice rest = bl_buf_slice(&job->bundle);
     unsigned good = 0;
     for (; good < job->tile.width && bl_take_entry(&rest, &job->entries[good]); good++) {
+        bl_hash leaf = bl_leaf_hash(job->entries[good]);
+        if (!bl_hash_equal(&leaf, &job->leaves[good]))
+            break;
         bl_record record;
         bl_arena_reset(&job->arena);
-        bl_record_read(&job->arena, job->entries[good], &record);
-        if (!bl_hash_equal(&record.leaf, &job->leaves[good]))
-            break;
+        bl_record_read_in_place(&job->arena, job->entries[good], &leaf, &record);
         job->derived[good] = bl_derive(&record);
     }
     if (good < job->tile.width || rest.size > 0)

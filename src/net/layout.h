@@ -8,6 +8,11 @@
 #define BL_CHECKPOINT_PATH "checkpoint"
 #define BL_TILE_LEVELS 8 /* of hashes, in a tree of any size */
 
+/* How many entries or hashes a tree of `size` has in the tiles of `level`. */
+static inline uint64_t bl_level_count(uint64_t size, int level) {
+    return size >> (BL_TILE_HEIGHT * BL_MAX(level, 0));
+}
+
 /* How to send a file. */
 typedef struct {
     const char *content_type, *cache_control;

@@ -81,12 +81,16 @@ static bl_status add_tile(bl_uploads *uploads, bl_tile tile, bl_error *error) {
 
 /* The full tiles that are new, then the last tile at each width that a new head gives it: clients
  * may hold any of those heads, and only a full tile can stand in for a partial one. */
-static bl_status add_level(bl_uploads *uploads, bl_view *view, uint64_t from, int level,
-                           bl_error *error) {
+static bl_status add_level(bl_uploads *uploads, bl_view *view, const bl_publication *publication,
+                           int level, bl_error *error) {
     unsigned shift = BL_TILE_HEIGHT * (unsigned)BL_MAX(level, 0);
-    uint64_t had = from >> shift, has = view->size >> shift, last = has / BL_TILE_WIDTH;
-    for (uint64_t index = had / BL_TILE_WIDTH; index < last; index++)
+    uint64_t had = publication->from >> shift, has = view->size >> shift,
+             last = has / BL_TILE_WIDTH;
+    for (uint64_t index = had / BL_TILE_WIDTH; index < last; index++) {
         BL_TRY(add_tile(uploads, (bl_tile){level, index, BL_TILE_WIDTH}, error));
+        if (publication->progress && level <= 0)
+            publication->progress((level < 0 ? 0 : has) + index * BL_TILE_WIDTH, 2 * has);
+    }
     for (uint64_t count = BL_MAX(had, last * BL_TILE_WIDTH); count < has;) {
         uint64_t before = 0, size = 0;
         BL_TRY(
@@ -113,14 +117,14 @@ static bl_status add_pages(bl_uploads *uploads, bl_view *view, uint64_t from, bl
     return BL_OK;
 }
 
-static bl_status write_files(bl_site *site, bl_view *view, uint64_t from,
-                             bl_publication *publication, bl_error *error) {
+static bl_status write_files(bl_site *site, bl_view *view, bl_publication *publication,
+                             bl_error *error) {
     bl_uploads *uploads = bl_uploads_new(site, view, publication);
     bl_status status = BL_OK;
     for (int level = BL_TILE_ENTRIES; status == BL_OK && level < BL_TILE_LEVELS; level++)
-        status = add_level(uploads, view, from, level, error);
+        status = add_level(uploads, view, publication, level, error);
     if (status == BL_OK)
-        status = add_pages(uploads, view, from, error);
+        status = add_pages(uploads, view, publication->from, error);
     if (status == BL_OK)
         status = bl_uploads_finish(uploads, error);
     bl_uploads_free(uploads);
@@ -173,7 +177,7 @@ static bl_status publish_view(bl_publisher *publisher, bl_view *view, bl_publica
     BL_TRY(bl_view_trust(view, NULL, NULL, error));
     BL_TRY(check_destination(publisher, view, &publication->from, error));
     publication->tree = view->head.checkpoint.tree;
-    BL_TRY(write_files(publisher->site, view, publication->from, publication, error));
+    BL_TRY(write_files(publisher->site, view, publication, error));
     BL_TRY(write_verifier(publisher, publication, error));
     /* A kill before this leaves files that no checkpoint names; the next run finds them there. */
     return write_checkpoint(publisher, view, publication, error);
@@ -181,7 +185,7 @@ static bl_status publish_view(bl_publisher *publisher, bl_view *view, bl_publica
 
 bl_status bl_publish(bl_publisher *publisher, bl_log *log, bl_publication *publication,
                      bl_error *error) {
-    *publication = (bl_publication){0};
+    *publication = (bl_publication){publication->progress};
     if (bl_site_kind_of(publisher->site) == BL_SITE_WEB)
         return bl_fail(error, BL_USAGE, "usage",
                        "%s: publish to a folder or to s3://BUCKET/PREFIX; AWS_ENDPOINT_URL names "

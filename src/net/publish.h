@@ -15,9 +15,10 @@ BL_MUST_USE bl_status bl_publisher_open(const char *destination, bl_slice page,
 void bl_publisher_close(bl_publisher *publisher);
 
 typedef struct {
-    uint64_t from;         /* the size that was there before */
-    bl_tree tree;          /* what is there now */
-    uint64_t files, bytes; /* written */
+    void (*progress)(uint64_t done, uint64_t total); /* the caller's, or NULL */
+    uint64_t from;                                   /* the size that was there before */
+    bl_tree tree;                                    /* what is there now */
+    uint64_t files, bytes;                           /* written */
 } bl_publication;
 
 /* Brings the destination up to the log's latest head, the checkpoint last. BL_NO "rollback",

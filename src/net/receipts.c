@@ -32,24 +32,19 @@ static bl_hash without_author(bl_arena *arena, bl_slice entry, bl_hash *digest) 
     return bl_json_hash(manifest);
 }
 
-static bl_status look_up(bl_batch *batch, const cJSON *claim, uint64_t size, findings *found,
-                         bl_error *error) {
+/* Completes a receipt that has only what the server claimed. */
+static bl_status look_up(bl_batch *batch, size_t position, findings *found, bl_error *error) {
     bl_tiles *tiles = batch->remote->tiles;
     bl_hash_reader tree = bl_tiles_reader(tiles);
-    bl_receipt receipt = {.added = cJSON_IsTrue(bl_json_get(claim, "added"))};
-    if (!bl_json_as_uint(bl_json_get(claim, "index"), &receipt.index) || receipt.index >= size)
-        return refuse(batch, "names an index outside its signed tree", error);
-    BL_TRY(tree.read(tree.context, 0, receipt.index, &receipt.leaf, error));
-    bl_hash identity = receipt.leaf;
-    const char *kind = bl_json_text(claim, "kind");
-    if (kind && strcmp(kind, bl_kind_name(BL_KIND_ATTESTATION)) == 0) {
+    bl_receipt *receipt = &found->receipts.items[position];
+    BL_TRY(tree.read(tree.context, 0, receipt->index, &receipt->leaf, error));
+    bl_hash identity = receipt->leaf;
+    if (receipt->kind == BL_KIND_ATTESTATION) {
         bl_slice entry;
-        BL_TRY(bl_tiles_entry(tiles, receipt.index, &batch->arena, &entry, error));
-        identity = without_author(&batch->arena, entry, &receipt.digest);
-        receipt.kind = BL_KIND_ATTESTATION;
+        BL_TRY(bl_tiles_entry(tiles, receipt->index, &entry, error));
+        identity = without_author(&batch->arena, entry, &receipt->digest);
     }
-    (void)bl_map_put(&found->by_identity, &identity, found->receipts.count);
-    *BL_PUSH(&found->receipts) = receipt;
+    (void)bl_map_put(&found->by_identity, &identity, position);
     return BL_OK;
 }
 
@@ -70,9 +65,15 @@ static void count_record(bl_batch *batch, const bl_batched *record, bl_receipt *
     receipt->kind = record->kind;
     *(receipt->added ? &result->added : &result->duplicates) += 1;
     result->added_by_kind[record->kind] += receipt->added;
-    if (batch->submission->receipts)
+    if (batch->receipts)
         *BL_PUSH(&result->receipts) = *receipt;
     receipt->added = false; /* should the batch hold it again */
+}
+
+/* By index, so that each tile is fetched once; and of one index, the claim to have added it. */
+static int compare_receipts(const void *left, const void *right) {
+    const bl_receipt *a = left, *b = right;
+    return a->index == b->index ? b->added - a->added : a->index < b->index ? -1 : 1;
 }
 
 static bl_status check_claims(bl_batch *batch, size_t count, const cJSON *reply, bool repeated,
@@ -85,12 +86,21 @@ static bl_status check_claims(bl_batch *batch, size_t count, const cJSON *reply,
     BL_TRY(bl_remote_confirm(batch->remote, &head, error));
     const cJSON *claims = bl_json_get(reply, "entries"), *claim = NULL;
     cJSON_ArrayForEach (claim, claims) {
+        uint64_t index = 0;
         if (found->receipts.count == count)
             return refuse(batch, "lists more records than were sent", error);
-        BL_TRY(look_up(batch, claim, head.tree.size, found, error));
-        bl_receipt *receipt = &found->receipts.items[found->receipts.count - 1];
-        receipt->added = receipt->index >= before && (receipt->added || repeated);
+        if (!bl_json_as_uint(bl_json_get(claim, "index"), &index) || index >= head.tree.size)
+            return refuse(batch, "names an index outside its signed tree", error);
+        const char *kind = bl_json_text(claim, "kind");
+        bool attests = kind && strcmp(kind, bl_kind_name(BL_KIND_ATTESTATION)) == 0;
+        *BL_PUSH(&found->receipts) = (bl_receipt){
+            index, .kind = attests ? BL_KIND_ATTESTATION : BL_KIND_UNKNOWN,
+            .added = index >= before && (repeated || cJSON_IsTrue(bl_json_get(claim, "added")))};
     }
+    if (found->receipts.items)
+        qsort(found->receipts.items, found->receipts.count, sizeof(bl_receipt), compare_receipts);
+    for (size_t i = 0; i < found->receipts.count; i++)
+        BL_TRY(look_up(batch, i, found, error));
     return BL_OK;
 }
 

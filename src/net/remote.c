@@ -13,9 +13,11 @@ static bl_status fetch_head(bl_remote *remote, bl_error *error) {
     const char *name = bl_site_name(remote->site);
     bl_status status =
         bl_site_read(remote->site, BL_CHECKPOINT_PATH, BL_NOTE_MAX, &remote->checkpoint, error);
-    if (status != BL_OK)
-        return bl_site_may_lack(error) ? bl_error_prefix(error, "no log is published there")
-                                       : status;
+    if (status != BL_OK && bl_site_may_lack(error))
+        return bl_fail(error, BL_TROUBLE, "no-log",
+                       "%s; expected the URL of `benchlog serve`, or what `benchlog publish` wrote",
+                       error->message);
+    BL_TRY(status);
     if (bl_checkpoint_parse(bl_buf_slice(&remote->checkpoint.bytes), &remote->head, error) !=
             BL_OK ||
         bl_trust_check(remote->trust, &remote->head, &remote->assurance, error) != BL_OK)

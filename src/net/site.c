@@ -61,6 +61,10 @@ bl_site_kind bl_site_kind_of(const bl_site *site) {
     return site->kind;
 }
 
+const char *bl_site_folder(const bl_site *site) {
+    return site->kind == BL_SITE_FOLDER ? site->base.data : NULL;
+}
+
 bl_status bl_site_send(bl_site *site, const char *path, bl_request *request, bl_arena *arena,
                        bl_error *error) {
     request->url = bl_arena_printf(arena, "%s/%s", site->base.data, path);

@@ -21,6 +21,9 @@ const char *bl_site_name(const bl_site *site);
 typedef enum { BL_SITE_FOLDER, BL_SITE_WEB, BL_SITE_BUCKET } bl_site_kind;
 bl_site_kind bl_site_kind_of(const bl_site *site);
 
+/* The path of a site that is a folder, with no slash at its end; else NULL. */
+const char *bl_site_folder(const bl_site *site);
+
 /* Sends any request to `path` below a site on the web. Its URL goes in the arena. */
 BL_MUST_USE bl_status bl_site_send(bl_site *site, const char *path, bl_request *request,
                                    bl_arena *arena, bl_error *error);

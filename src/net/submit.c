@@ -4,23 +4,31 @@
 #include "net/api.h"
 #include "net/batch.h"
 
-/* What is known of a digest that some record requires. */
+#define FEW_RECORDS 12 /* so few get receipts unasked, as in a local import */
+
+/* What is known of a digest that some record awaits. */
 enum { UNKNOWN, PRESENT, ABSENT };
 
 typedef struct {
     bl_batch batch;
-    bl_map required;
-    bl_numbers waiting; /* positions in the input */
-    size_t resumed;     /* how many of those have been sent */
+    bl_map awaited;
+    bl_numbers waiting; /* positions in the input: of this round, then kept for the next */
+    size_t next, kept;  /* in `waiting` */
+    bool last_round;    /* what is awaited will not come, so the server may refuse it */
     uint64_t position, sent, total;
 } sender;
 
-static bl_status note_required(void *context, const bl_staged *staged, bl_error *error) {
+/* As the importer has it: a supersession goes in after its replacement too. */
+static bool is_awaited(const bl_reference *reference) {
+    return bl_role_required(reference->role) || reference->role == BL_ROLE_REPLACEMENT;
+}
+
+static bl_status note_awaited(void *context, const bl_staged *staged, bl_error *error) {
     sender *self = context;
     (void)error;
     for (size_t i = 0; i < staged->reference_count; i++)
-        if (bl_role_required(staged->references[i].role))
-            (void)bl_map_put(&self->required, &staged->references[i].digest, UNKNOWN);
+        if (is_awaited(&staged->references[i]))
+            (void)bl_map_put(&self->awaited, &staged->references[i].digest, UNKNOWN);
     self->total++;
     return BL_OK;
 }
@@ -36,8 +44,23 @@ static bl_status ask_about(sender *self, const bl_hash *digest, uint64_t *state,
     return status;
 }
 
+/* Whether all that the record awaits is logged or has gone before it. */
+static bl_status is_ready(sender *self, const bl_staged *staged, bool *ready, bl_error *error) {
+    *ready = true;
+    for (size_t i = 0; *ready && i < staged->reference_count; i++) {
+        const bl_reference *reference = &staged->references[i];
+        if (!is_awaited(reference))
+            continue;
+        uint64_t *state = bl_map_put(&self->awaited, &reference->digest, UNKNOWN);
+        if (*state == UNKNOWN)
+            BL_TRY(ask_about(self, &reference->digest, state, error));
+        *ready = *state == PRESENT;
+    }
+    return BL_OK;
+}
+
 static bl_status enqueue(sender *self, const bl_staged *staged, bl_error *error) {
-    uint64_t *state = bl_map_get(&self->required, &staged->derived.digest);
+    uint64_t *state = bl_map_get(&self->awaited, &staged->derived.digest);
     if (state)
         *state = PRESENT;
     if (self->batch.submission->progress)
@@ -45,40 +68,41 @@ static bl_status enqueue(sender *self, const bl_staged *staged, bl_error *error)
     return bl_batch_add(&self->batch, staged) ? bl_batch_send(&self->batch, error) : BL_OK;
 }
 
-/* A record waits for the end unless all that it requires is logged or has gone before it. */
-static bl_status send_if_ready(void *context, const bl_staged *staged, bl_error *error) {
+static bl_status offer_first(void *context, const bl_staged *staged, bl_error *error) {
     sender *self = context;
     uint64_t position = self->position++;
-    for (size_t i = 0; i < staged->reference_count; i++) {
-        const bl_reference *reference = &staged->references[i];
-        if (!bl_role_required(reference->role))
-            continue;
-        uint64_t *state = bl_map_put(&self->required, &reference->digest, UNKNOWN);
-        if (*state == UNKNOWN)
-            BL_TRY(ask_about(self, &reference->digest, state, error));
-        if (*state == ABSENT) {
-            *BL_PUSH(&self->waiting) = position;
-            return BL_OK;
-        }
-    }
-    return enqueue(self, staged, error);
+    bool ready = false;
+    BL_TRY(is_ready(self, staged, &ready, error));
+    if (ready)
+        return enqueue(self, staged, error);
+    *BL_PUSH(&self->waiting) = position;
+    return BL_OK;
 }
 
-static bl_status send_if_waiting(void *context, const bl_staged *staged, bl_error *error) {
+static bl_status offer_again(void *context, const bl_staged *staged, bl_error *error) {
     sender *self = context;
     uint64_t position = self->position++;
-    if (self->resumed == self->waiting.count || self->waiting.items[self->resumed] != position)
+    bool ready = false;
+    if (self->next == self->waiting.count || self->waiting.items[self->next] != position)
         return BL_OK;
-    self->resumed++;
-    return enqueue(self, staged, error);
+    self->next++;
+    BL_TRY(is_ready(self, staged, &ready, error));
+    if (ready || self->last_round)
+        return enqueue(self, staged, error);
+    self->waiting.items[self->kept++] = position;
+    return BL_OK;
 }
 
 static bl_status send_all(sender *self, bl_import *import, bl_error *error) {
-    BL_TRY(bl_import_each(import, note_required, self, error));
-    BL_TRY(bl_import_each(import, send_if_ready, self, error));
-    self->position = 0;
-    if (self->waiting.count > 0)
-        BL_TRY(bl_import_each(import, send_if_waiting, self, error));
+    BL_TRY(bl_import_each(import, note_awaited, self, error));
+    self->batch.receipts = self->batch.submission->receipts || self->total <= FEW_RECORDS;
+    BL_TRY(bl_import_each(import, offer_first, self, error));
+    while (self->waiting.count > 0) {
+        self->position = self->next = self->kept = 0;
+        BL_TRY(bl_import_each(import, offer_again, self, error));
+        self->last_round = self->kept == self->waiting.count;
+        self->waiting.count = self->kept;
+    }
     return bl_batch_send(&self->batch, error);
 }
 
@@ -104,7 +128,7 @@ bl_status bl_submit(bl_remote *remote, const bl_submission *submission, bl_impor
     }
     outcome->committed = result->added > 0;
     bl_batch_free(&self.batch);
-    bl_map_free(&self.required);
+    bl_map_free(&self.awaited);
     free(self.waiting.items);
     return status;
 }

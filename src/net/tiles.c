@@ -69,6 +69,7 @@ struct bl_tiles {
     bool anchored;
     bl_tile_fetch edge[BL_TILE_LEVELS];   /* a width of 0 where the level has no partial tile */
     bl_tile_fetch recent[BL_TILE_LEVELS]; /* a checked full tile, or a width of 0 */
+    bl_tile_fetch bundle;                 /* the last that was fetched, unchecked */
 };
 
 bl_tiles *bl_tiles_new(bl_site *site, const bl_tree *tree) {
@@ -79,7 +80,10 @@ bl_tiles *bl_tiles_new(bl_site *site, const bl_tree *tree) {
 }
 
 void bl_tiles_free(bl_tiles *tiles) {
-    for (size_t level = 0; tiles && level < BL_TILE_LEVELS; level++) {
+    if (!tiles)
+        return;
+    bl_transfer_free(&tiles->bundle.transfer);
+    for (size_t level = 0; level < BL_TILE_LEVELS; level++) {
         bl_transfer_free(&tiles->edge[level].transfer);
         bl_transfer_free(&tiles->recent[level].transfer);
     }
@@ -115,7 +119,7 @@ bl_status bl_tiles_anchor(bl_tiles *tiles, bl_error *error) {
     if (tiles->anchored)
         return BL_OK;
     for (int level = 0; level < BL_TILE_LEVELS; level++) {
-        uint64_t count = tiles->tree.size >> (level * BL_TILE_HEIGHT);
+        uint64_t count = bl_level_count(tiles->tree.size, level);
         bl_tile tile = bl_tile_of(tiles->tree.size, level, count / BL_TILE_WIDTH);
         if (tile.width > 0)
             bl_tile_fetch_start(tiles->site, &tiles->edge[level], tile);
@@ -186,19 +190,16 @@ static bool find_entry(bl_slice bundle, uint64_t position, const bl_hash *leaf, 
     return bl_hash_equal(&found, leaf);
 }
 
-bl_status bl_tiles_entry(bl_tiles *tiles, uint64_t index, bl_arena *arena, bl_slice *entry,
-                         bl_error *error) {
+bl_status bl_tiles_entry(bl_tiles *tiles, uint64_t index, bl_slice *entry, bl_error *error) {
     bl_hash leaf;
     BL_TRY(read_node(tiles, 0, index, &leaf, error));
-    bl_tile_fetch bundle = {0};
-    bl_tile_fetch_start(tiles->site, &bundle,
-                        bl_tile_of(tiles->tree.size, BL_TILE_ENTRIES, index / BL_TILE_WIDTH));
-    bl_status status = bl_tile_fetch_finish(tiles->site, &bundle, error);
-    if (status == BL_OK &&
-        !find_entry(bl_buf_slice(&bundle.transfer.bytes), index % BL_TILE_WIDTH, &leaf, entry))
-        status = bl_tile_refuse(tiles->site, &bundle.tile, error);
-    if (status == BL_OK)
-        entry->data = bl_arena_copy(arena, *entry);
-    bl_transfer_free(&bundle.transfer);
-    return status;
+    bl_tile_fetch *bundle = &tiles->bundle;
+    bl_tile tile = bl_tile_of(tiles->tree.size, BL_TILE_ENTRIES, index / BL_TILE_WIDTH);
+    if (bundle->tile.width == 0 || bundle->tile.index != tile.index) {
+        bl_tile_fetch_start(tiles->site, bundle, tile);
+        BL_TRY(bl_tile_fetch_finish(tiles->site, bundle, error));
+    }
+    if (!find_entry(bl_buf_slice(&bundle->transfer.bytes), index % BL_TILE_WIDTH, &leaf, entry))
+        return bl_tile_refuse(tiles->site, &tile, error);
+    return BL_OK;
 }

@@ -34,8 +34,8 @@ bl_hash_reader bl_tiles_reader(bl_tiles *tiles);
 /* Checks a tile of hashes that the caller fetched. BL_NO "tile". */
 BL_MUST_USE bl_status bl_tiles_check(bl_tiles *tiles, const bl_tile_fetch *fetch, bl_error *error);
 
-/* Copies the entry at `index` into the arena, checked. */
-BL_MUST_USE bl_status bl_tiles_entry(bl_tiles *tiles, uint64_t index, bl_arena *arena,
-                                     bl_slice *entry, bl_error *error);
+/* The entry at `index`, checked. It is good until the next one is read. */
+BL_MUST_USE bl_status bl_tiles_entry(bl_tiles *tiles, uint64_t index, bl_slice *entry,
+                                     bl_error *error);
 
 #endif

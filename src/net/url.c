@@ -13,11 +13,12 @@ bl_url_text bl_url_shown(const char *url) {
     bl_url_text shown;
     bl_slice rest = bl_str(url), scheme = {"", 0}, secret;
     if (bl_is_url(url) && bl_take(&rest, strcspn(url, "/") + 2, &scheme)) {
-        /* A password that was not escaped may hold a slash, so every "@" before the query counts.
-         */
-        rest.size = strcspn(rest.data, "?#");
+        /* A password that was not escaped may hold any of "/?#", so every "@" counts that comes
+         * before the query or before the path. */
+        rest.size = BL_MAX(strcspn(rest.data, "?#"), strcspn(rest.data, "/"));
         while (bl_take_until(&rest, '@', &secret))
             continue;
+        rest.size = BL_MIN(rest.size, strcspn(rest.data, "?#"));
     }
     rest = bl_text_cut(rest, sizeof shown.text - scheme.size - 1);
     (void)snprintf(shown.text, sizeof shown.text, "%.*s%.*s", BL_SLICE_ARGS(scheme),

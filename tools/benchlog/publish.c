@@ -29,6 +29,10 @@ static void describe(cli_call *call, const bl_publication *publication) {
     bl_json_put_uint(call->arena, result, "bytes", publication->bytes);
 }
 
+static void show_progress(uint64_t done, uint64_t total) {
+    cli_progress(done, total, "publishing");
+}
+
 static bool is_same_folder(const char *a, const char *b) {
     struct stat x, y;
     return stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
@@ -41,7 +45,7 @@ static bl_status run(cli_call *call, bl_error *error) {
         return cli_usage(error, "publish to another folder than the log's own");
     bl_log *log = NULL;
     bl_publisher *publisher = NULL;
-    bl_publication publication;
+    bl_publication publication = {show_progress};
     bl_status status = bl_publisher_open(call->operands[0], bl_web_verifier(), &publisher, error);
     if (status == BL_OK)
         status = bl_log_open(call->log, false, &log, error);

@@ -60,6 +60,8 @@ static bl_status cite_each(appender *self, bl_view *view, const bl_import_result
                            bl_error *error) {
     bl_arena *arena = self->call->arena;
     cJSON *paths = bl_json_put_array(arena, self->call->result, "citations");
+    bl_slice given = bl_without_slashes(bl_str(self->appending->citations));
+    const char *folder = given.size ? bl_arena_copy(arena, given) : self->appending->citations;
     bool has_run = false;
     for (size_t i = 0; i < result->receipts.count; i++)
         has_run |= bl_kind_is_run(result->receipts.items[i].kind);
@@ -71,8 +73,7 @@ static bl_status cite_each(appender *self, bl_view *view, const bl_import_result
         if ((has_run && !bl_kind_is_run(receipt->kind)) ||
             *bl_map_put(&cited, &receipt->leaf, i) != i)
             continue;
-        status =
-            bl_receipt_write(view, arena, receipt->index, self->appending->citations, &path, error);
+        status = bl_receipt_write(view, arena, receipt->index, folder, &path, error);
         if (status == BL_OK)
             bl_json_put_text(arena, paths, NULL, path);
     }
@@ -174,7 +175,7 @@ static bl_status append_there(appender *self, bl_error *error) {
 bl_status cli_append(cli_call *call, const cli_appending *appending, bl_error *error) {
     appender self = {call, appending, appending->options};
     self.options.submitter = SUBMITTER;
-    self.options.receipts |= appending->citations != NULL;
+    self.options.receipts = appending->citations != NULL;
     if (!bl_is_url(call->log))
         return append_here(&self, error);
     if (appending->standings || cli_flag(call, "no-sign") || cli_flag(call, "witness-policy") ||
@@ -196,7 +197,5 @@ static bl_status stage_manifest(void *context, bl_import *import, bl_error *erro
 
 bl_status cli_append_manifest(cli_call *call, cJSON *manifest, bl_error *error) {
     built one = {call, manifest};
-    return cli_append(
-        call, &(cli_appending){{.maintainer = true, .receipts = true}, stage_manifest, &one},
-        error);
+    return cli_append(call, &(cli_appending){{.maintainer = true}, stage_manifest, &one}, error);
 }

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "net/cache.h"
+#include "net/partials.h"
 #include "net/s3.h"
 
 bl_status cli_trust(cli_call *call, const bl_trust **trust, bl_error *error) {
@@ -25,6 +26,23 @@ void cli_sync_progress(uint64_t entries, uint64_t total) {
                  bl_grouped(total).text);
 }
 
+static bl_status reread(cli_call *call, bl_remote *remote, bl_sync *sync, cli_reading *reading,
+                        bl_error *error) {
+    uint64_t heads = 0;
+    BL_TRY(bl_cache_open_fresh(remote, sync, &reading->log, error));
+    BL_TRY(bl_partials_check(remote->site, reading->log, &heads, error));
+    bl_buf text = {0};
+    if (heads > 0)
+        bl_buf_printf(&text, "the partial tiles of the %s oldest checkpoints",
+                      bl_grouped(heads).text);
+    if (sync->skipped > 0)
+        bl_buf_printf(&text, "%searlier checkpoints that no key in --trust signed: %s",
+                      heads > 0 ? "; " : "", bl_grouped(sync->skipped).text);
+    if (text.size > 0)
+        reading->unchecked = bl_arena_adopt(call->arena, &text).data;
+    return BL_OK;
+}
+
 bl_status cli_open_log(cli_call *call, cli_freshness freshness, cli_reading *reading,
                        bl_error *error) {
     *reading = (cli_reading){0};
@@ -35,8 +53,8 @@ bl_status cli_open_log(cli_call *call, cli_freshness freshness, cli_reading *rea
     bl_sync sync = {cli_sync_progress};
     bl_status status = bl_remote_open(call->log, reading->trust, NULL, &remote, error);
     if (status == BL_OK)
-        status = (freshness == CLI_CACHED ? bl_cache_open : bl_cache_open_fresh)(
-            &remote, &sync, &reading->log, error);
+        status = freshness == CLI_CACHED ? bl_cache_open(&remote, &sync, &reading->log, error)
+                                         : reread(call, &remote, &sync, reading, error);
     bl_remote_close(&remote);
     return status;
 }

@@ -27,6 +27,7 @@ typedef enum {
 typedef struct {
     const bl_trust *trust; /* NULL only for a log on this machine, whose own keys then count */
     bl_log *log;
+    const char *unchecked;  /* after CLI_REREAD: what of the site was not read, or NULL */
     bl_view view;           /* at --at */
     bl_assurance assurance; /* of the view's head */
 } cli_reading;
