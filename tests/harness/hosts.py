@@ -36,7 +36,7 @@ def get(url):
 class Nginx(Process):
     """`rules` are the directives of its one server block."""
 
-    def __init__(self, folder, rules):
+    def __init__(self, folder, rules, tls=False):
         folder, port = Path(folder).resolve(), free_port()
         folder.mkdir()
         kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
@@ -45,17 +45,18 @@ class Nginx(Process):
             http {{
                 access_log off;
                 {" ".join(f"{kind}_temp_path {folder}/{kind};" for kind in kinds)}
-                server {{ listen 127.0.0.1:{port}; {rules} }}
+                server {{ listen 127.0.0.1:{port} {"ssl" * tls}; {rules} }}
             }}"""
         )
         super().__init__(_program("nginx"), "-e", "stderr", "-p", folder, "-c", "nginx.conf")
-        self.address = f"http://127.0.0.1:{port}"
+        self.address = f"http{'s' * tls}://127.0.0.1:{port}"
         wait_until(lambda: _listening(port) or self.so_far().status is not None, "nginx")
         assert self.so_far().status is None, self.so_far()
 
 
 class Seaweed(Process):
-    """An S3 store with the bucket "logs", which anyone may read. `env` lets benchlog write."""
+    """An S3 store with the bucket "logs", which anyone may read. `env` lets benchlog write.
+    Its first writes wait some seconds for a volume."""
 
     KEY = {"accessKey": "publisher", "secretKey": "correct-horse-battery"}
 
@@ -73,7 +74,7 @@ class Seaweed(Process):
         super().__init__(
             _program("weed"),
             *("server", "-s3", "-s3.config=s3.json", "-dir=.", "-s3.port.iceberg=0"),
-            *("-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false"),
+            *("-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-master.peers=none"),
             *("-filer.localSocket=filer.sock", "-s3.localSocket=s3.sock"),
             *("-master.volumeSizeLimitMB=64", "-volume.max=32", "-volume.minFreeSpace=0"),
             *(f"-{name}={port}" for name, port in ports.items()),

@@ -1,13 +1,10 @@
-"""A tlog-tiles log written in Python, whose key signs whatever a test asks it to."""
+"""c2sp.org/tlog-tiles, written in Python."""
 
-import hashlib
 import json
 from pathlib import Path
 
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
-from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
-
-from .reference import b64, leaf_hash, tree_hash
+from .fiction import protocol
+from .reference import canonical, leaf_hash, tree_hash
 
 
 def files_of(folder):
@@ -34,26 +31,20 @@ def tiles_of(entries):
     return files
 
 
-class TileLog:
-    def __init__(self, path, origin="example.org/tiles", seed=b"1"):
-        self.path, self.origin = Path(path).resolve(), origin
-        self._key = Ed25519PrivateKey.from_private_bytes(hashlib.sha256(seed).digest())
-        public = b"\1" + self._key.public_key().public_bytes(Encoding.Raw, PublicFormat.Raw)
-        self._id = hashlib.sha256(origin.encode() + b"\n" + public).digest()[:4]
-        self.vkey = f"{origin}+{self._id.hex()}+{b64(public)}"
+def write_tiles(folder, ledger, earlier=None, time=1000):
+    """Publishes a signing.Ledger. `earlier` lists the notes for its page of earlier heads."""
+    entries = [e if isinstance(e, bytes) else canonical(e) for e in ledger.entries]
+    files = tiles_of(entries) | {"checkpoint": ledger.head().encode()}
+    if earlier is not None:
+        title = {"format": "benchlog-checkpoints/v1", "size": len(entries), "time": time}
+        lines = [title | {"earlier": []}, *({"time": time, "checkpoint": n} for n in earlier)]
+        files[f"checkpoints/{len(entries)}"] = "".join(json.dumps(l) + "\n" for l in lines).encode()
+    for name, content in files.items():
+        (Path(folder) / name).parent.mkdir(parents=True, exist_ok=True)
+        (Path(folder) / name).write_bytes(content)
+    return Path(folder).resolve()
 
-    def note(self, entries):
-        text = f"{self.origin}\n{len(entries)}\n{b64(tree_hash([leaf_hash(e) for e in entries]))}\n"
-        return f"{text}\n— {self.origin} {b64(self._id + self._key.sign(text.encode()))}\n"
 
-    def write(self, entries, earlier=None, time=1000):
-        """Publishes this tree. `earlier` is a list of notes for its page of earlier heads."""
-        files = {**tiles_of(entries), "checkpoint": self.note(entries).encode()}
-        if earlier is not None:
-            title = {"format": "benchlog-checkpoints/v1", "size": len(entries), "time": time}
-            lines = [{**title, "earlier": []}, *({"time": time, "checkpoint": n} for n in earlier)]
-            files[f"checkpoints/{len(entries)}"] = "".join(json.dumps(l) + "\n" for l in lines).encode()
-        for name, content in files.items():
-            (self.path / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.path / name).write_bytes(content)
-        return self
+def filler(first, last):
+    """Small valid manifests, numbered `first` to `last` - 1."""
+    return [protocol(f"filler-{number}") for number in range(first, last)]
