@@ -182,6 +182,12 @@ static bl_status check_correction(graph *g, const cited *entry, bl_error *error)
         return bl_fail(error, BL_NO, "unreachable",
                        "the subject does not refer to this %s, and is not corrected by it",
                        bl_json_text(entry->record.manifest, "kind"));
+    /* Passing over an action from a later version could show a state that no longer holds. */
+    const char *action = bl_json_text(entry->record.spec, "action");
+    bool replaces = bl_record_reference(&entry->record, BL_ROLE_REPLACEMENT) != NULL;
+    if (!action || strcmp(action, replaces ? "supersede" : "retract") != 0)
+        return bl_fail(error, BL_NO, "version",
+                       "this Correction neither retracts nor supersedes; upgrade benchlog");
     *BL_PUSH(&g->corrections) = (bl_corrector){entry->index, &entry->record};
     return check_reference(entry, &entry->record.references[0], subject, error);
 }

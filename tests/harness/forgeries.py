@@ -322,6 +322,10 @@ def corrections():
     yield case("a supersession by the subject", both.cite(FAST, *NEEDED, SUPERSESSION), "unreachable")
     early = Ledger(KEY, *PARTS, RETRACTION, RUN).cite(RUN, *NEEDED, RETRACTION)
     yield case("a retraction before its run", early, "missing-reference")
+    for action in ("reinstate", "supersede", GONE):
+        novel = changed(RETRACTION, "spec.action", action)
+        name = "no action" if action is GONE else f"the action {action} alone"
+        yield case(f"a Correction with {name}", plain(novel).cite(RUN, *NEEDED, novel), "version")
     odd = correction(PROTOCOL)
     yield case("a retracted protocol", plain(odd).cite(PROTOCOL, odd), "missing-reference")
 

@@ -6,7 +6,7 @@
 import { Fault, grouped, utf8 } from "./bytes.js";
 import { canonical } from "./json.js";
 import { DIGEST, LIST, OBJECT, PROOF, TEXT, WHOLE, orAbsent, readMembers } from "./members.js";
-import { referenceOf } from "./record.js";
+import { referenceOf, textAt } from "./record.js";
 import { checkState } from "./state.js";
 
 /** @typedef {Map<string, Entry>} Entries by digest, in the file's order */
@@ -84,6 +84,9 @@ function checkCorrection(entries, entry, subject) {
       "unreachable",
       `the subject does not refer to entry ${grouped(entry.index)}, and is not corrected by it`,
     );
+  const action = referenceOf(entry, "replacement") ? "supersede" : "retract";
+  if (textAt(entry.manifest, "spec.action") !== action)
+    throw new Fault("version", "this Correction neither retracts nor supersedes; upgrade benchlog");
   follow(entries, entry, entry.references[0]);
 }
 
