@@ -3,7 +3,7 @@
 bl_status bl_guards_open(const bl_settings *settings, bl_guards *guards, bl_error *error) {
     if (settings->published) {
         BL_TRY(bl_publisher_open(settings->published, bl_str(""), &guards->publisher, error));
-        guards->published = bl_publisher_guard(guards->publisher);
+        guards->published = bl_publisher_strict_guard(guards->publisher);
         guards->first = &guards->published;
     }
     if (settings->witness_policy) {

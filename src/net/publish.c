@@ -217,3 +217,19 @@ static bl_status check_before_signing(void *context, bl_view *view, uint64_t sig
 bl_guard bl_publisher_guard(bl_publisher *publisher) {
     return (bl_guard){.before = check_before_signing, .context = publisher};
 }
+
+static bl_status check_strictly(void *context, bl_view *view, uint64_t signed_size,
+                                bl_error *error) {
+    const bl_publisher *publisher = context;
+    BL_TRY(check_before_signing(context, view, signed_size, error));
+    if (publisher->present)
+        return BL_OK;
+    return bl_fail(error, BL_TROUBLE, "not-published",
+                   "%s holds no checkpoint to compare the log with; check the name, or run "
+                   "`benchlog publish` first",
+                   bl_site_name(publisher->site));
+}
+
+bl_guard bl_publisher_strict_guard(bl_publisher *publisher) {
+    return (bl_guard){.before = check_strictly, .context = publisher};
+}

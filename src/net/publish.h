@@ -30,4 +30,8 @@ BL_MUST_USE bl_status bl_publish(bl_publisher *publisher, bl_log *log, bl_public
  * http(s) URL that serves the copy. */
 bl_guard bl_publisher_guard(bl_publisher *publisher);
 
+/* The same for a caller that does not publish there itself. An empty destination may then be a
+ * mistyped one, and vouches for nothing: BL_TROUBLE "not-published". */
+bl_guard bl_publisher_strict_guard(bl_publisher *publisher);
+
 #endif

@@ -70,7 +70,7 @@ def test_no_lie_in_a_citation_is_passed_on(liar, client):
         result = client("--json", "cite", "run-8000", status=(0, 1, 3))
         if result.status == 0 and result.json != truth:
             # To leave out an optional part proves less, but nothing false.
-            optional = path in {("permalink",), ("accessed",), ("standing",)} or path[:-1] == ("entries",)
+            optional = path[0] in ("permalink", "accessed", "standing", "entries") and len(path) < 3
             assert optional and len(json.dumps(lie)) < len(json.dumps(truth)), path
             assert result.json["subject"] == truth["subject"]
 
@@ -105,7 +105,8 @@ def test_a_true_answer_to_another_question_is_refused(log, liar, client, command
 
 
 def test_a_denial_is_checked_against_the_whole_log(log, liar, client):
-    liar.on("/api/", lambda honest: Reply.of({"error": {"code": "not-found", "message": "no"}}, 404))
+    denial = {"error": {"code": "not-found", "message": "no such record"}}
+    liar.on("/api/", lambda honest: Reply.of(denial, 404))
     assert client.json("cite", "run-8000") == log.json("cite", "run-8000")
 
 
@@ -124,7 +125,7 @@ def test_no_lie_in_a_receipt_is_passed_on(liar, client):
 def test_a_server_cannot_claim_what_it_did_not_log(log, liar, client, flags):
     manifest = fiction.run(6000)
     leaf = reference.b64(reference.leaf_hash(reference.canonical(manifest)))
-    receipt = {"digest": reference.digest(manifest), "leaf": leaf, "kind": "BenchmarkRun", "added": True}
+    receipt = {"digest": reference.digest(manifest), "leaf": leaf, "added": True}
     for entries in ([], [receipt | {"index": 5}], [receipt | {"index": 8}]):
         claim = {"added": 1, "rejected": 0, "entries": entries, "checkpoint": log("checkpoint").out}
         liar.on("/entries?", lambda honest: Reply.of(claim))
@@ -172,18 +173,18 @@ def bomb():
         yield packer.compress(piece) + packer.flush(zlib.Z_SYNC_FLUSH)
 
 
-OK = b"HTTP/1.1 200 OK\r\n"
+OK, INTERIM = b"HTTP/1.1 200 OK\r\n", b"HTTP/1.1 102 Processing\r\n\r\n"
 GZIP = {"Content-Encoding": "gzip"}
-GZIP_START, EMPTY_BLOCK = b"\x1f\x8b\x08" + bytes(7), b"\0\0\0\xff\xff"
+GZIP_START, EMPTY_BLOCKS = b"\x1f\x8b\x08" + bytes(7), b"\0\0\0\xff\xff" * 9999
 
 ENDLESS = {
     "body": lambda liar: Reply(body=liar.endless(b"x" * 65536)),
     "refusal": lambda liar: Reply(400, liar.endless(b"x" * 65536)),
     "redirect": lambda liar: Reply(302, liar.endless(b"x" * 65536), {"Location": "/"}),
     "headers": lambda liar: Reply(body=liar.endless(b"X: " + b"y" * 9999 + b"\r\n", OK), raw=True),
-    "interim replies": lambda liar: Reply(body=liar.endless(b"HTTP/1.1 102 X\r\n\r\n" * 999), raw=True),
+    "interim replies": lambda liar: Reply(body=liar.endless(INTERIM * 999), raw=True),
     "bomb": lambda liar: Reply(body=bomb(), headers=GZIP),
-    "empty blocks": lambda liar: Reply(body=liar.endless(EMPTY_BLOCK * 9999, GZIP_START), headers=GZIP),
+    "empty blocks": lambda liar: Reply(200, liar.endless(EMPTY_BLOCKS, GZIP_START), GZIP),
     "wait": lambda liar: Reply(503, headers={"Retry-After": "864000"}),
 }
 STALLS = {
@@ -193,7 +194,7 @@ STALLS = {
 }
 
 
-@pytest.mark.parametrize("tricks, patience", [(ENDLESS, 3600), (STALLS, 1)], ids=["endless", "stalls"])
+@pytest.mark.parametrize("tricks, patience", [(ENDLESS, 3600), (STALLS, 1)])
 @pytest.mark.parametrize("every_pair", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_no_client_hangs(log, liar, client, start, tricks, patience, every_pair):
     """With an hour of patience, only counting bytes can end the endless ones."""
@@ -210,8 +211,8 @@ def test_no_client_hangs(log, liar, client, start, tricks, patience, every_pair)
     }
     # A refusal sends cite to the tiles, which answer. An input may be of almost any length.
     fine = {("refusal", "/citation"), ("wait", "/citation"), ("empty blocks", "/input")}
-    pairs = product(tricks, targets) if every_pair else islice(zip(cycle(tricks), cycle(targets)), 8)
-    cases = [pair for pair in pairs if pair not in fine]
+    some = islice(zip(cycle(tricks), cycle(targets)), len(ENDLESS))
+    cases = sorted(set(product(tricks, targets) if every_pair else some) - fine)
 
     def lie(request, honest):
         _, number, rest = request.path.split("/", 2)

@@ -42,7 +42,8 @@ def test_a_mirror_of_the_catalog_has_every_byte_and_every_index(catalog_log, exp
 def test_it_reads_the_tiles_that_tessera_wrote(data):
     source = data / "tessera"
     copied = mirror(source / "log", trust=source / "log.vkey")
-    assert [str(copied["size"]), copied["root"]] == (source / "log/checkpoint").read_text().split()[1:3]
+    _, size, root, *_ = (source / "log/checkpoint").read_text().split()
+    assert (copied["size"], copied["root"]) == (int(size), root)
     COPY("audit", "--since", source / "checkpoint-100")
     assert COPY.json("show", "@299")["manifest"]["kind"] == "SoftwareProject"
 
@@ -98,8 +99,8 @@ DAMAGE = {
 def test_damage_to_any_tile_is_named_and_blocks_no_later_sync():
     ledger = Ledger(KEY, *numbers(0, 65536 + 256 + 3))
     site = write_tiles("site", ledger)
-    names = "2/000.p/1 1/000 1/001.p/1 0/000 entries/001 0/256 entries/256 0/257.p/3 entries/257.p/3"
-    for name in names.split():
+    upper = ["2/000.p/1", "1/000", "1/001.p/1"]
+    for name in upper + ["0/000", "entries/001", "0/256", "0/257.p/3", "entries/257.p/3"]:
         file = site / "tile" / name
         whole = file.read_bytes()
         for damage in DAMAGE.values():
@@ -166,7 +167,8 @@ def test_a_fork_or_a_rollback_leaves_evidence_for_a_third_party(offered, code):
     saved = json.loads(Path(result["evidence"]).read_text()).values()
     assert honest.head() in saved and second.head() in saved
     report = benchlog_verify("--json", "--trust", KEY.vkey, result["evidence"], status=1).json
-    assert [fault["code"] for fault in report["faults"]] == [code.replace("rollback", "unproven-rollback")]
+    (fault,) = report["faults"]
+    assert fault["code"] == {"fork": "fork", "rollback": "unproven-rollback"}[code]
 
     assert COPY("checkpoint").out == honest.head()
     assert mirror(write_tiles("site", honest.add(b"more")))["added"] == 1
@@ -232,8 +234,8 @@ def write_pages(ledger, count):
         earlier = list(range(256, first + 1, 256))[-256:]
         lines = [{"format": "benchlog-checkpoints/v1", "size": size, "time": 9, "earlier": earlier}]
         lines += [{"time": 9, "checkpoint": note} for note in notes[first:size]]
-        text = "".join(json.dumps(l, ensure_ascii=False, separators=(",", ":")) + "\n" for l in lines)
-        Path(f"site/checkpoints/{size}").write_text(text)
+        lines = [json.dumps(line, ensure_ascii=False, separators=(",", ":")) for line in lines]
+        Path(f"site/checkpoints/{size}").write_text("\n".join(lines) + "\n")
 
 
 @pytest.mark.parametrize("count", [600, pytest.param(70000, marks=pytest.mark.slow)])

@@ -31,7 +31,7 @@ def outline(told):
 def test_it_tells_each_new_entry_correction_and_finding_once():
     run = fiction.run(8000)
     ledger = Ledger(KEY, *fiction.parts(), run)
-    assert outline(look(ledger)) == [*(("entry", index) for index in range(6)), ("checkpoint", None)]
+    assert outline(look(ledger)) == [*(("entry", i) for i in range(6)), ("checkpoint", None)]
     assert look(ledger) == []
 
     changed = fiction.run(7000, observedAt=run["spec"]["observedAt"])

@@ -196,6 +196,7 @@ def test_an_old_mirror_cannot_be_recovered_past_the_published_copy(log):
     log.add(*filler(3, 5))
     log("publish", "site")
     shutil.copy2(log.key, old.key)
+    assert old.json("recover", "--published", "stie", status=3)["error"]["code"] == "not-published"
     assert old.json("recover", "--published", "site", status=1)["error"]["code"] == "rollback"
 
 

@@ -44,7 +44,8 @@ def test_reading_commands_answer_as_the_log_itself_does(examples_log, serve):
 
 def test_nothing_is_believed_or_sent_without_trust(log, relay, client):
     log.add(*filler(0, 1))
-    for command in (["show", "@0"], ["cite", "@0"], ["audit"], ["import", "-", "--token", client.token]):
+    submit = ["import", "-", "--token", client.token]
+    for command in (["show", "@0"], ["cite", "@0"], ["audit"], submit):
         assert "--trust" in benchlog("--log", relay.url, *command, status=3).err
     assert relay.requests == []
 
@@ -77,8 +78,7 @@ def test_the_last_head_is_remembered_by_origin_and_key_not_by_address():
     Path("both").write_text(f"{newer.vkey}\n{key.vkey}\n")
 
     def show(ledger, folder, trust, status=0):
-        source = write_tiles(folder, ledger)
-        return benchlog("--json", "show", "@0", "--log", source, "--trust", trust, status=status).json
+        return Log(write_tiles(folder, ledger)).json("show", "@0", "--trust", trust, status=status)
 
     show(Ledger(key, *filler(0, 3)), "a", key.vkey)
     assert show(Ledger(key, *filler(0, 2)), "b", key.vkey, 1)["error"]["code"] == "rollback"
@@ -98,7 +98,7 @@ def test_clients_that_share_a_cache_see_no_false_rollback(log, serve, start):
         reader.wait()
 
 
-def test_the_whole_export_goes_through_and_gives_the_root_of_a_local_import(log, relay, export, data):
+def test_the_whole_export_gives_the_root_of_a_local_import(log, relay, export, data):
     roots = [line.split("\t") for line in (data / "expected/roots.tsv").read_text().splitlines()]
     result = Client(relay.url, log, "--maintainer").json("import", export)
     assert (result["added"], result["rejected"]) == (19765, 0)
@@ -250,9 +250,13 @@ def host(tmp_path):
         yield host
 
 
+def redirect(location):
+    return Reply(302, headers={"Location": location})
+
+
 def test_an_input_url_is_followed_through_redirects_and_outages(log, host):
     packed = gzip.compress(Path("runs.jsonl").read_bytes())
-    replies = iter([Reply(302, headers={"Location": "/b"}), Reply(503, b"busy"), Reply(body=[packed])])
+    replies = iter([redirect("/b"), Reply(503, b"busy"), Reply(body=[packed])])
     host.lie = lambda request, honest: next(replies)
     assert log.json("import", f"{host.url}/a")["root"] == reference.root(filler(0, 400))
 
@@ -262,8 +266,8 @@ def test_an_input_url_is_followed_through_redirects_and_outages(log, host):
     [
         (lambda honest: Reply(404, honest().body), "HTTP 404"),
         (lambda honest: Reply(body=honest().body, length=10**6), "remaining"),
-        (lambda honest: Reply(302, headers={"Location": "/runs.jsonl"}), "redirects"),
-        (lambda honest: Reply(302, headers={"Location": f"file://{Path.cwd()}/runs.jsonl"}), "file"),
+        (lambda honest: redirect("/runs.jsonl"), "redirects"),
+        (lambda honest: redirect(f"file://{Path.cwd()}/runs.jsonl"), "file"),
     ],
     ids=["not found", "cut off", "a loop", "to a file"],
 )

@@ -66,7 +66,8 @@ class Seaweed(Process):
             {"name": "anonymous", "actions": ["Read"]},
         ]
         (folder / "s3.json").write_text(json.dumps({"identities": identities}))
-        names = [f"{part}.port{rpc}" for part in ("master", "volume", "filer", "s3") for rpc in ("", ".grpc")]
+        parts = ("master", "volume", "filer", "s3")
+        names = [f"{part}.port{rpc}" for part in parts for rpc in ("", ".grpc")]
         ports = set()
         while len(ports) < len(names):
             ports.add(free_port())
@@ -74,7 +75,8 @@ class Seaweed(Process):
         super().__init__(
             _program("weed"),
             *("server", "-s3", "-s3.config=s3.json", "-dir=.", "-s3.port.iceberg=0"),
-            *("-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-master.peers=none"),
+            *("-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false"),
+            "-master.peers=none",
             *("-filer.localSocket=filer.sock", "-s3.localSocket=s3.sock"),
             *("-master.volumeSizeLimitMB=64", "-volume.max=32", "-volume.minFreeSpace=0"),
             *(f"-{name}={port}" for name, port in ports.items()),

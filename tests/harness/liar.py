@@ -115,7 +115,8 @@ class _Handler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         liar = self.server.liar
         length = int(self.headers.get("Content-Length", 0))
-        request = Request(self.command, self.path, _end_to_end(self.headers), self.rfile.read(length))
+        body = self.rfile.read(length)
+        request = Request(self.command, self.path, _end_to_end(self.headers), body)
         if len(request.body) < length:
             raise ConnectionError
         liar.requests.append(request)
