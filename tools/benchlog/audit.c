@@ -15,6 +15,9 @@ static bl_status audit_log(cli_call *call, bl_audit_options *options, bl_report 
     cli_reading reading;
     bl_status status = cli_open_log(call, CLI_REREAD, &reading, error);
     options->trust = reading.trust;
+    if (reading.unchecked)
+        bl_report_add(report, BL_UNCHECKED, "earlier-heads", BL_ABOUT_NOTHING, "%s",
+                      reading.unchecked);
     if (status == BL_OK)
         status = bl_audit(reading.log, call->arena, options, report, error);
     else
