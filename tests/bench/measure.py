@@ -103,6 +103,7 @@ def tile_path(level, number):
 
 
 def measure_tiles(trial):
+    """Uncompressed replies. nginx has one process and no access log; benchlog runs as shipped."""
     published = trial.folder / "published"
     report("publish to a folder", wall_time(*trial.command("publish", published)), duration)
     os.sync()
