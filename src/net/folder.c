@@ -64,13 +64,27 @@ static bl_status write_in(const char *parent, const char *file, bl_slice bytes, 
                       : create(parent, file, bytes, error);
 }
 
-bl_status bl_folder_write(bl_folder *folder, const char *file, bl_slice bytes, const char *version,
-                          bl_error *error) {
-    char *copy = bl_strdup(file);
-    const char *parent = dirname(copy);
-    bl_status status = prepare(folder, parent, error);
-    if (status == BL_OK)
-        status = write_in(parent, file, bytes, version, error);
+static void *run_job(void *argument) {
+    bl_folder_job *job = argument;
+    char *copy = bl_strdup(job->file);
+    job->status = write_in(dirname(copy), job->file, job->bytes, job->version, &job->error);
     free(copy);
-    return status;
+    return NULL;
+}
+
+void bl_folder_start(bl_folder *folder, bl_folder_job *job) {
+    char *copy = bl_strdup(job->file);
+    job->status = prepare(folder, dirname(copy), &job->error);
+    free(copy);
+    if (job->status != BL_OK)
+        return;
+    job->running = pthread_create(&job->thread, NULL, run_job, job) == 0;
+    if (!job->running)
+        run_job(job);
+}
+
+void bl_folder_wait(bl_folder_job *job) {
+    if (job->running)
+        pthread_join(job->thread, NULL);
+    job->running = false;
 }

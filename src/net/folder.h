@@ -1,8 +1,10 @@
-/* A folder that is written to as an object store is. For net/site.c alone. */
+/* A folder that is written to as an object store is. For net/site.h alone. */
 #ifndef BL_NET_FOLDER_H
 #define BL_NET_FOLDER_H
 
 #include "base/hash.h"
+
+#include <pthread.h>
 
 /* Starts as {root}. Release `prepared` with bl_buf_free. */
 typedef struct {
@@ -16,8 +18,22 @@ static inline bl_hash_text bl_folder_version(bl_slice bytes) {
     return bl_digest_text(&hash);
 }
 
-/* As bl_site_start_write. `file` is a path that starts with the root. */
-BL_MUST_USE bl_status bl_folder_write(bl_folder *folder, const char *file, bl_slice bytes,
-                                      const char *version, bl_error *error);
+/* One write, on a thread of its own: it mostly waits for the disk, which syncs several files in
+ * about the time of one. What it points to must stay until it is finished. */
+typedef struct {
+    const char *file; /* a path that starts with the root */
+    bl_slice bytes;
+    const char *version; /* as in bl_site_start_write */
+
+    pthread_t thread;
+    bool running;
+    bl_status status;
+    bl_error error;
+} bl_folder_job;
+
+void bl_folder_start(bl_folder *folder, bl_folder_job *job);
+
+/* Waits for the job if it is running, after which its status is set. */
+void bl_folder_wait(bl_folder_job *job);
 
 #endif

@@ -1,7 +1,6 @@
 #include "net/site.h"
 
 #include "base/file.h"
-#include "net/folder.h"
 #include "net/s3.h"
 
 struct bl_site {
@@ -86,7 +85,7 @@ void bl_site_start_read(bl_site *site, bl_transfer *transfer, size_t limit) {
     bl_buf_truncate(&transfer->bytes, 0);
     bl_buf_truncate(&transfer->version, 0);
     if (site->kind == BL_SITE_FOLDER) {
-        transfer->status = bl_file_read(file, limit, &transfer->bytes, &transfer->error);
+        transfer->job.status = bl_file_read(file, limit, &transfer->bytes, &transfer->job.error);
         return;
     }
     transfer->request.limit = limit;
@@ -101,7 +100,8 @@ void bl_site_start_write(bl_site *site, bl_transfer *transfer, const bl_media *m
     const char *file = begin(site, transfer);
     bl_slice bytes = bl_buf_slice(&transfer->bytes);
     if (site->kind == BL_SITE_FOLDER) {
-        transfer->status = bl_folder_write(&site->folder, file, bytes, version, &transfer->error);
+        transfer->job = (bl_folder_job){file, bytes, version};
+        bl_folder_start(&site->folder, &transfer->job);
         return;
     }
     bl_request *request = &transfer->request;
@@ -141,9 +141,10 @@ static bl_status refuse(const bl_site *site, const bl_transfer *transfer, bl_err
 bl_status bl_site_finish(bl_site *site, bl_transfer *transfer, bl_error *error) {
     bl_request *request = &transfer->request;
     if (site->kind == BL_SITE_FOLDER) {
-        if (transfer->status != BL_OK)
-            *error = transfer->error;
-        return transfer->status;
+        bl_folder_wait(&transfer->job);
+        if (transfer->job.status != BL_OK)
+            *error = transfer->job.error;
+        return transfer->job.status;
     }
     BL_TRY(bl_http_finish(request, error));
     if (request->code != 200)
@@ -173,6 +174,7 @@ bool bl_site_may_lack(const bl_error *error) {
 }
 
 void bl_transfer_free(bl_transfer *transfer) {
+    bl_folder_wait(&transfer->job);
     bl_request_free(&transfer->request);
     bl_arena_free(&transfer->arena);
     bl_buf_free(&transfer->path);

@@ -3,6 +3,7 @@
 #ifndef BL_NET_SITE_H
 #define BL_NET_SITE_H
 
+#include "net/folder.h"
 #include "net/http.h"
 #include "net/layout.h"
 #include "net/url.h"
@@ -36,15 +37,15 @@ typedef struct {
 
     bl_arena arena;
     bl_request request;
-    bl_status status;
-    bl_error error;
+    bl_folder_job job; /* also holds how a read from a folder ended */
 } bl_transfer;
 
 /* Transfers that were started run side by side. */
 void bl_site_start_read(bl_site *site, bl_transfer *transfer, size_t limit);
 
 /* Writes the file whole or not at all, and durably, if it still has the `version` that was read,
- * or with "" if there is none. NULL writes regardless. Not to an http(s) site. */
+ * or with "" if there is none. NULL writes regardless. `version` must stay until it is finished.
+ * Not to an http(s) site. */
 void bl_site_start_write(bl_site *site, bl_transfer *transfer, const bl_media *media,
                          const char *version);
 

@@ -23,6 +23,7 @@ def identities(folder):
     return {file: (file.stat().st_ino, file.stat().st_mtime_ns) for file in files}
 
 
+@pytest.mark.threads
 def test_a_folder_gets_the_tiles_of_the_standard_and_the_verifier(log):
     log.add(*filler(0, 600))
     result = log.json("publish", "site")
@@ -81,6 +82,7 @@ def test_a_destination_that_the_log_does_not_extend_is_left_alone(log):
     assert identities("site") == before
 
 
+@pytest.mark.threads
 def test_a_tile_of_another_history_is_never_replaced(log):
     forked = log.copy("forked")
     log("publish", "site")
