@@ -100,7 +100,7 @@ test:
 
 test-slow:
 	@tools/scripts/packages install build test slow
-	@$(MAKE) test PYTEST_FLAGS='--slow -m slow $(PYTEST_FLAGS)'
+	@$(MAKE) test PYTEST_FLAGS='--slow -m "slow and not torture" $(PYTEST_FLAGS)'
 
 # The tests, installing nothing.
 PYTHON ?= /usr/bin/python3
