@@ -9,8 +9,6 @@
 #include "log/state.h"
 #include "verify/verify.h"
 
-#include <malloc.h>
-
 typedef struct {
     const bl_audit_options *options;
     bl_arena *arena;
@@ -150,7 +148,6 @@ static bl_status check_contents(audit *all, bl_error *error) {
     else
         say(all, BL_UNCHECKED, "against", "what the site shows now; give its export to --against");
     free_pass(&all->pass);
-    (void)malloc_trim(0); /* else what the pass freed adds to the recount's peak */
     uint64_t from = all->heads.since ? all->since.size : UINT64_MAX;
     return bl_recount(&all->view, options->all_standings ? 0 : from, options->pulse, all->report,
                       error);

@@ -23,8 +23,13 @@ typedef struct {
 cJSON *bl_attestation_manifest(bl_arena *arena, const bl_attestation *attestation);
 cJSON *bl_correction_manifest(bl_arena *arena, const bl_correction *correction);
 
-/* In rising order of force: a retraction outweighs a supersession. */
-typedef enum { BL_STATE_ACTIVE, BL_STATE_SUPERSEDED, BL_STATE_RETRACTED } bl_state;
+/* In rising order of force: a retraction outweighs a supersession. One byte, because
+ * ranking holds millions of them. */
+typedef enum __attribute__((packed)) {
+    BL_STATE_ACTIVE,
+    BL_STATE_SUPERSEDED,
+    BL_STATE_RETRACTED
+} bl_state;
 
 const char *bl_state_name(bl_state state);
 

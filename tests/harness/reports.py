@@ -1,5 +1,6 @@
 """Reading the reports of audit and verify, and making dishonest logs for them to judge."""
 
+import shutil
 from pathlib import Path
 
 from .logs import Log
@@ -21,6 +22,7 @@ class Published(Log):
 
     def __init__(self, path, ledger):
         super().__init__(Path(path).resolve())
+        shutil.rmtree(self.path, ignore_errors=True)
         entries = [e if isinstance(e, bytes) else canonical(e) for e in ledger.entries]
         for name, content in {**tiles_of(entries), "checkpoint": ledger.head().encode()}.items():
             (self.path / name).parent.mkdir(parents=True, exist_ok=True)

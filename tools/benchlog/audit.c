@@ -5,6 +5,8 @@
 #include "net/download.h"
 #include "view/report.h"
 
+#include <malloc.h>
+
 static bl_status audit_log(cli_call *call, bl_audit_options *options, bl_report *report,
                            bl_error *error) {
     /* Copying a remote log may take any time; opening a local one may hang. */
@@ -61,6 +63,8 @@ static bl_status run(cli_call *call, bl_error *error) {
         bl_report_new(call->arena, cli_flag(call, "strict"), cli_list(call, "ignore"));
     if (!call->json)
         bl_report_abridge(report);
+    /* Left alone, glibc raises this once a big table is freed, and later ones leave holes. */
+    (void)mallopt(M_MMAP_THRESHOLD, 1 << 20);
     cli_watch *watch = NULL;
     bl_about about = BL_ABOUT_NOTHING;
     bl_status status = cli_watch_start(&watch, &about.index, error);
