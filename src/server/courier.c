@@ -3,10 +3,12 @@
 #include "net/publish.h"
 #include "server/meter.h"
 #include "server/news.h"
+#include "server/writer.h"
 #include "web/web.h"
 
 struct bl_courier {
     bl_log *log;
+    const bl_trust *witnesses; /* or NULL */
     bl_publisher *publisher;
     bl_lane *lane; /* gets no exchanges, and so only ticks */
     bl_hash sent;  /* of a note that is published; new cosignatures change it too */
@@ -17,9 +19,12 @@ struct bl_courier {
 static bl_status publish_if_changed(bl_courier *courier, bl_error *error) {
     bl_view view;
     bl_status status = bl_view_open(courier->log, BL_LATEST, &view, error);
-    bl_hash latest = status == BL_OK ? bl_sha256(view.head.checkpoint.note) : courier->sent;
+    bl_slice note = status == BL_OK ? view.head.checkpoint.note : bl_str("");
+    bl_hash latest = bl_sha256(note);
+    bool due = status == BL_OK && !bl_hash_equal(&latest, &courier->sent) &&
+               bl_note_witnessed(courier->witnesses, note);
     bl_view_close(&view);
-    if (bl_hash_equal(&latest, &courier->sent))
+    if (!due)
         return status;
     bl_publication publication = {0};
     BL_TRY(bl_publish(courier->publisher, courier->log, &publication, error));
@@ -35,10 +40,10 @@ static void tick(void *context, bl_exchange *none) {
     bl_news_update(&courier->news, publish_if_changed(courier, &error), &error);
 }
 
-bl_status bl_courier_open(bl_log *log, const bl_serve_options *options, bl_courier **opened,
-                          bl_error *error) {
+bl_status bl_courier_open(bl_log *log, const bl_serve_options *options, const bl_trust *witnesses,
+                          bl_courier **opened, bl_error *error) {
     bl_courier *courier = *opened = bl_alloc(1, sizeof *courier);
-    *courier = (bl_courier){log, .news = {"publishing", options->tell}};
+    *courier = (bl_courier){log, witnesses, .news = {"publishing", options->tell}};
     BL_TRY(bl_publisher_open(options->publish, bl_web_verifier(), &courier->publisher, error));
     courier->lane = bl_lane_new_batched(tick, courier);
     return BL_OK;

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #define SPARE_FILES 192 /* for the log, the key, witnesses and publishing */
+#define LAST_FLUSH_MS 500
 #define SWEEP_SECONDS 0.25
 #define FAREWELL_SECONDS 5.0 /* for clients to read their answers, once all are made */
 
@@ -36,10 +37,14 @@ static void start_lanes(bl_traffic *traffic) {
         traffic->batch = bl_lane_new_batched(bl_traffic_batch, traffic);
 }
 
-static void flush_lines(const bl_httpd_options *options, bl_meter *meter) {
-    if (options->access && meter->lines.size)
-        options->access(options->context, bl_buf_slice(&meter->lines));
-    bl_buf_truncate(&meter->lines, 0);
+static void flush_lines(const bl_httpd_options *options, bl_meter *meter, int milliseconds) {
+    bl_slice lines = bl_buf_slice(&meter->lines);
+    size_t taken = options->access ? options->access(lines, milliseconds) : lines.size;
+    if (taken == 0)
+        return;
+    bl_slice rest = bl_slice_part(lines, taken, SIZE_MAX);
+    memmove(meter->lines.data, rest.data, rest.size);
+    bl_buf_truncate(&meter->lines, rest.size);
 }
 
 /* Waits for something to do, and returns whether it is to stop. `stop` may be -1. */
@@ -69,7 +74,7 @@ static void turn(struct MHD_Daemon *daemon, bl_traffic *traffic, const bl_httpd_
         bool working = traffic->in_lanes > 0;
         bl_traffic_resume(traffic);
         (void)MHD_run(daemon);
-        flush_lines(options, &traffic->meter);
+        flush_lines(options, &traffic->meter, 0);
         now = bl_clock_steady();
         if (working || traffic->in_lanes > 0)
             busy = now;
@@ -89,7 +94,7 @@ static bl_status serve(bl_traffic *traffic, const bl_httpd_options *options, int
     options->listening(options->context, url);
     turn(daemon, traffic, options);
     MHD_stop_daemon(daemon);
-    flush_lines(options, &traffic->meter);
+    flush_lines(options, &traffic->meter, LAST_FLUSH_MS);
     for (size_t i = 0; i < BL_LANE_NONE; i++)
         bl_lane_free(traffic->lanes[i]);
     bl_lane_free(traffic->batch);

@@ -20,7 +20,9 @@ typedef struct {
     unsigned max_connections; /* lowered to what the limit on open files allows */
     int stop;                 /* a descriptor that becomes readable when it is time to stop */
     void (*listening)(void *context, const char *url);
-    void (*access)(void *context, bl_slice lines); /* whole lines; may be NULL */
+    /* Takes what it can of the access log within `milliseconds`, and returns how many bytes. The
+     * rest is offered again. May be NULL. */
+    size_t (*access)(bl_slice lines, int milliseconds);
     void *context;
 } bl_httpd_options;
 

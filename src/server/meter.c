@@ -6,6 +6,7 @@
 #include <inttypes.h>
 
 #define FIELD_MAX 400 /* bytes of a client's text in a line */
+#define BACKLOG_MAX ((size_t)4 << 20)
 
 static const double bounds[] = {0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10};
 
@@ -60,7 +61,10 @@ static void add_line(bl_buf *line, bl_exchange *exchange, const char *host, size
 
 void bl_meter_record(bl_meter *meter, bl_exchange *exchange, const char *host, size_t sent,
                      double seconds) {
-    add_line(&meter->lines, exchange, host, sent, seconds);
+    if (meter->lines.size < BACKLOG_MAX)
+        add_line(&meter->lines, exchange, host, sent, seconds);
+    else
+        meter->lost++;
     struct bl_tally *tally = tally_of(meter, exchange->route, exchange->answer.status);
     tally->count++;
     tally->seconds += seconds;
@@ -83,6 +87,8 @@ static void add_series(bl_buf *page, const char *suffix, const struct bl_tally *
 }
 
 void bl_meter_write(const bl_meter *meter, bl_buf *page) {
+    bl_metric_write(page, "access_lines_lost_total",
+                    "Lines of the access log that nobody read in time.", meter->lost);
     add_heading(page, "request_seconds", "Requests, by route and status.", "histogram");
     for (size_t i = 0; i < meter->tallies.count; i++) {
         const struct bl_tally *tally = &meter->tallies.items[i];

@@ -6,7 +6,8 @@
 
 /* For one thread. Starts as {0}. */
 typedef struct {
-    bl_buf lines; /* for the owner to take */
+    bl_buf lines;  /* for the owner to take */
+    uint64_t lost; /* lines that found too many others waiting */
     BL_VECTOR(struct bl_tally) tallies;
 } bl_meter;
 

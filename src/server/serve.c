@@ -69,7 +69,8 @@ static bl_status open_serving(bl_serving *serving, bl_arena *arena, bl_serve_opt
         options->tell("read-only: the log is a mirror");
     else if (!options->read_only)
         options->tell(bl_arena_printf(arena, "read-only: there is no key at %s", key_path));
-    return options->publish ? bl_courier_open(serving->log, options, &serving->courier, error)
+    return options->publish ? bl_courier_open(serving->log, options, serving->witnesses,
+                                              &serving->courier, error)
                             : BL_OK;
 }
 

@@ -3,8 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "log/state.h"
-#include "net/cosign.h"
-#include "net/publish.h"
+#include "net/guards.h"
 #include "server/meter.h"
 #include "server/news.h"
 
@@ -16,10 +15,8 @@ struct bl_writer {
     bl_log *log;
     const bl_trust *witnesses; /* or NULL */
     bl_signer *signer;
-    bl_cosigner *cosigner;   /* or NULL */
-    bl_publisher *publisher; /* or NULL; only the guard's */
-    bl_guard published;
-    bool cleared;        /* by the published copy */
+    bl_guards guards;
+    bl_guard published;  /* the copy's own, until it has passed once */
     double refresh, due; /* either may be INFINITY */
     bl_news news;
     atomic_uint_fast64_t commits, submissions;
@@ -30,22 +27,39 @@ static void record(bl_writer *writer, bl_status status, const bl_error *error) {
     bl_news_update(&writer->news, status, error);
 }
 
-/* A command beside the server may have signed without the witnesses. */
+bool bl_note_witnessed(const bl_trust *witnesses, bl_slice note) {
+    bl_checkpoint checkpoint;
+    bl_error error;
+    uint64_t present = 0;
+    if (!witnesses)
+        return true;
+    if (bl_checkpoint_parse(note, &checkpoint, &error) != BL_OK)
+        return false;
+    for (size_t i = 0; i < witnesses->witness_count; i++) {
+        bl_signature signature;
+        if (bl_checkpoint_signature(&checkpoint, &witnesses->witnesses[i].key, &signature,
+                                    &error) == BL_OK)
+            present |= (uint64_t)signature.present << i;
+    }
+    return bl_trust_quorum_met(witnesses, present);
+}
+
 static bool lacks_quorum(const bl_writer *writer) {
     if (!writer->witnesses || writer->news.failing)
         return false;
     bl_view view;
     bl_error error;
-    uint64_t present = 0;
-    bool opened = bl_view_open(writer->log, BL_LATEST, &view, &error) == BL_OK;
-    for (size_t i = 0; opened && i < writer->witnesses->witness_count; i++) {
-        bl_signature signature;
-        if (bl_checkpoint_signature(&view.head.checkpoint, &writer->witnesses->witnesses[i].key,
-                                    &signature, &error) == BL_OK)
-            present |= (uint64_t)signature.present << i;
-    }
+    bool lacks = bl_view_open(writer->log, BL_LATEST, &view, &error) != BL_OK ||
+                 !bl_note_witnessed(writer->witnesses, view.head.checkpoint.note);
     bl_view_close(&view);
-    return !bl_trust_quorum_met(writer->witnesses, present);
+    return lacks;
+}
+
+static bl_status sign_again(bl_writer *writer, bl_outcome *outcome, bl_error *error) {
+    bl_buf_free(&outcome->note);
+    bl_status status = bl_log_write(writer->log, writer->signer, NULL, outcome, error);
+    record(writer, status, error);
+    return status;
 }
 
 void bl_writer_renew(bl_writer *writer, bool idle) {
@@ -53,7 +67,7 @@ void bl_writer_renew(bl_writer *writer, bool idle) {
         return;
     bl_outcome outcome = {0};
     bl_error error;
-    record(writer, bl_log_write(writer->log, writer->signer, NULL, &outcome, &error), &error);
+    (void)sign_again(writer, &outcome, &error);
     bl_buf_free(&outcome.note);
 }
 
@@ -61,11 +75,10 @@ void bl_writer_renew(bl_writer *writer, bool idle) {
  * the destination, and stop them all when it is down. */
 static bl_status check_published(void *context, bl_view *view, uint64_t signed_size,
                                  bl_error *error) {
-    bl_writer *writer = context;
-    bl_guard guard = bl_publisher_guard(writer->publisher);
-    if (!writer->cleared)
-        BL_TRY(guard.before(guard.context, view, signed_size, error));
-    writer->cleared = true;
+    bl_guard *published = context;
+    if (published->before)
+        BL_TRY(published->before(published->context, view, signed_size, error));
+    published->before = NULL;
     return BL_OK;
 }
 
@@ -89,20 +102,18 @@ static bl_status check_state(bl_log *log, const char *key_path, bl_error *error)
 bl_status bl_writer_open(bl_log *log, const bl_serve_options *options, const bl_trust *witnesses,
                          bl_writer **opened, bl_error *error) {
     bl_writer *writer = *opened = bl_alloc(1, sizeof *writer);
-    *writer = (bl_writer){log, witnesses, .refresh = INFINITY, .news = {"signing", options->tell}};
-    const bl_guard *guards = NULL;
-    if (options->published) {
-        BL_TRY(bl_publisher_open(options->published, bl_str(""), &writer->publisher, error));
-        writer->published = (bl_guard){.before = check_published, .context = writer};
-        guards = &writer->published;
-    }
-    if (options->witness_policy) {
-        BL_TRY(bl_cosigner_open(options->witness_policy, &writer->cosigner, error));
-        guards = bl_cosigner_guard(writer->cosigner, guards);
-        writer->refresh = options->refresh;
-    }
-    BL_TRY(bl_signer_open(log, options->key_path, guards, &writer->signer, error));
-    if (writer->cosigner)
+    *writer = (bl_writer){log, witnesses, .refresh = witnesses ? options->refresh : INFINITY,
+                          .news = {"signing", options->tell}};
+    bl_guards *guards = &writer->guards;
+    bl_settings named = {.witness_policy = options->witness_policy,
+                         .published = options->published};
+    BL_TRY(bl_guards_open(&named, guards, error));
+    /* The copy that this server keeps may be empty yet. */
+    bool own = options->publish && strcmp(options->publish, options->published) == 0;
+    writer->published = own ? bl_publisher_guard(guards->publisher) : guards->published;
+    guards->published = (bl_guard){.before = check_published, .context = &writer->published};
+    BL_TRY(bl_signer_open(log, options->key_path, guards->first, &writer->signer, error));
+    if (witnesses)
         bl_writer_renew(writer, false);
     else
         record(writer, check_state(log, options->key_path, error), error);
@@ -113,8 +124,7 @@ void bl_writer_close(bl_writer *writer) {
     if (!writer)
         return;
     bl_signer_close(writer->signer);
-    bl_cosigner_close(writer->cosigner);
-    bl_publisher_close(writer->publisher);
+    bl_guards_close(&writer->guards);
     free(writer);
 }
 
@@ -127,6 +137,8 @@ bl_status bl_writer_commit(bl_writer *writer, bl_import *const *imports, size_t 
     /* A commit that adds nothing signs nothing, so it puts off no renewal. */
     if (!dry_run && (added > 0 || status != BL_OK))
         record(writer, status, error);
+    else if (!dry_run && !bl_note_witnessed(writer->witnesses, bl_buf_slice(&outcome->note)))
+        status = sign_again(writer, outcome, error);
     writer->commits += !dry_run;
     writer->submissions += dry_run ? 0 : count;
     return status == BL_OK ? BL_OK : (error->status = BL_TROUBLE);

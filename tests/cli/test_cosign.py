@@ -184,3 +184,20 @@ def test_an_idle_server_renews_cosignatures_and_gets_those_that_an_import_left_o
     api = Api(serve(log, *POLICY, "--refresh", "1d").url)
     assert cosigners(log.add(fiction.protocol())["checkpoint"]) == []
     wait_until(lambda: cosigners(api.get("/checkpoint").text) == ["ada", "bo"])
+
+
+def test_a_head_signed_beside_the_server_is_not_given_out_without_its_quorum(
+    log, witnesses, serve, tmp_path
+):
+    write_policy(log.vkey, 1, witnesses[0])
+    server = serve(log, *POLICY, "--publish", "site")
+    api = Api(server.url, new_token(log))
+    log.add(fiction.protocol())
+    assert cosigners(api.submit(fiction.protocol()).json["checkpoint"]) == ["ada"]
+    wait_until(lambda: api.metric("published_size") == 1)
+
+    witnesses[0].process.stop()
+    log.add(fiction.environment())
+    assert api.submit(fiction.environment(), status=503).code == "quorum"
+    server.stop(0)
+    assert cosigners((tmp_path / "site" / "checkpoint").read_text()) == ["ada"]

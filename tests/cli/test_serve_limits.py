@@ -2,11 +2,14 @@
 
 import contextlib
 import gzip
+import itertools
+import json
 import select
 import socket
+import subprocess
 
 import pytest
-from harness import fiction, wait_until
+from harness import BENCHLOG, fiction, wait_until
 from harness.api import Api, lines, new_token, reply_on
 
 pytestmark = pytest.mark.threads
@@ -104,3 +107,17 @@ def test_unread_answers_fill_only_their_share_of_memory(log, serve):
     wait_until(lambda: api.metric("connections_dropped_total") > 0)
     assert api.metric("buffered_bytes") <= 256 * MIB
     assert api.get("/tile/entries/000.p/200").body == bundle
+
+
+def test_an_access_log_that_nobody_reads_holds_up_no_request(log):
+    command = [BENCHLOG, "serve", "--log", log.path, "--listen", ":0", "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as server:
+        try:
+            api = Api(json.loads(server.stdout.readline())["url"])
+            for _ in range(300):  # twice what a pipe holds
+                api.get("/api/" + "x" * 400, status=404)
+            written = (line for line in server.stderr if b" 404 " in line)
+            assert len(list(itertools.islice(written, 300))) == 300
+        finally:
+            server.terminate()
+    assert server.returncode == 0

@@ -3,7 +3,9 @@
 #include "base/file.h"
 #include "json/write.h"
 
+#include <limits.h>
 #include <math.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
@@ -32,10 +34,21 @@ static void print_url(void *context, const char *url) {
         cli_note("listening on %s", url);
 }
 
-static void print_lines(void *context, bl_slice lines) {
-    (void)context;
-    bl_error ignored;
-    (void)!bl_file_write_all(STDERR_FILENO, "the access log", lines, &ignored);
+/* A pipe that polls as writable takes PIPE_BUF bytes without blocking. Pieces end with a line, so
+ * that another thread's note never lands inside one. */
+static size_t print_lines(bl_slice lines, int milliseconds) {
+    size_t taken = 0;
+    while (taken < lines.size &&
+           poll(&(struct pollfd){STDERR_FILENO, POLLOUT}, 1, milliseconds) == 1) {
+        bl_slice piece = bl_slice_part(lines, taken, PIPE_BUF);
+        const char *end = memrchr(piece.data, '\n', piece.size);
+        piece.size = end ? (size_t)(end - piece.data) + 1 : piece.size;
+        bl_error ignored;
+        if (bl_file_write_all(STDERR_FILENO, "the access log", piece, &ignored) != BL_OK)
+            return lines.size;
+        taken += piece.size;
+    }
+    return taken;
 }
 
 bl_status cli_serving(cli_call *call, const char *address, bl_httpd_options *options,
