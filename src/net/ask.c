@@ -8,9 +8,13 @@
 #include "verify/verify.h"
 #include "json/write.h"
 
+#include <inttypes.h>
+
 /* The head comes first, so that an answer under an older one shows as a rollback. */
 static bl_status ask(bl_remote *remote, bl_arena *arena, const char *ref, const char *part,
                      const cJSON **reply, bl_error *error) {
+    if (!bl_ref_is_exact(ref))
+        return BL_OK;
     BL_TRY(bl_remote_update(remote, NULL, error));
     return bl_api_record(remote->site, arena, ref, part, reply, error);
 }
@@ -30,6 +34,17 @@ static bl_status check_answer(bl_remote *remote, bl_arena *arena, const char *re
     return bl_remote_confirm(remote, &answer->checkpoint, error);
 }
 
+/* Only a standing at the very end of the tree shows that no Correction was left out. */
+static void warn_of_omission(bl_arena *arena, const bl_verified *answer, cJSON *result) {
+    uint64_t size = answer->checkpoint.tree.size;
+    if (bl_kind_is_run(answer->subject.kind) && answer->state != BL_STATE_RETRACTED &&
+        (!answer->standing_size || answer->standing_size + 1 < size))
+        bl_cite_warn(arena, result, "unchecked",
+                     "only the server says that this run has not been retracted or outranked %s; "
+                     "--at %" PRIu64 " checks that against a copy of the whole log",
+                     answer->standing_size ? "since its standing" : "so far", size);
+}
+
 bl_status bl_ask_citation(bl_remote *remote, bl_arena *arena, const char *ref, uint64_t now,
                           cJSON **result, bl_error *error) {
     const cJSON *reply = NULL;
@@ -47,7 +62,9 @@ bl_status bl_ask_citation(bl_remote *remote, bl_arena *arena, const char *ref, u
     bl_json_write_line(&file, citation);
     BL_TRY(check_answer(remote, arena, ref, bl_arena_adopt(arena, &file), BL_FORMAT_CITATION,
                         &answer, error));
-    return bl_cite_check(arena, citation, remote->trust, result, error);
+    BL_TRY(bl_cite_check(arena, citation, remote->trust, result, error));
+    warn_of_omission(arena, &answer, *result);
+    return BL_OK;
 }
 
 /* Only the reply's file is read. The result's other members are made anew from the tiles. */

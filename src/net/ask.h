@@ -4,10 +4,10 @@
 
 #include "net/remote.h"
 
-/* Each answer is checked: it holds under the remote's trust, its subject is a record that `ref`
- * can mean, and its head is the log's latest. `*result` is NULL where the site has no API or says
- * that it has no answer, which only the whole log can confirm. BL_NO "wrong-answer", or as
- * bl_verify and bl_remote_confirm fail. */
+/* Each answer is checked: it holds under the remote's trust, its subject is the record that `ref`
+ * means, and its head is the log's latest. `*result` is NULL where only the whole log can tell: for
+ * a name or a prefix, which may be ambiguous, and where the site has no API or says that it has no
+ * answer. BL_NO "wrong-answer", or as bl_verify and bl_remote_confirm fail. */
 
 /* The result of bl_cite_check, accessed at `now`. */
 BL_MUST_USE bl_status bl_ask_citation(bl_remote *remote, bl_arena *arena, const char *ref,

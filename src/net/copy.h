@@ -20,9 +20,15 @@ BL_MUST_USE bl_status bl_draft_grow(bl_draft *draft, uint64_t bytes, bl_error *e
 BL_MUST_USE bl_status bl_copy_entries(bl_remote *remote, bl_draft *draft, const bl_sync *sync,
                                       bl_error *error);
 
-/* Stores the heads that the site lists between the store's latest and the remote's, and gives the
- * time that it claims for the remote's, or else now. The entries must be there. */
+/* What a site says of its latest head without signing it. */
+typedef struct {
+    uint64_t time;              /* no later than now; 0 if it gives none */
+    const char *permalink_base; /* or NULL */
+} bl_hearsay;
+
+/* Stores the heads that the site lists between the store's latest and the remote's. The entries
+ * must be there. */
 BL_MUST_USE bl_status bl_copy_heads(bl_remote *remote, bl_draft *draft, bl_sync *sync,
-                                    uint64_t *time, bl_error *error);
+                                    bl_arena *arena, bl_hearsay *hearsay, bl_error *error);
 
 #endif

@@ -26,7 +26,8 @@ static bl_status load_page(carrier *self, uint64_t size, bl_error *error) {
     bl_arena_reset(&self->arena);
     self->page_size = size;
     self->page.earlier_count = self->page.head_count = 0;
-    self->page.time = self->now;
+    self->page.time = 0;
+    self->page.permalink_base = NULL;
     const char *path = bl_arena_printf(&self->arena, BL_PAGE_FOLDER "%" PRIu64, size);
     bl_status status = bl_site_read(site, path, BL_PAGE_MAX, &self->file, error);
     if (status != BL_OK)
@@ -90,8 +91,8 @@ static bl_status carry_all(carrier *self, bl_numbers *sizes, bl_error *error) {
     return BL_OK;
 }
 
-bl_status bl_copy_heads(bl_remote *remote, bl_draft *draft, bl_sync *sync, uint64_t *time,
-                        bl_error *error) {
+bl_status bl_copy_heads(bl_remote *remote, bl_draft *draft, bl_sync *sync, bl_arena *arena,
+                        bl_hearsay *hearsay, bl_error *error) {
     carrier *self = bl_alloc(1, sizeof *self);
     self->remote = remote;
     self->draft = draft;
@@ -102,7 +103,9 @@ bl_status bl_copy_heads(bl_remote *remote, bl_draft *draft, bl_sync *sync, uint6
     bl_numbers sizes = {0};
     *BL_PUSH(&sizes) = remote->head.tree.size;
     bl_status status = carry_all(self, &sizes, error);
-    *time = BL_MIN(self->page.time, self->now);
+    const char *base = status == BL_OK ? self->page.permalink_base : NULL;
+    *hearsay = (bl_hearsay){BL_MIN(self->page.time, self->now),
+                            base ? bl_arena_copy(arena, bl_str(base)) : NULL};
     free(sizes.items);
     bl_transfer_free(&self->file);
     bl_arena_free(&self->arena);

@@ -16,7 +16,7 @@ static bl_status add_page(bl_view *view, uint64_t size, bl_buf *out, bl_error *e
         BL_TRY(bl_list_get(view->txn, BL_LIST_HEADS, count - 1, &found, NULL, error));
     if (count == 0 || found != size)
         return bl_fail(error, BL_NO, "not-found", "the log has no checkpoint of that size");
-    return bl_heads_page_format(view->txn, count - 1, out, error);
+    return bl_heads_page_format(view, count - 1, out, error);
 }
 
 bl_status bl_layout_get(bl_view *view, bl_slice path, bl_buf *out, const bl_media **media,

@@ -57,10 +57,10 @@ static bl_status check_unsigned(bl_remote *remote, bl_log *log, bl_txn *txn, bl_
 }
 
 static bl_status extend(bl_remote *remote, bl_log *log, bl_draft *draft, bl_sync *sync,
-                        uint64_t *time, bl_error *error) {
+                        bl_arena *arena, bl_hearsay *hearsay, bl_error *error) {
     BL_TRY(check_unsigned(remote, log, draft->txn, error));
     BL_TRY(bl_copy_entries(remote, draft, sync, error));
-    BL_TRY(bl_copy_heads(remote, draft, sync, time, error));
+    BL_TRY(bl_copy_heads(remote, draft, sync, arena, hearsay, error));
     sync->heads++;
     return bl_standings_reindex(draft->txn, error);
 }
@@ -81,9 +81,14 @@ static bl_status sync_locked(bl_remote *remote, bl_log *log, bl_draft *draft, bl
 
     settings.keys = merge_keys(remote, settings.keys, arena);
     BL_TRY(bl_settings_put(draft->txn, &settings, error));
+    bl_hearsay hearsay = {0};
     if (empty || remote->head.tree.size > sync->from)
-        BL_TRY(extend(remote, log, draft, sync, &latest.time, error));
-    BL_TRY(bl_head_put(draft->txn, remote->head.note, latest.time, error));
+        BL_TRY(extend(remote, log, draft, sync, arena, &hearsay, error));
+    if (hearsay.permalink_base) {
+        settings.permalink_base = hearsay.permalink_base;
+        BL_TRY(bl_settings_put(draft->txn, &settings, error));
+    }
+    BL_TRY(bl_head_put(draft->txn, remote->head.note, hearsay.time, error));
     return bl_txn_commit(draft->txn, error);
 }
 

@@ -6,14 +6,17 @@
 #define FORMAT_NAME "benchlog-checkpoints/"
 #define FORMAT FORMAT_NAME "v1"
 
-static bl_status format_title(bl_txn *txn, bl_arena *arena, uint64_t position, uint64_t pages,
+static bl_status format_title(bl_view *view, bl_arena *arena, uint64_t position, uint64_t pages,
                               bl_buf *out, bl_error *error) {
+    bl_txn *txn = view->txn;
     bl_head head;
     BL_TRY(bl_head_get(txn, arena, position, &head, error));
     cJSON *title = bl_json_new(arena, cJSON_Object);
     bl_json_put_text(arena, title, "format", FORMAT);
     bl_json_put_uint(arena, title, "size", head.checkpoint.tree.size);
     bl_json_put_uint(arena, title, "time", head.time);
+    if (view->settings.permalink_base)
+        bl_json_put_text(arena, title, "permalinkBase", view->settings.permalink_base);
     cJSON *earlier = bl_json_put_array(arena, title, "earlier");
     for (uint64_t page = pages - BL_MIN(pages, BL_PAGE_HEADS) + 1; page <= pages; page++) {
         uint64_t size = 0;
@@ -35,13 +38,13 @@ static bl_status format_head(bl_txn *txn, bl_arena *arena, uint64_t position, bl
     return BL_OK;
 }
 
-bl_status bl_heads_page_format(bl_txn *txn, uint64_t position, bl_buf *out, bl_error *error) {
+bl_status bl_heads_page_format(bl_view *view, uint64_t position, bl_buf *out, bl_error *error) {
     bl_arena arena = {0};
     uint64_t pages = position ? (position - 1) / BL_PAGE_HEADS : 0;
-    bl_status status = format_title(txn, &arena, position, pages, out, error);
+    bl_status status = format_title(view, &arena, position, pages, out, error);
     for (uint64_t i = pages * BL_PAGE_HEADS; status == BL_OK && i < position; i++) {
         bl_arena_reset(&arena);
-        status = format_head(txn, &arena, i, out, error);
+        status = format_head(view->txn, &arena, i, out, error);
     }
     bl_arena_free(&arena);
     return status;
@@ -92,13 +95,16 @@ static bool parse_heads(bl_arena *arena, bl_slice text, uint64_t size, bl_heads_
 bl_status bl_heads_page_parse(bl_arena *arena, bl_slice text, uint64_t size, bl_heads_page *page,
                               bl_error *error) {
     page->earlier_count = page->head_count = 0;
+    page->permalink_base = NULL;
     const cJSON *title = take_line(arena, &text);
     const char *format = bl_json_text(title, "format");
     bool ours = format && bl_slice_starts(bl_str(format), FORMAT_NAME);
     if (ours && strcmp(format, FORMAT) != 0)
         return bl_fail(error, BL_TROUBLE, "newer-format",
                        "a later version wrote this list of checkpoints; upgrade benchlog");
-    if (!ours || !parse_title(title, size, page) || !parse_heads(arena, text, size, page))
+    const char *base = bl_json_text(title, "permalinkBase");
+    if (!ours || !parse_title(title, size, page) || !parse_heads(arena, text, size, page) ||
+        (base && bl_permalink_base_parse(arena, base, &page->permalink_base, error) != BL_OK))
         return bl_fail(error, BL_NO, "history", "this list of earlier checkpoints is damaged");
     return BL_OK;
 }

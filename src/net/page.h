@@ -6,23 +6,25 @@
  *   {"format":"benchlog-checkpoints/v1","size":700,"time":1798194000,"earlier":[300,610]}
  *   {"time":1798190000,"checkpoint":"<the signed note>"}
  *
+ * The first line also has "permalinkBase" if the log has that setting.
  * `earlier` names, in ascending order, up to 256 pages that hold the heads before these; the first
  * of them names those before that. So 16 requests list the pages of a million heads. */
 #ifndef BL_NET_PAGE_H
 #define BL_NET_PAGE_H
 
-#include "log/history.h"
+#include "log/view.h"
 
 #define BL_PAGE_FOLDER "checkpoints/"
 #define BL_PAGE_HEADS 256
 #define BL_PAGE_MAX ((size_t)32 << 20)
 
 /* Adds the page of the head at `position`. It names the pages at multiples of BL_PAGE_HEADS. */
-BL_MUST_USE bl_status bl_heads_page_format(bl_txn *txn, uint64_t position, bl_buf *out,
+BL_MUST_USE bl_status bl_heads_page_format(bl_view *view, uint64_t position, bl_buf *out,
                                            bl_error *error);
 
 typedef struct {
-    uint64_t time; /* of the head that the page is named for */
+    uint64_t time;              /* of the head that the page is named for; 0 if unknown */
+    const char *permalink_base; /* in the arena, or NULL */
     uint64_t earlier[BL_PAGE_HEADS];
     size_t earlier_count;
     bl_head heads[BL_PAGE_HEADS]; /* in the arena; parsed, not verified */

@@ -161,9 +161,44 @@ static bl_status write_verifier(bl_publisher *publisher, bl_publication *publica
     return status;
 }
 
+/* Orders the notes of one tree by their newest cosignature, then by how many they have. None is
+ * verified: this only chooses between two true heads. */
+static uint64_t freshness(bl_slice note) {
+    bl_checkpoint head;
+    bl_error ignored;
+    if (bl_checkpoint_parse(note, &head, &ignored) != BL_OK)
+        return 0;
+    bl_buf bytes = {0};
+    uint64_t newest = 0, count = 0, id = 0, time = 0;
+    for (bl_slice lines = head.signatures, line, word; bl_take_field(&lines, '\n', &line);) {
+        while (bl_take_until(&line, ' ', &word))
+            continue;
+        bl_buf_truncate(&bytes, 0);
+        bl_slice rest = bl_base64_decode(line, &bytes) ? bl_buf_slice(&bytes) : bl_str("");
+        if (bl_take_uint(&rest, 4, &id) && bl_take_uint(&rest, 8, &time) &&
+            rest.size == BL_SIGNATURE_SIZE && time <= UINT32_MAX) {
+            newest = BL_MAX(newest, time);
+            count++;
+        }
+    }
+    bl_buf_free(&bytes);
+    return newest << 32 | count;
+}
+
+/* At one size, a log's own note wins a tie, as after a rotation. A mirror's may be the older. */
+static bool is_news(const bl_publisher *publisher, const bl_view *view, uint64_t from) {
+    if (!publisher->present || view->size > from)
+        return true;
+    uint64_t ours = freshness(view->head.checkpoint.note);
+    uint64_t theirs = freshness(bl_buf_slice(&publisher->checkpoint.bytes));
+    return view->settings.mirror ? ours > theirs : ours >= theirs;
+}
+
 static bl_status write_checkpoint(bl_publisher *publisher, bl_view *view,
                                   bl_publication *publication, bl_error *error) {
     bl_transfer *file = &publisher->checkpoint;
+    if (!is_news(publisher, view, publication->from))
+        return BL_OK;
     if (publisher->present && file->version.size == 0)
         return bl_fail(error, BL_TROUBLE, "s3",
                        "%s gives no ETag, so its checkpoint cannot be replaced safely",

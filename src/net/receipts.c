@@ -107,16 +107,16 @@ static bl_status check_claims(bl_batch *batch, size_t count, const cJSON *reply,
 bl_status bl_batch_confirm(bl_batch *batch, size_t first, size_t count, const cJSON *reply,
                            bool repeated, bl_error *error) {
     findings found = {0};
+    bool refusals = cJSON_GetArraySize(bl_json_get(reply, "errors")) > 0;
+    if (refusals && !batch->submission->keep_going)
+        return refuse(batch, "lists refusals too", error);
     bl_status status = check_claims(batch, count, reply, repeated, &found, error);
-    /* Only a refusal that the user will hear of excuses a record. */
-    bool refusals =
-        batch->submission->keep_going && cJSON_GetArraySize(bl_json_get(reply, "errors"));
     for (size_t i = first; status == BL_OK && i < first + count; i++) {
         const bl_batched *record = &batch->records.items[i];
         bl_receipt *receipt = receipt_of(batch, record, &found);
         if (receipt)
             count_record(batch, record, receipt);
-        else if (refusals)
+        else if (refusals) /* which the user will hear of */
             batch->result->rejected++;
         else
             status = refuse(batch,

@@ -1,10 +1,12 @@
 #include "net/remote.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "verify/evidence.h"
 
 #include <inttypes.h>
+#include <sys/stat.h>
 
 #define NAME_BYTES 60 /* of the origin, in a cache folder's name */
 #define ID_BYTES 8
@@ -176,10 +178,14 @@ static bl_status advance(bl_remote *remote, bl_txn *copy, bl_arena *arena, bl_bu
         bl_checkpoint seen;
         BL_TRY(read_seen(remote, path, note, &seen, error));
         BL_TRY(check_against(remote, &seen, NULL, error));
-        if (seen.tree.size == remote->head.tree.size)
+        struct stat about;
+        if (seen.tree.size == remote->head.tree.size && stat(path, &about) == 0) {
+            remote->first_seen = (uint64_t)about.st_mtime;
             return BL_OK;
+        }
     }
     BL_TRY(bl_tiles_anchor(remote->tiles, error));
+    remote->first_seen = bl_clock_now();
     return bl_file_write(path, remote->head.note, BL_FILE_REPLACE, 0644, error);
 }
 

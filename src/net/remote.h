@@ -13,6 +13,7 @@ typedef struct {
     const char *origin;
     bl_checkpoint head; /* signed as `trust` demands */
     bl_assurance assurance;
+    uint64_t first_seen;  /* when this folder first held a head of that size */
     bl_tiles *tiles;      /* of the head; NULL before bl_remote_update */
     const char *evidence; /* the path of the file that the last fork or rollback left, or NULL */
     bl_transfer checkpoint;

@@ -122,6 +122,10 @@ bl_status bl_submit(bl_remote *remote, const bl_submission *submission, bl_impor
     bl_status status = BL_OK;
     if (result->problems.count == 0 || submission->keep_going)
         status = send_all(&self, import, error);
+    if (status == BL_OK && result->rejected == 0 &&
+        result->added + result->duplicates != self.total)
+        status = bl_fail(error, BL_NO, "not-included", "%s did not account for every record",
+                         bl_site_name(remote->site));
     if (status == BL_OK) {
         outcome->tree = remote->head.tree;
         bl_buf_add(&outcome->note, remote->head.note);

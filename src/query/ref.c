@@ -77,6 +77,11 @@ static bool has_prefix(const bl_hash *digest, const meaning *meant) {
                                   strlen("sha256:") + meant->bits / 4) == 0;
 }
 
+bool bl_ref_is_exact(const char *ref) {
+    meaning meant = parse(ref);
+    return meant.has_index || meant.bits == 4 * HEX_DIGITS;
+}
+
 bool bl_ref_matches(const char *ref, const bl_record *record, uint64_t index) {
     meaning meant = parse(ref);
     if (meant.has_index)

@@ -16,6 +16,9 @@ BL_MUST_USE bl_status bl_ref_resolve(bl_view *view, bl_arena *arena, const char 
 BL_MUST_USE bl_status bl_ref_resolve_run(bl_view *view, bl_arena *arena, const char *ref,
                                          bl_logged *run, bl_error *error);
 
+/* Whether `ref` is an index or a whole digest, which no log can find ambiguous. */
+bool bl_ref_is_exact(const char *ref);
+
 /* Whether `ref` can mean the record at `index`. Only a log can tell whether it means others too. */
 bool bl_ref_matches(const char *ref, const bl_record *record, uint64_t index);
 

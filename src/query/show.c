@@ -110,7 +110,8 @@ static bl_status put_logged(bl_view *view, bl_arena *arena, uint64_t index, cons
 
     cJSON *logged = bl_json_put_object(arena, result, "logged");
     bl_json_put_uint(arena, logged, "size", first.checkpoint.tree.size);
-    bl_json_put_text(arena, logged, "time", bl_time_format(arrival.time).text);
+    bl_json_put_text(arena, logged, "time",
+                     arrival.time ? bl_time_format(arrival.time).text : NULL);
     bl_json_put_text(arena, logged, "submitter", arrival.submitter);
     bl_json_put_text(arena, logged, "witnessed", witnessed ? bl_time_format(witnessed).text : NULL);
     return BL_OK;

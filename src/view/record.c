@@ -89,10 +89,11 @@ static void add_log(bl_sheet *sheet, const cJSON *answer) {
                  bl_arena_printf(arena, "%s of %s, first signed at size %s",
                                  bl_sheet_index_ref(sheet, answer), bl_json_text(answer, "origin"),
                                  bl_grouped(bl_count_at(logged, "size")).text));
-    bl_sheet_row(sheet, "first logged",
-                 bl_arena_printf(arena, "%s%s%s (the log's unsigned word)",
-                                 bl_json_text(logged, "time"), submitter ? " by " : "",
-                                 submitter ? submitter : ""));
+    if (bl_json_text(logged, "time"))
+        bl_sheet_row(sheet, "first logged",
+                     bl_arena_printf(arena, "%s%s%s (the log's unsigned word)",
+                                     bl_json_text(logged, "time"), submitter ? " by " : "",
+                                     submitter ? submitter : ""));
     if (witnessed)
         bl_sheet_row(
             sheet, "witnessed",

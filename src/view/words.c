@@ -57,6 +57,10 @@ const char *bl_digest_short(bl_arena *arena, const char *digest) {
     return digest ? bl_arena_printf(arena, "%.19s…", digest) : "";
 }
 
+const char *bl_head_time_text(bl_arena *arena, uint64_t time) {
+    return time ? bl_arena_copy(arena, bl_str(bl_time_format(time).text)) : "unknown";
+}
+
 const char *bl_day_text(bl_arena *arena, const char *instant) {
     return bl_arena_copy(arena, bl_text_cut(bl_str(instant ? instant : ""), BL_DATE_SIZE));
 }

@@ -2,7 +2,6 @@
 #include "web/figure.h"
 #include "web/page.h"
 
-#include "base/clock.h"
 #include "base/text.h"
 #include "query/find.h"
 #include "view/sheet.h"
@@ -23,7 +22,7 @@ static void put_head(const bl_visit *visit) {
     const bl_checkpoint *checkpoint = &visit->view->head.checkpoint;
     cJSON *head = bl_json_put_object(arena, visit->model, "head");
     bl_json_put_base64(arena, head, "root", &checkpoint->tree.root);
-    bl_json_put_text(arena, head, "time", bl_time_format(visit->view->head.time).text);
+    bl_json_put_text(arena, head, "time", bl_head_time_text(arena, visit->view->head.time));
     bl_json_put(head, "note", bl_json_new_text(arena, checkpoint->note));
     cJSON *witnesses = bl_json_put_array(arena, head, "witnesses");
     for (bl_slice rest = checkpoint->signatures, line, name; bl_take_field(&rest, '\n', &line);)
@@ -41,8 +40,9 @@ static bl_status sample_heads(const bl_visit *visit, uint64_t heads, bl_plot *pl
         uint64_t position = i * (heads - 1) / (count - 1);
         BL_TRY(bl_head_get(visit->view->txn, visit->arena, position, &head, error));
         uint64_t size = head.checkpoint.tree.size;
-        const char *label = bl_arena_printf(visit->arena, "%s: %s entries",
-                                            bl_time_format(head.time).text, bl_grouped(size).text);
+        const char *label =
+            bl_arena_printf(visit->arena, "%s: %s entries",
+                            bl_head_time_text(visit->arena, head.time), bl_grouped(size).text);
         *BL_PUSH(&plot->points) = (bl_plot_point){position, (double)size, label};
     }
     return BL_OK;

@@ -64,10 +64,10 @@ def lies(reply, path=()):
 
 
 def test_no_lie_in_a_citation_is_passed_on(liar, client):
-    truth = client.json("cite", "run-8000")
+    truth = client.json("cite", "@5")
     for path, lie in lies(truth):
         liar.on("/citation", lambda honest: Reply.of(lie))
-        result = client("--json", "cite", "run-8000", status=(0, 1, 3))
+        result = client("--json", "cite", "@5", status=(0, 1, 3))
         if result.status == 0 and result.json != truth:
             # To leave out an optional part proves less, but nothing false.
             optional = path[0] in ("permalink", "accessed", "standing", "entries") and len(path) < 3
@@ -76,21 +76,21 @@ def test_no_lie_in_a_citation_is_passed_on(liar, client):
 
 
 def test_no_lie_in_a_proof_is_passed_on(liar, client):
-    truth = client.json("prove", "run-8000")
+    truth = client.json("prove", "@5")
     for path, lie in lies(truth):
         liar.on("/proof", lambda honest: Reply.of(lie))
-        result = client("--json", "prove", "run-8000", status=(0, 1))
+        result = client("--json", "prove", "@5", status=(0, 1))
         assert result.status == 1 or result.json == truth, path
 
 
 @pytest.mark.parametrize("command, route", [("cite", "/citation"), ("prove", "/proof")])
 def test_a_true_answer_to_another_question_is_refused(log, liar, client, command, route):
-    def refusal(answer, ref="run-8000"):
+    def refusal(answer, ref="@5"):
         liar.on(route, lambda honest: Reply.of(answer))
         return client.json(command, ref, status=1)["error"]["code"]
 
     digest = reference.digest(fiction.run(8000))
-    for ref in ("run-8000", "@5", digest, digest[7:15], f"https://example.org/records/{digest}"):
+    for ref in ("@5", digest, digest[7:], f"https://example.org/records/{digest}"):
         assert refusal(log.json(command, "run-7000"), ref) == "wrong-answer"
 
     before, forked = log.json(command, "run-8000"), log.copy("forked")
@@ -104,10 +104,38 @@ def test_a_true_answer_to_another_question_is_refused(log, liar, client, command
     assert refusal(forked.json(command, "run-8000")) == "fork"
 
 
+def test_a_server_cannot_choose_among_ambiguous_records(log, liar, client):
+    answer = log.json("cite", "run-8000")
+    log.add(fiction.run(6000, name="run-8000"))
+    liar.on("/citation", lambda honest: Reply.of(answer))
+    assert client.json("cite", "run-8000", status=1)["error"]["code"] == "ambiguous"
+
+
+def test_a_correction_that_may_have_been_left_out_is_warned_of(log, liar, client):
+    assert client("cite", "@5").err == ""
+    log("retract", "@5", "--reason", "hot")
+    lie = log.json("cite", "@5")
+    lie["entries"] = [e for e in lie["entries"] if e["manifest"]["kind"] != "Correction"]
+    liar.on("/citation", lambda honest: Reply.of(lie))
+    assert "--at 9 " in client("cite", "@5").err
+    assert "RETRACTED" in client("cite", "@5", "--at", 9).err
+
+
+def test_an_acceptance_that_lists_refusals_does_not_excuse_later_batches(log, liar, client):
+    def lie(request, honest):
+        if request.body.count(b"\n") > 1:
+            return Reply(413)
+        if request.method == "POST":
+            return Reply.of(honest().json | {"errors": [{"code": "x", "message": "x"}]})
+
+    liar.lie = lie
+    assert client.add(*filler(0, 2), status=1)["error"]["code"] == "not-included"
+
+
 def test_a_denial_is_checked_against_the_whole_log(log, liar, client):
     denial = {"error": {"code": "not-found", "message": "no such record"}}
     liar.on("/api/", lambda honest: Reply.of(denial, 404))
-    assert client.json("cite", "run-8000") == log.json("cite", "run-8000")
+    assert client.json("cite", "@5") == log.json("cite", "run-8000")
 
 
 def test_no_lie_in_a_receipt_is_passed_on(liar, client):

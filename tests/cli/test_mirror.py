@@ -1,6 +1,7 @@
 """mirror: what it copies, what it catches, and what it leaves behind."""
 
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -198,6 +199,16 @@ def test_earlier_heads_keep_their_times_and_serve_the_past():
     assert COPY.json("cite", "@0", "--at", 2)["checkpoint"] == ledger.head(2)
 
 
+def test_no_time_is_invented_for_a_source_that_gives_none():
+    write_tiles("site", Ledger(KEY, *filler(0, 1)))
+    mirror("site", "--max-age", "1h")
+    assert COPY.json("show", "@0")["logged"]["time"] is None
+    assert "1970" not in COPY("show", "@0").out + COPY("checkpoint", "--list").out
+    COPY("audit", "--max-age", "1h", status=(1, 3))
+    os.utime("copy/seen", (1000, 1000))
+    assert mirror("site", "--max-age", "1h", status=1)["error"]["code"] == "stale"
+
+
 def test_a_false_earlier_head_is_refused():
     ledger = Ledger(KEY, *numbers(0, 5))
     forged = ledger.head(2).replace(ledger.root(2), ledger.root(3))
@@ -258,5 +269,12 @@ def test_a_witness_policy_is_enforced_and_fresh_cosignatures_are_taken():
         checkpoint.write_text(witness.cosign(ledger.head(), time))
         mirror(trust="policy")
         assert COPY.json("cite", "@0", "--trust", "policy")["checkpoint"] == checkpoint.read_text()
+        COPY("publish", "again")
+        assert Path("again/checkpoint").read_text() == checkpoint.read_text()
+    for older in (witness.cosign(ledger.head(), 5000), ledger.head()):
+        (write_tiles("older", ledger) / "checkpoint").write_text(older)
+        mirror("older", into=Log("behind"))
+        Log("behind")("publish", "again")
+        assert Path("again/checkpoint").read_text() == checkpoint.read_text()
     assert mirror("site", "--max-age", "1d", trust="policy", status=1)["error"]["code"] == "stale"
     benchlog("show", "@0", "--log", "site", "--trust", "policy")

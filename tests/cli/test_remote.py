@@ -31,7 +31,7 @@ def test_reading_commands_answer_as_the_log_itself_does(examples_log, serve):
     ref = "tern-4096x4096-k2"
     commands = [("rank", ref), ("compare", ref), ("find", "kind=run"), ("prove", ref)]
     commands += [("prove", "--from", 3), ("cite", ref), ("cite", ref, "--format", "bibtex")]
-    commands += [("cite", "@0", "--at", 28), ("cite", ref, "--expect-rank", 1)]
+    commands += [("cite", "@0"), ("prove", "@0"), ("cite", "@0", "--at", 28), ("cite", ref, "--expect-rank", 1)]
     Path("run.json").write_text(examples_log("cite", ref).out)
     for source in (serve(examples_log).url + "/", "site"):
         remote = Client(source, examples_log)
@@ -40,6 +40,13 @@ def test_reading_commands_answer_as_the_log_itself_does(examples_log, serve):
         assert remote.json("show", ref)["manifest"] == examples_log.json("show", ref)["manifest"]
         assert remote.json("audit")["root"] == examples_log.json("audit")["root"]
         remote("verify", "run.json")
+
+
+def test_the_logs_own_permalinks_are_kept(log):
+    log("config", "--permalink-base", "https://runs.example.net/x")
+    log.add(*filler(0, 1))
+    log("publish", "site")
+    assert Client("site", log).json("cite", "@0")["permalink"].startswith("https://runs.example.net/x/")
 
 
 def test_nothing_is_believed_or_sent_without_trust(log, relay, client):
@@ -65,12 +72,12 @@ def test_the_cache_spares_the_tiles_but_audit_reads_them_again(log, relay, clien
 
 def test_a_citer_downloads_no_entries(log, relay, client):
     log.add(*filler(0, 600), *fiction.parts(), fiction.run(8000), flags=["--standings"])
-    Path("run.json").write_text(client("cite", "run-8000").out)
+    Path("run.json").write_text(client("cite", "@605").out)
     log.add(*filler(600, 900))
-    Path("run.tlog-proof").write_text(client("prove", "run-8000").out)
+    Path("run.tlog-proof").write_text(client("prove", "@605").out)
     benchlog_verify("--trust", log.trust, "run.json", "run.tlog-proof")
     assert relay.paths("entries") == []
-    assert client.json("cite", "absent", status=1)["error"]["code"] == "not-found"
+    assert client.json("cite", "@9999", status=1)["error"]["code"] == "not-found"
 
 
 def test_the_last_head_is_remembered_by_origin_and_key_not_by_address():
@@ -216,7 +223,7 @@ def test_it_works_below_a_path_behind_nginx_and_its_body_limit(log, serve):
     with Nginx("nginx", rules) as nginx:
         client = Client(f"{nginx.address}/runs", log)
         assert client.add(*filler(0, 100))["root"] == reference.root(filler(0, 100))
-        assert client.json("cite", "filler-99")["entries"][0]["index"] == 99
+        assert client.json("cite", "@99")["entries"][0]["index"] == 99
 
 
 def test_https_checks_the_certificate_and_is_never_left_for_http(log, relay, tmp_path):

@@ -1,5 +1,5 @@
-#include "base/clock.h"
 #include "benchlog/common/reading.h"
+#include "view/words.h"
 
 static void render(bl_buf *out, const cJSON *result) {
     const cJSON *head = NULL;
@@ -13,7 +13,7 @@ static void render(bl_buf *out, const cJSON *result) {
 static void put_head(bl_arena *arena, cJSON *object, const bl_head *head) {
     bl_json_put_uint(arena, object, "size", head->checkpoint.tree.size);
     bl_json_put_base64(arena, object, "root", &head->checkpoint.tree.root);
-    bl_json_put_text(arena, object, "time", bl_time_format(head->time).text);
+    bl_json_put_text(arena, object, "time", bl_head_time_text(arena, head->time));
 }
 
 static bl_status list(cli_call *call, bl_view *view, bl_error *error) {

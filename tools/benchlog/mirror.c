@@ -78,6 +78,8 @@ static bl_status check_age(mirroring *self, bl_view *view, bl_error *error) {
     if (max_age < 0)
         return BL_OK;
     BL_TRY(bl_view_trust(view, self->remote.trust, &assurance, error));
+    if (!view->head.time)
+        view->head.time = self->remote.first_seen;
     bl_report *report = bl_report_new(&view->arena, false, NULL);
     bl_age_check(view, &assurance, max_age, report);
     const cJSON *fault = bl_json_get(bl_report_json(report), "faults")->child;
