@@ -7,8 +7,9 @@ from urllib.parse import urlencode, urljoin, urlsplit
 import pytest
 from harness import Log, fiction
 from harness.api import Api, new_token
-from harness.reference import canonical, digest
-from harness.tiles import TileLog
+from harness.reference import digest
+from harness.signing import Key, Ledger
+from harness.tiles import write_tiles
 from harness.witnesses import Witness, write_policy
 
 
@@ -99,9 +100,9 @@ def test_search_text_that_is_also_the_start_of_a_digest_lists_its_matches(log, s
 
 def test_entries_that_this_version_cannot_read_have_pages(serve, tmp_path):
     strange = fiction.manifest("Horoscope", "leo", {"mood": "<sunny>"})
-    source, mirror = TileLog("source"), Log(tmp_path / "mirror")
-    source.write([b"\xff not JSON", canonical(strange), canonical(fiction.run(status=7))])
-    mirror("mirror", "--trust", source.vkey, source.path, status=None)
+    key, mirror = Key("example.org/tiles"), Log(tmp_path / "mirror")
+    source = write_tiles("source", Ledger(key, b"\xff not JSON", strange, fiction.run(status=7)))
+    mirror("mirror", "--trust", key.vkey, source)
     api = Api(serve(mirror).url)
     assert len(cells(page(api, "/"), "entry")) == 3
     assert "cannot be cited" in page(api, "/records/@0")

@@ -5,8 +5,8 @@ import re
 
 import pytest
 from harness import Log, fiction, signing
-from harness.reference import canonical, digest
-from harness.tiles import TileLog
+from harness.reference import digest
+from harness.tiles import write_tiles
 
 CURSOR = "sha256:4a8d4a411bb3ebbddcc82c441445fec2c786c83e9938a8e8dc09d3a68f934b3b"
 
@@ -202,14 +202,13 @@ def test_a_records_text_cannot_drive_the_terminal(log):
 
 
 def test_only_witnesses_prove_a_time(tmp_path):
-    tiles, witness = TileLog("tiles"), signing.Key("example.org/witness", signing.WITNESS)
-    entries = list(map(canonical, fiction.parts()))
-    tiles.write(entries)
-    (tiles.path / "checkpoint").write_text(witness.cosign(tiles.note(entries), 1_700_000_000))
+    key, witness = signing.Key("example.org/tiles"), signing.Key("example.org/w", signing.WITNESS)
+    ledger = signing.Ledger(key, *fiction.parts())
+    log = Log(write_tiles("tiles", ledger))
+    (log.path / "checkpoint").write_text(witness.cosign(ledger.head(), 1_700_000_000))
     policy = tmp_path / "policy"
-    policy.write_text(f"log {tiles.vkey}\nwitness w {witness.vkey}\nquorum w\n")
-    log = Log(tiles.path)
-    assert log.json("show", "@0", "--trust", tiles.vkey)["logged"]["witnessed"] is None
+    policy.write_text(f"log {key.vkey}\nwitness w {witness.vkey}\nquorum w\n")
+    assert log.json("show", "@0", "--trust", key.vkey)["logged"]["witnessed"] is None
     assert "no later than 2023-11-14T22:13:20Z" in log("show", "@0", "--trust", policy).out
 
 
@@ -220,10 +219,11 @@ def test_entries_that_another_writer_logged_are_shown_as_far_as_they_are_underst
         fiction.run(2, status=7),
         fiction.manifest("Telescope", "later", {"mirrors": 2}),
     ]
-    tiles = TileLog("tiles").write([*map(canonical, manifests), b"\xff not JSON"])
+    key = signing.Key("example.org/tiles")
+    tiles = write_tiles("tiles", signing.Ledger(key, *manifests, b"\xff not JSON"))
 
     def ask(*words, **options):
-        return Log(tiles.path)(*words, "--trust", tiles.vkey, **options)
+        return Log(tiles)(*words, "--trust", key.vkey, **options)
 
     for index in (5, 6, 7, 8):
         assert "does not fully understand" in ask("show", f"@{index}").out

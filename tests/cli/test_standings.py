@@ -6,7 +6,7 @@ import random
 import pytest
 from harness import Log, benchlog_verify, fiction, reference, signing
 from harness.reference import digest, hash_of
-from harness.tiles import TileLog
+from harness.tiles import write_tiles
 
 
 def rows_root(rows):
@@ -120,10 +120,10 @@ def test_the_past_is_cited_with_the_standings_of_its_time(log):
 @pytest.mark.parametrize("rank, status", [(2, 0), (1, 1)])
 def test_a_copy_cites_only_a_standing_that_its_entries_bear_out(rank, status):
     fast, slow = fiction.run(1), fiction.run(2)
-    ledger = signing.Ledger(signing.Key("unused"), *fiction.parts(), fast, slow)
+    ledger = signing.Ledger(signing.Key("example.org/tiles"), *fiction.parts(), fast, slow)
     ledger.add_standings([signing.row(fast, 5, 1, 2), signing.row(slow, 6, rank, 2)])
-    tiles = TileLog("tiles").write(list(map(reference.canonical, ledger.entries)))
-    result = Log(tiles.path)("cite", "run-2", "--trust", tiles.vkey, status=status)
+    tiles = write_tiles("tiles", ledger)
+    result = Log(tiles)("cite", "run-2", "--trust", ledger.key.vkey, status=status)
     if status:
         assert "benchlog audit" in result.err and not result.out
     else:
