@@ -14,15 +14,26 @@ typedef struct {
     bool logged;
 } doubt;
 
+/* A row that shows a superseded run, and so needs a newer row that names its id. */
+typedef struct {
+    uint64_t index;
+    bl_hash id;
+} outdated;
+
+/* What is known of an entry. */
+enum { EXPORTED = 1, NAMED = 2 /* by a difference */ };
+
 typedef struct {
     const bl_examiner *examiner;
     bl_view *view;
     bl_report *report;
     bl_pulse pulse;
     uint64_t runs;
-    bool *accounted;  /* for each entry: whether the export has it, or a difference names it */
+    uint8_t *marks;   /* for each entry */
     bl_map strangers; /* the leaves of entries that the log lacks */
     BL_VECTOR(doubt) doubts;
+    BL_VECTOR(outdated) outdated;
+    bl_map superseded;       /* the hash of each supersedesId */
     bl_arena arena, scratch; /* for the doubts, and for one record */
 } comparison;
 
@@ -38,18 +49,44 @@ static bl_status say_relabelled(comparison *all, const bl_record *record, uint64
     return BL_OK;
 }
 
+/* True the first time for an entry, which keeps a run to one difference. */
+static bool name_once(comparison *all, uint64_t index) {
+    bool fresh = !(all->marks[index] & NAMED);
+    all->marks[index] |= NAMED;
+    return fresh;
+}
+
+/* For every row, since an export may list a run twice and in two states. */
 static void compare_state(comparison *all, const bl_item *item, uint64_t first) {
     const bl_record *run = &item->record;
-    bool in_log = bl_examiner_corrected(all->examiner, &run->digest, BL_STATE_RETRACTED);
+    const char *id = item->claims.row_id;
+    bool retracted = bl_examiner_corrected(all->examiner, &run->digest, BL_STATE_RETRACTED);
     bl_about about = {first, &run->digest};
-    if (in_log && !item->claims.retracted_at)
+    if (item->claims.retracted_at) {
+        if (!retracted)
+            bl_report_add(
+                all->report, BL_FINDING, "retraction-unlogged", about,
+                "%s is retracted in the export only; `import --maintainer` would log that",
+                bl_audit_run(&all->scratch, run));
+    } else if (retracted && name_once(all, first)) {
         bl_report_add(all->report, BL_DIFFERENCE, "unretracted", about,
                       "%s is retracted in the log, but not in the export",
                       bl_audit_run(&all->scratch, run));
-    else if (!in_log && item->claims.retracted_at)
-        bl_report_add(all->report, BL_FINDING, "retraction-unlogged", about,
-                      "%s is retracted in the export only; `import --maintainer` would log that",
-                      bl_audit_run(&all->scratch, run));
+    } else if (bl_examiner_corrected(all->examiner, &run->digest, BL_STATE_SUPERSEDED)) {
+        *BL_PUSH(&all->outdated) = (outdated){first, id ? bl_sha256(bl_str(id)) : (bl_hash){{0}}};
+    }
+}
+
+static bl_status settle_outdated(comparison *all, const outdated *row, bl_error *error) {
+    bl_record run;
+    if (bl_map_get(&all->superseded, &row->id) || !name_once(all, row->index))
+        return BL_OK;
+    bl_arena_reset(&all->scratch);
+    BL_TRY(bl_view_record(all->view, &all->scratch, row->index, &run, error));
+    bl_report_add(all->report, BL_DIFFERENCE, "unretracted", (bl_about){row->index, &run.digest},
+                  "%s is superseded in the log, but no row of the export supersedes it",
+                  bl_audit_run(&all->scratch, &run));
+    return BL_OK;
 }
 
 static bl_status note_doubt(comparison *all, const bl_record *run, const bl_target *first,
@@ -70,32 +107,35 @@ static bl_status compare_item(void *context, const bl_item *item, const bl_targe
     bool run = bl_kind_is_run(record->kind);
     bl_arena_reset(&all->scratch);
     bl_pulse_beat(all->pulse, 0, 0);
+    if (item->claims.supersedes_id) {
+        bl_hash id = bl_sha256(bl_str(item->claims.supersedes_id));
+        (void)bl_map_put(&all->superseded, &id, 0);
+    }
     if (place->found ? !run : (*bl_map_put(&all->strangers, &record->leaf, 0))++ > 0)
         return BL_OK;
 
     bl_target first;
     BL_TRY(bl_examiner_find(all->examiner, all->view, &record->digest, &first, error));
-    bool again = first.found && all->accounted[first.index];
+    bool again = first.found && all->marks[first.index];
     if (first.found)
-        all->accounted[first.index] = true;
+        all->marks[first.index] |= EXPORTED;
     all->runs += run && !again;
     if (first.found && !place->found)
-        return say_relabelled(all, record, first.index, error);
+        return name_once(all, first.index) ? say_relabelled(all, record, first.index, error)
+                                           : BL_OK;
     if (!run)
         bl_report_add(all->report, BL_FINDING, "record-unlogged",
                       (bl_about){BL_NO_INDEX, &record->digest}, "the log lacks the %s %s",
                       bl_kind_name(record->kind), bl_audit_name(&all->scratch, record));
-    if (!run || again)
-        return BL_OK;
-    if (first.found)
+    else if (first.found)
         compare_state(all, item, first.index);
-    return note_doubt(all, record, &first, error);
+    return run && !again ? note_doubt(all, record, &first, error) : BL_OK;
 }
 
 static bl_status settle_doubt(comparison *all, const doubt *run, bl_error *error) {
-    if (run->twin != BL_NO_INDEX && !all->accounted[run->twin]) {
+    if (run->twin != BL_NO_INDEX && !all->marks[run->twin]) {
         bl_record logged;
-        all->accounted[run->twin] = true;
+        all->marks[run->twin] = NAMED;
         BL_TRY(bl_view_record(all->view, &all->scratch, run->twin, &logged, error));
         bl_report_add(all->report, BL_DIFFERENCE, "changed", (bl_about){run->twin, &logged.digest},
                       "the log has %s, and in its place the export has %s",
@@ -133,10 +173,14 @@ static bl_status compare(comparison *all, bl_reader *reader, bl_error *error) {
         bl_arena_reset(&all->scratch);
         BL_TRY(settle_doubt(all, &all->doubts.items[i], error));
     }
+    for (size_t i = 0; whole && i < all->outdated.count; i++) {
+        bl_pulse_beat(all->pulse, 0, 0);
+        BL_TRY(settle_outdated(all, &all->outdated.items[i], error));
+    }
     for (uint64_t index = 0; whole && index < all->view->size; index++) {
         bl_pulse_beat(all->pulse, index, all->view->size);
         bl_arena_reset(&all->scratch);
-        if (!all->accounted[index])
+        if (!all->marks[index])
             BL_TRY(check_dropped(all, index, error));
     }
     if (whole)
@@ -151,12 +195,13 @@ static bl_status compare(comparison *all, bl_reader *reader, bl_error *error) {
 
 bl_status bl_audit_against(const bl_examiner *examiner, bl_view *view, const bl_source *export,
                            bl_pulse pulse, bl_report *report, bl_error *error) {
-    comparison all = {examiner, view, report, pulse,
-                      .accounted = bl_alloc(view->size, sizeof(bool))};
+    comparison all = {examiner, view, report, pulse, .marks = bl_alloc(view->size, 1)};
     bl_reader *reader = bl_reader_new(export, 0);
     bl_status status = compare(&all, reader, error);
     bl_reader_free(reader);
-    free(all.accounted);
+    free(all.marks);
+    free(all.outdated.items);
+    bl_map_free(&all.superseded);
     free(all.doubts.items);
     bl_map_free(&all.strangers);
     bl_arena_free(&all.arena);

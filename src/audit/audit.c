@@ -18,6 +18,7 @@ typedef struct {
     bl_tree since, remembered;
     bl_heads heads;
     bl_pass pass;
+    bool undated; /* an age was asked for, and nobody gives one */
 } audit;
 
 static void say(const audit *all, bl_verdict verdict, const char *code, const char *message) {
@@ -73,7 +74,10 @@ static void check_head(audit *all) {
     if (!options->trust)
         bl_trust_warn(all->report);
     const bl_trust *trust = options->trust ? options->trust : &all->keys;
-    if (bl_trust_report(&all->view, trust, all->report, &assurance) && options->max_age >= 0)
+    if (!bl_trust_report(&all->view, trust, all->report, &assurance) || options->max_age < 0)
+        return;
+    all->undated = !assurance.time && !all->view.head.time;
+    if (!all->undated)
         bl_age_check(&all->view, &assurance, options->max_age, all->report);
 }
 
@@ -92,6 +96,12 @@ static const bl_tree *read_since(audit *all) {
         bl_report_add(all->report, BL_FAULT, flaw.code, BL_ABOUT_NOTHING,
                       "--since %s holds no checkpoint of this log: %s", options->since_name,
                       flaw.message);
+        return NULL;
+    }
+    if (!bl_slice_equal(earlier.checkpoint.origin, all->view.head.checkpoint.origin)) {
+        bl_report_add(all->report, BL_FAULT, "origin", BL_ABOUT_NOTHING,
+                      "--since %s is from another log, %.*s", options->since_name,
+                      BL_SLICE_ARGS(earlier.checkpoint.origin));
         return NULL;
     }
     all->since = earlier.checkpoint.tree;
@@ -199,5 +209,9 @@ bl_status bl_audit(bl_log *log, bl_arena *arena, const bl_audit_options *options
         "that any measurement is true; a log proves what was published");
     free_pass(&all.pass);
     bl_view_close(&all.view);
+    if (status == BL_OK && all.undated && bl_report_ok(report))
+        return bl_fail(error, BL_TROUBLE, "no-time",
+                       "no fault was found, but --max-age cannot be checked: the log publishes no "
+                       "time for its checkpoint, and --trust requires no witness");
     return status;
 }

@@ -140,7 +140,8 @@ bl_status bl_examiner_add(bl_examiner *examiner, bl_view *view, const bl_glance 
         return bl_fail(error, BL_TROUBLE, "limit",
                        "a full audit takes up to 2^31 entries; use --quick for this log");
     uint32_t index = (uint32_t)examiner->named.count;
-    bool sound = glance->form == BL_FORM_VALID && glance->derived.kind != BL_KIND_STANDINGS;
+    bool sound = glance->form == BL_FORM_VALID && glance->derived.kind != BL_KIND_STANDINGS &&
+                 glance->correction != BL_STATE_SUPERSEDED;
     *BL_PUSH(&examiner->named) = 0;
     bl_finder_reserve(&examiner->digests, view->size);
     if (glance->form != BL_FORM_FOREIGN) {

@@ -2,6 +2,7 @@
 
 #include "audit/words.h"
 #include "base/text.h"
+#include "log/succession.h"
 #include "record/rank.h"
 
 /* One entry under review. */
@@ -94,6 +95,18 @@ static bl_status review_references(review *entry, bl_error *error) {
     return BL_OK;
 }
 
+/* The importer's rule, in the log as it was before this entry. */
+static bl_status review_succession(review *entry, bl_error *error) {
+    bl_view before = *entry->view;
+    before.size = entry->about.index;
+    bl_status status = bl_succession_check(&before, entry->record.references,
+                                           entry->record.reference_count, error);
+    if (status == BL_NO)
+        bl_report_add(entry->report, BL_FAULT, error->code, entry->about,
+                      "no importer would accept this Correction, which %s", error->message);
+    return status == BL_NO ? BL_OK : status;
+}
+
 static bl_status review_run(review *entry, bl_error *error) {
     uint64_t twin = BL_NO_INDEX;
     bl_record earlier;
@@ -125,6 +138,7 @@ static bl_status review_entry(review *entry, uint64_t index, bl_error *error) {
     if (first.index != index)
         return review_relabel(entry, first.index, error);
     BL_TRY(review_references(entry, error));
+    BL_TRY(review_succession(entry, error));
     return bl_kind_is_run(record->kind) ? review_run(entry, error) : BL_OK;
 }
 

@@ -128,7 +128,8 @@ static bl_status append(part *own, const bl_staged *staged, bl_error *error) {
     BL_TRY(find_duplicate(all, staged, &known, error));
     if (!known.found) {
         BL_TRY(check_references(all, staged, true, error));
-        BL_TRY(bl_succession_check(all->txn, staged->references, staged->reference_count, error));
+        bl_view view = bl_view_of(all->txn);
+        BL_TRY(bl_succession_check(&view, staged->references, staged->reference_count, error));
         if (own->import->options.strict && !own->unresolved) {
             bl_status status = check_references(all, staged, false, error);
             if (status == BL_TROUBLE)

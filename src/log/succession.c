@@ -43,13 +43,12 @@ static bl_status check(bl_view *view, const bl_hash *older, const bl_hash *newer
     return status;
 }
 
-bl_status bl_succession_check(bl_txn *txn, const bl_reference *references, size_t count,
+bl_status bl_succession_check(bl_view *view, const bl_reference *references, size_t count,
                               bl_error *error) {
     /* The subject is required, so it comes first. */
     if (count < 2 || references[1].role != BL_ROLE_REPLACEMENT)
         return BL_OK;
     if (bl_hash_equal(&references[0].digest, &references[1].digest))
         return bl_fail(error, BL_NO, "cycle", "would supersede a run by itself");
-    bl_view view = bl_view_of(txn);
-    return check(&view, &references[0].digest, &references[1].digest, error);
+    return check(view, &references[0].digest, &references[1].digest, error);
 }

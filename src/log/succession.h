@@ -6,7 +6,7 @@
 
 /* Checks a new record by its references. BL_NO "cycle" if it supersedes a run by one that the log
  * says is superseded, in one step or many, by that run. */
-BL_MUST_USE bl_status bl_succession_check(bl_txn *txn, const bl_reference *references, size_t count,
-                                          bl_error *error);
+BL_MUST_USE bl_status bl_succession_check(bl_view *view, const bl_reference *references,
+                                          size_t count, bl_error *error);
 
 #endif

@@ -228,3 +228,22 @@ def test_what_cannot_be_audited_is_trouble_and_not_a_verdict(log):
     log("audit", "--since", "nothing", status=3)
     log("audit", "--against", "nothing", status=3)
     log("audit", "--quick", "--against", "nothing", status=2)
+
+
+def test_the_correction_that_closes_a_cycle_is_a_fault():
+    third = fiction.run(1)
+    chain = ledger(FAST, SLOW, third, correction(FAST, by=SLOW), correction(SLOW, by=third))
+    assert audit(chain, "--strict")["ok"]
+    report = audit(chain.add(correction(third, by=FAST)), status=1)
+    assert lines(report, "faults") == [("cycle", AT + 5)]
+
+
+def test_a_checkpoint_of_another_trusted_log_is_not_called_a_fork():
+    other, here = Key("example.org/other"), Published("tiles", ledger())
+    here.trust.write_text(f"{KEY.vkey}\n{other.vkey}\n")
+    Path("earlier").write_text(Ledger(other, FAST).head())
+    assert codes(here.json("audit", "--since", "earlier", status=1), "faults") == {"origin"}
+
+
+def test_an_age_that_nobody_gives_cannot_be_told():
+    assert audit(ledger(), "--max-age", "1h", status=3)["error"]["code"] == "no-time"

@@ -73,6 +73,17 @@ def test_a_retracted_run_may_be_dropped_but_not_shown_as_active(logged, tmp_path
     against(log, *rows(SLOW), status=0)
     against(log, retraction, *rows(SLOW), status=0)
     assert lines(against(log, *rows(FAST, SLOW)), "differences") == [("unretracted", AT)]
+    twice = against(log, retraction, *rows(FAST, FAST, SLOW))
+    assert lines(twice, "differences") == [("unretracted", AT)]
+
+
+def test_a_superseded_run_may_not_be_shown_as_active(logged, tmp_path):
+    older, newer = site.run_row(FAST, "old"), site.run_row(SLOW, "new", supersedesId="old")
+    log = logged.copy(tmp_path / "log")
+    log.add(older, newer, flags=["--maintainer"])
+    against(log, older, newer, status=0)
+    report = against(log, older, site.run_row(SLOW, "new"))
+    assert lines(report, "differences") == [("unretracted", AT)]
 
 
 @pytest.mark.parametrize("column", ["comparisonKey", "protocolKey", "runDigest", "primaryValue"])

@@ -70,9 +70,10 @@ static bl_status await_child(pid_t child, const cli_watch *watch, bl_error *erro
     for (size_t i = 0; i < BL_COUNT(crashes) && !watch->stopped; i++)
         if (crashes[i] == number)
             return bl_fail(error, BL_TROUBLE, "damaged",
-                           "the database is damaged%s: its reader %s (%s); restore a backup, or "
+                           "the database is damaged%s%s: its reader %s (%s); restore a backup, or "
                            "mirror the published copy",
                            watch->index == BL_NO_INDEX ? "" : " here or later",
+                           number == SIGABRT ? ", unless memory ran out" : "",
                            number == SIGVTALRM ? "hung" : "crashed", strsignal(number));
     return bl_fail(error, BL_TROUBLE, "killed", "the process that reads the log was ended (%s)",
                    strsignal(number));
