@@ -1,17 +1,17 @@
-/* Bytes set aside to be read again in order: in memory while they are few, then in a file that has
- * no name and so is gone after any crash. */
+/* Bytes set aside to be read again in order: in memory while they are few, then compressed in a
+ * file that has no name and so is gone after any crash. */
 #ifndef BL_LOG_SPOOL_H
 #define BL_LOG_SPOOL_H
 
-#include "base/bytes.h"
+#include "store/pack.h"
 
 /* Starts as {folder}, which is where the file goes. */
 typedef struct {
     const char *folder;
     int file;
-    bool filed;
-    bl_numbers sizes; /* of the chunks in the file */
-    bl_buf recent;
+    ZSTD_CCtx *packer; /* NULL until there is a file */
+    bl_numbers sizes;  /* of the chunks in the file */
+    bl_buf recent, packed;
 } bl_spool;
 
 BL_MUST_USE bl_status bl_spool_add(bl_spool *spool, bl_slice bytes, bl_error *error);

@@ -22,20 +22,13 @@ bl_status bl_block_fetch(bl_txn *txn, uint64_t index, bl_block *block, bl_error 
     block->first = first;
     block->count = BL_MIN(bl_store_size(txn) - first, BL_BLOCK_SIZE);
     block->plain_size = ZSTD_getFrameContentSize(block->packed.data, block->packed.size);
-    if (number != first || block->plain_size > PLAIN_MAX)
-        return unreadable(block, txn->tapes.folder, error);
-    return BL_OK;
+    return number == first ? BL_OK : unreadable(block, txn->tapes.folder, error);
 }
 
 bl_status bl_block_unpack(bl_block *block, ZSTD_DCtx **unpacker, const char *folder,
                           bl_slice *entries, bl_error *error) {
-    if (!*unpacker)
-        *unpacker = bl_allocated(ZSTD_createDCtx());
-    bl_buf_truncate(&block->plain, 0);
-    size_t size = ZSTD_decompressDCtx(*unpacker, bl_buf_extend(&block->plain, block->plain_size),
-                                      block->plain_size, block->packed.data, block->packed.size);
+    bool whole = bl_unpack(unpacker, bl_buf_slice(&block->packed), PLAIN_MAX, &block->plain);
     bl_slice rest = bl_buf_slice(&block->plain);
-    bool whole = size == block->plain_size;
     for (size_t i = 0; whole && i < block->count; i++)
         whole = bl_take_entry(&rest, &entries[i]);
     return whole && rest.size == 0 ? BL_OK : unreadable(block, folder, error);
@@ -79,12 +72,7 @@ static bl_status pack_batch(void *context, void *job, bl_error *error) {
     size_t start = 0;
     for (size_t i = 0; i < blocks->ends.count; i++) {
         bl_slice plain = {&blocks->plain.data[start], blocks->ends.items[i] - start};
-        size_t before = blocks->packed.size, room = ZSTD_compressBound(plain.size);
-        size_t size = ZSTD_compressCCtx(blocks->packer, bl_buf_extend(&blocks->packed, room), room,
-                                        plain.data, plain.size, LEVEL);
-        if (ZSTD_isError(size))
-            return bl_fail(error, BL_TROUBLE, "io", "cannot compress: %s", ZSTD_getErrorName(size));
-        bl_buf_truncate(&blocks->packed, before + size);
+        BL_TRY(bl_pack(blocks->packer, LEVEL, plain, &blocks->packed, error));
         start = blocks->ends.items[i];
         blocks->ends.items[i] = blocks->packed.size;
     }

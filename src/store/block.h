@@ -4,9 +4,8 @@
 #define BL_STORE_BLOCK_H
 
 #include "base/pipeline.h"
+#include "store/pack.h"
 #include "store/tape.h"
-
-#include <zstd.h>
 
 #define BL_BLOCK_SIZE 32
 
