@@ -78,7 +78,7 @@ static void set_message(bl_attempt *attempt) {
     curl_easy_setopt(curl, CURLOPT_URL, request->url);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "benchlog/" BL_VERSION);
     if (!request->streamed && !request->aws)
-        curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "gzip, identity");
+        curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, ""); /* all that libcurl can decode */
     if (request->method) {
         curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method);
         curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body.size);

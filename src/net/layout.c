@@ -38,3 +38,15 @@ bl_status bl_layout_get(bl_view *view, bl_slice path, bl_buf *out, const bl_medi
     }
     return bl_fail(error, BL_NO, "not-found", "the log has no such file");
 }
+
+bl_status bl_layout_get_packed(bl_view *view, bl_slice path, bl_buf *out, const bl_media **media,
+                               bool *packed, bl_error *error) {
+    bl_tile tile;
+    *packed = bl_tile_parse(path, &tile) && tile.level == BL_TILE_ENTRIES &&
+              tile.width == BL_TILE_WIDTH && tile.index < view->size / BL_TILE_WIDTH;
+    if (!*packed)
+        return bl_layout_get(view, path, out, media, error);
+    *media = &entries_media;
+    return bl_store_packed(view->txn, tile.index * BL_TILE_WIDTH, (tile.index + 1) * BL_TILE_WIDTH,
+                           out, error);
+}

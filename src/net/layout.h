@@ -26,4 +26,8 @@ extern const bl_media bl_checkpoint_media;
 BL_MUST_USE bl_status bl_layout_get(bl_view *view, bl_slice path, bl_buf *out,
                                     const bl_media **media, bl_error *error);
 
+/* The same, but a full bundle comes as the zstd frames that the store holds, and sets `*packed`. */
+BL_MUST_USE bl_status bl_layout_get_packed(bl_view *view, bl_slice path, bl_buf *out,
+                                           const bl_media **media, bool *packed, bl_error *error);
+
 #endif

@@ -12,11 +12,10 @@ typedef struct {
     unsigned status;
     const char *type;
     const char *cache; /* "no-store" if NULL, and for every error */
-    const char *location, *policy, *allow;
+    const char *encoding, *location, *policy, *allow;
     unsigned retry_after; /* seconds */
     bool compress;        /* worth compressing, for a client that accepts it */
-    bool gzipped;
-    bool immutable; /* the same for every request for this target, for good */
+    bool immutable;       /* the same for every request for this target, for good */
     bl_buf body;
 } bl_answer;
 
@@ -31,7 +30,7 @@ typedef struct bl_exchange {
     const char *argument;      /* what the route's {placeholder} matched, decoded */
     const cJSON *query;        /* an object of strings */
     const char *authorization; /* or NULL; only for `admit` */
-    bool accepts_gzip;
+    bool accepts_gzip, accepts_zstd;
     bl_buf body;
 
     void *state;  /* the route's own, from one of its steps to the next */

@@ -16,7 +16,8 @@
 void bl_answer_compress(bl_exchange *exchange) {
     bl_answer *answer = &exchange->answer;
     z_stream stream = {0};
-    if (!answer->compress || !exchange->accepts_gzip || answer->body.size < COMPRESS_FROM ||
+    if (!answer->compress || answer->encoding || !exchange->accepts_gzip ||
+        answer->body.size < COMPRESS_FROM ||
         deflateInit2(&stream, GZIP_LEVEL, Z_DEFLATED, GZIP_WINDOW, 8, Z_DEFAULT_STRATEGY) != Z_OK)
         return;
     bl_buf packed = {0};
@@ -24,8 +25,8 @@ void bl_answer_compress(bl_exchange *exchange) {
     stream.avail_in = (uInt)answer->body.size;
     stream.avail_out = (uInt)deflateBound(&stream, stream.avail_in);
     stream.next_out = (Bytef *)bl_buf_extend(&packed, stream.avail_out);
-    answer->gzipped = deflate(&stream, Z_FINISH) == Z_STREAM_END;
-    if (answer->gzipped) {
+    if (deflate(&stream, Z_FINISH) == Z_STREAM_END) {
+        answer->encoding = "gzip";
         bl_buf_truncate(&answer->body, 0);
         bl_buf_add(&answer->body, (bl_slice){packed.data, stream.total_out});
     }
@@ -43,7 +44,7 @@ bl_response bl_response_new(bl_exchange *exchange) {
         const char *name, *value;
     } headers[] = {
         {"Content-Type", answer->type},
-        {"Content-Encoding", answer->gzipped ? "gzip" : NULL},
+        {"Content-Encoding", answer->encoding},
         {"Vary", answer->compress ? "Accept-Encoding" : NULL},
         {"Cache-Control", answer->cache && answer->status < 400 ? answer->cache : "no-store"},
         {"X-Content-Type-Options", "nosniff"},
@@ -102,12 +103,12 @@ void bl_cache_free(bl_cache *cache) {
     free(cache);
 }
 
-/* Clients that accept gzip have the odd slots, and the others the even ones. */
+/* Clients that accept different encodings never share a slot. */
 static size_t position(const bl_cache *cache, const bl_exchange *exchange) {
     uint64_t hash = 0;
     crypto_shorthash((uint8_t *)&hash, (const uint8_t *)exchange->target, strlen(exchange->target),
                      cache->key);
-    return (hash << 1 | exchange->accepts_gzip) % CACHE_SLOTS;
+    return ((hash << 1 | exchange->accepts_zstd) << 1 | exchange->accepts_gzip) % CACHE_SLOTS;
 }
 
 const bl_response *bl_cache_get(const bl_cache *cache, const bl_exchange *exchange) {

@@ -23,8 +23,12 @@ static bl_status read_file(const bl_serving *serving, bl_view *view, bl_exchange
     (void)serving;
     bl_answer *answer = &exchange->answer;
     const bl_media *media = NULL;
-    BL_TRY(bl_layout_get(view, bl_slice_part(exchange->path, 1, SIZE_MAX), &answer->body, &media,
-                         error));
+    bl_slice path = bl_slice_part(exchange->path, 1, SIZE_MAX);
+    bool packed = false;
+    BL_TRY(exchange->accepts_zstd
+               ? bl_layout_get_packed(view, path, &answer->body, &media, &packed, error)
+               : bl_layout_get(view, path, &answer->body, &media, error));
+    answer->encoding = packed ? "zstd" : NULL;
     answer->status = 200;
     answer->type = media->content_type;
     answer->cache = media->cache_control;

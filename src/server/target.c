@@ -101,14 +101,14 @@ bl_status bl_parameters_check(const bl_exchange *exchange, const char *names, bl
 }
 
 /* RFC 9110, 12.5.3. */
-bool bl_accepts_gzip(const char *header) {
+bool bl_accepts(const char *header, const char *name) {
     bl_slice list = bl_str(header ? header : "");
     for (bl_slice item, coding; bl_take_field(&list, ',', &item);) {
         if (!bl_take_field(&item, ';', &coding))
             continue;
         coding = bl_slice_trim(coding);
         item = bl_slice_trim(item);
-        if (coding.size == 4 && strncasecmp(coding.data, "gzip", 4) == 0)
+        if (coding.size == strlen(name) && strncasecmp(coding.data, name, coding.size) == 0)
             return !bl_take_literal(&item, "q=") || strspn(item.data, "0.") < item.size;
     }
     return false;

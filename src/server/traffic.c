@@ -130,7 +130,9 @@ static enum MHD_Result take_headers(visit *call, const char *method) {
     uint64_t declared = length ? strtoull(length, NULL, 10) : 0;
     exchange->method = bl_arena_copy(&exchange->arena, bl_str(method));
     exchange->authorization = header(call, "Authorization");
-    exchange->accepts_gzip = bl_accepts_gzip(header(call, "Accept-Encoding"));
+    const char *codings = header(call, "Accept-Encoding");
+    exchange->accepts_gzip = bl_accepts(codings, "gzip");
+    exchange->accepts_zstd = bl_accepts(codings, "zstd");
 
     bl_error error;
     if (bl_target_read(exchange, call->traffic->service->routes, &error) != BL_OK ||

@@ -56,6 +56,18 @@ bl_status bl_store_entry(bl_txn *txn, uint64_t index, bl_slice *entry, bl_error 
     return BL_OK;
 }
 
+bl_status bl_store_packed(bl_txn *txn, uint64_t from, uint64_t to, bl_buf *frames,
+                          bl_error *error) {
+    bl_block block = {0};
+    bl_status status = BL_OK;
+    for (; status == BL_OK && from < to; from += BL_BLOCK_SIZE) {
+        status = bl_block_fetch(txn, from, &block, error);
+        bl_buf_add(frames, bl_buf_slice(&block.packed));
+    }
+    bl_block_free(&block);
+    return status;
+}
+
 /* Consecutive blocks for one packer. `ends` first cuts `plain` into blocks, and then `packed`. */
 typedef struct {
     uint64_t first;

@@ -39,6 +39,11 @@ uint64_t bl_store_size(const bl_txn *txn);
 /* `entry` is good until the transaction's next entry is read or appended. */
 BL_MUST_USE bl_status bl_store_entry(bl_txn *txn, uint64_t index, bl_slice *entry, bl_error *error);
 
+/* Adds zstd frames that hold entries [from, to) as an entry bundle, straight from storage. Both
+ * ends must be multiples of 32. */
+BL_MUST_USE bl_status bl_store_packed(bl_txn *txn, uint64_t from, uint64_t to, bl_buf *frames,
+                                      bl_error *error);
+
 /* Consecutive entries, as a scan hands them out. */
 typedef struct {
     uint64_t first;

@@ -18,6 +18,11 @@ from harness.site import lines
 PROGRAMS = BUILD / "tests" / "bench"
 SIZES = (20_000, 1_000_000, 10_000_000)
 GROUP_SIZE = 100_000
+TILE_READS = [
+    ("hash tile", 0, 40_000, ""),
+    ("bundle, plain", "entries", 6000, ""),
+    ("bundle, zstd", "entries", 6000, "Accept-Encoding: zstd\r\n"),
+]
 
 
 class Trial:
@@ -103,18 +108,18 @@ def tile_path(level, number):
 
 
 def measure_tiles(trial):
-    """Uncompressed replies. nginx has one process and no access log; benchlog runs as shipped."""
+    """nginx has one process and no access log, and never compresses; benchlog runs as shipped."""
     published = trial.folder / "published"
     report("publish to a folder", wall_time(*trial.command("publish", published)), duration)
     os.sync()
     choose = random.Random(1)
     nginx = Nginx(trial.folder / "nginx", f"root {published}; sendfile on; tcp_nopush on;")
     with nginx, trial.serve() as ours:
-        for name, level, count in (("hash tile", 0, 40_000), ("entry bundle", "entries", 6000)):
+        for name, level, count, headers in TILE_READS:
             paths = [tile_path(level, choose.randrange(trial.size // 256)) for _ in range(count)]
-            requests = [(f"GET {path}", "", b"") for path in paths]
+            requests = [(f"GET {path}", headers, b"") for path in paths]
             own, other = (1 / trial.load(url, 16, requests)["rate"] for url in (ours.url, nginx.address))
-            compare(f"{name} read, 16 connections", own, duration, "nginx", other, 2)
+            compare(f"{name}, 16 connections", own, duration, "nginx", other, 2)
 
 
 def measure_submissions(trial):

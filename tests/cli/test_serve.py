@@ -50,6 +50,13 @@ def test_tiles_and_bundles_are_those_of_tlog_tiles(log, serve):
         assert reply.headers["Vary"] == "Accept-Encoding"
         assert (gzip.decompress(reply.body) if packed else reply.body) == b"".join(framed[:256])
 
+    both = {"Accept-Encoding": "gzip, zstd"}
+    stored = api.get("/tile/entries/000", headers=both)
+    assert stored.headers["Content-Encoding"] == "zstd"
+    assert run("zstd", "-dc", input=stored.body).stdout == b"".join(framed[:256])
+    assert api.get("/tile/entries/000.p/40", headers=both).headers["Content-Encoding"] == "gzip"
+    api.get("/tile/entries/001", headers=both, status=404)
+
     beyond = ["0/001", "0/001.p/45", "1/000.p/2", "2/000.p/1", "entries/002.p/1"]
     misspelt = ["0/0", "00/000", "0/000.p/256", "0/000.p/0", "0/000/", "0%2F000", "../checkpoint"]
     for path in beyond + misspelt:

@@ -124,7 +124,7 @@ void fuzz_request(bl_arena *arena, bl_slice input) {
             REQUIRE(bl_text_valid(bl_str(field->valuestring)) &&
                     bl_filter_set(&filter, bl_str(field->string), field->valuestring, &error) !=
                         BL_TROUBLE);
-    (void)bl_accepts_gzip(text);
+    (void)bl_accepts(text, "gzip");
     REQUIRE(!bl_is_url(text) || !strchr(bl_url_shown(text).text, '?'));
 }
 
