@@ -55,7 +55,7 @@ static void read_state(audit *all, bl_log *log) {
 static bl_status gather_keys(audit *all, bl_error *error) {
     const bl_trust *trust = all->options->trust;
     bl_trust own;
-    BL_TRY(bl_trust_own(&all->view, &own, error));
+    BL_TRY(bl_settings_trust(&all->view.arena, &all->view.settings, &own, error));
     size_t given = trust ? trust->log_count : 0, count = given + own.log_count;
     bl_party *logs = bl_arena_alloc(all->arena, count, sizeof *logs);
     for (size_t i = 0; i < count; i++)

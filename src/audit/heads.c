@@ -7,13 +7,12 @@
  * log's keys is enough here. */
 static bl_status check_signature(bl_heads *heads, const bl_checkpoint *checkpoint,
                                  bl_error *error) {
-    bl_signature signature = {0};
-    for (size_t i = 0; i < heads->keys->log_count && !signature.present; i++)
-        BL_TRY(bl_checkpoint_signature(checkpoint, &heads->keys->logs[i].key, &signature, error));
+    const bl_vkey *key = NULL;
+    BL_TRY(bl_trust_find_signer(heads->keys, checkpoint, &key, error));
     /* A copy knows only the keys that it was given, so it cannot tell a retired one from a false
      * one. The latest checkpoint vouches for the root either way. */
-    if (signature.present || heads->view->settings.mirror) {
-        heads->strangers += !signature.present;
+    if (key || heads->view->settings.mirror) {
+        heads->strangers += !key;
         return BL_OK;
     }
     return bl_fail(error, BL_NO, "signature", "none of the log's keys signed it");

@@ -195,7 +195,7 @@ bl_status bl_match_source(const bl_match *given, const bl_source *source, bl_err
     bl_match match = *given;
     bl_trust own;
     if (!match.trust) {
-        BL_TRY(bl_trust_own(match.view, &own, error));
+        BL_TRY(bl_settings_trust(&match.view->arena, &match.view->settings, &own, error));
         match.trust = &own;
     }
     size_t faults = bl_report_count(match.report, BL_FAULT);

@@ -2,13 +2,6 @@
 
 #include "verify/check.h"
 
-bl_status bl_trust_own(bl_view *view, bl_trust *trust, bl_error *error) {
-    if (bl_trust_parse(&view->arena, bl_str(view->settings.keys), "the log's own keys", trust,
-                       error) == BL_OK)
-        return BL_OK;
-    return bl_fail(error, BL_TROUBLE, "damaged", "%s", error->message);
-}
-
 void bl_trust_warn(bl_report *report) {
     bl_report_add(report, BL_UNCHECKED, "trust", BL_ABOUT_NOTHING,
                   "whose log this is: the key came from the log itself; give yours with --trust");

@@ -5,9 +5,6 @@
 #include "log/view.h"
 #include "record/report.h"
 
-/* The keys that the log lists as its own. They live as long as the view. */
-BL_MUST_USE bl_status bl_trust_own(bl_view *view, bl_trust *trust, bl_error *error);
-
 /* Says that no key was given, so that the log vouches for itself. */
 void bl_trust_warn(bl_report *report);
 

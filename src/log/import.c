@@ -69,12 +69,7 @@ cJSON *bl_import_json(bl_arena *arena, const bl_import_result *result, const bl_
     for (bl_kind kind = 0; kind < BL_KIND_COUNT; kind++)
         if (result->added_by_kind[kind])
             bl_json_put_uint(arena, kinds, bl_kind_name(kind), result->added_by_kind[kind]);
-    cJSON *errors = bl_json_put_array(arena, json, "errors");
-    for (const bl_problem *problem = result->problems.first; problem; problem = problem->next) {
-        cJSON *entry = bl_json_put_object(arena, errors, NULL);
-        bl_json_put_text(arena, entry, "code", problem->code);
-        bl_json_put_text(arena, entry, "message", problem->message);
-    }
+    bl_problems_put(arena, json, &result->problems);
     bl_outcome_put(arena, json, outcome);
     if (result->receipts.count > 0)
         put_receipts(arena, json, result);

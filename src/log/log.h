@@ -65,6 +65,10 @@ BL_MUST_USE bl_status bl_log_settings(bl_log *log, bl_arena *arena, bl_settings 
 /* {origin, keys: [verifier key], permalinkBase, mirror, witnessPolicy, published} */
 cJSON *bl_settings_json(bl_arena *arena, const bl_settings *settings);
 
+/* The keys that the log lists as its own, with no quorum. BL_TROUBLE "damaged". */
+BL_MUST_USE bl_status bl_settings_trust(bl_arena *arena, const bl_settings *settings,
+                                        bl_trust *trust, bl_error *error);
+
 /* Whether the ring holds the newest of the settings' keys, only earlier ones, or none. */
 typedef enum { BL_KEYS_CURRENT, BL_KEYS_EARLIER, BL_KEYS_FOREIGN } bl_kinship;
 bl_kinship bl_settings_kinship(const bl_settings *settings, const bl_keyring *ring);

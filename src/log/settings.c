@@ -51,6 +51,13 @@ bl_status bl_settings_put(bl_txn *txn, const bl_settings *settings, bl_error *er
     return status;
 }
 
+bl_status bl_settings_trust(bl_arena *arena, const bl_settings *settings, bl_trust *trust,
+                            bl_error *error) {
+    if (bl_trust_parse(arena, bl_str(settings->keys), "the log's own keys", trust, error) == BL_OK)
+        return BL_OK;
+    return bl_fail(error, BL_TROUBLE, "damaged", "%s", error->message);
+}
+
 static bool ring_holds(const bl_keyring *ring, bl_slice key) {
     bl_buf text = {0};
     bool held = false;

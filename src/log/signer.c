@@ -1,18 +1,8 @@
-#include "log/signer.h"
-
+/* Opening a signer, and the steps from a change to a stored checkpoint. */
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
-
-#include <sys/stat.h>
-
-struct bl_signer {
-    bl_log *log;
-    char *key_path;
-    const bl_guard *guards;
-    bl_keyring *ring;
-    struct stat loaded; /* the key file, when the ring was read */
-};
+#include "log/turn.h"
 
 static bl_status load_key(bl_signer *signer, bl_error *error) {
     struct stat file = {0};
@@ -56,17 +46,7 @@ void bl_outcome_put(bl_arena *arena, cJSON *result, const bl_outcome *outcome) {
         bl_json_put_text(arena, result, "checkpoint", outcome->note.data);
 }
 
-/* One hold of the writers' lock. */
-typedef struct {
-    bl_log *log;
-    bl_signer *signer; /* or NULL */
-    bl_outcome *outcome;
-    int lock, key_lock;
-    bl_view view; /* of the write transaction in hand */
-    bl_edge edge; /* the signer's state */
-} turn;
-
-static bl_status begin_transaction(turn *held, bl_error *error) {
+static bl_status begin_transaction(bl_turn *held, bl_error *error) {
     bl_view *view = &held->view;
     bl_view_close(view);
     BL_TRY(bl_txn_open(bl_log_store(held->log), true, &view->txn, error));
@@ -75,7 +55,7 @@ static bl_status begin_transaction(turn *held, bl_error *error) {
     return bl_head_latest(view->txn, &view->arena, &view->head, error);
 }
 
-static bl_status check_key(const turn *held, bl_error *error) {
+bl_status bl_turn_check_key(const bl_turn *held, bl_error *error) {
     bl_kinship kinship = bl_settings_kinship(&held->view.settings, held->signer->ring);
     if (kinship == BL_KEYS_CURRENT)
         return BL_OK;
@@ -86,7 +66,7 @@ static bl_status check_key(const turn *held, bl_error *error) {
                    held->view.settings.origin);
 }
 
-static bl_status begin_turn(turn *held, bl_error *error) {
+bl_status bl_turn_begin(bl_turn *held, bl_error *error) {
     held->lock = held->key_lock = -1;
     *held->outcome = (bl_outcome){0};
     BL_TRY(bl_log_lock(held->log, &held->lock, error));
@@ -97,7 +77,7 @@ static bl_status begin_turn(turn *held, bl_error *error) {
     return load_key(held->signer, error);
 }
 
-static bl_status end_turn(turn *held, bl_status status) {
+bl_status bl_turn_end(bl_turn *held, bl_status status) {
     if (status != BL_OK)
         bl_buf_free(&held->outcome->note);
     bl_view_close(&held->view);
@@ -106,7 +86,7 @@ static bl_status end_turn(turn *held, bl_status status) {
     return status;
 }
 
-static bl_status check_owned(const turn *held, bl_error *error) {
+static bl_status check_owned(const bl_turn *held, bl_error *error) {
     if (held->view.settings.mirror)
         return bl_fail(error, BL_NO, "read-only",
                        "%s is a mirror, which only `benchlog mirror` extends; write to the log "
@@ -115,10 +95,10 @@ static bl_status check_owned(const turn *held, bl_error *error) {
     return BL_OK;
 }
 
-static bl_status check_state(turn *held, bl_error *error) {
+bl_status bl_turn_check_state(bl_turn *held, bl_error *error) {
     const bl_view *view = &held->view;
     BL_TRY(check_owned(held, error));
-    BL_TRY(check_key(held, error));
+    BL_TRY(bl_turn_check_key(held, error));
     BL_TRY(bl_state_read(held->signer->key_path, view->settings.origin, &held->edge, error));
     BL_TRY(bl_state_check(&held->edge, view->txn, error));
     if (view->head.checkpoint.tree.size > held->edge.size)
@@ -130,8 +110,7 @@ static bl_status check_state(turn *held, bl_error *error) {
     return BL_OK;
 }
 
-/* A guard that objects outweighs one that cannot tell. */
-static bl_status ask_guards(turn *held, bl_error *error) {
+bl_status bl_turn_ask_guards(bl_turn *held, bl_error *error) {
     bl_status worst = BL_OK;
     for (const bl_guard *guard = held->signer->guards; guard && worst != BL_NO;
          guard = guard->next) {
@@ -146,7 +125,7 @@ static bl_status ask_guards(turn *held, bl_error *error) {
 }
 
 /* Leaves a fresh transaction in hand. */
-static bl_status commit_change(turn *held, const bl_change *change, bl_error *error) {
+static bl_status commit_change(bl_turn *held, const bl_change *change, bl_error *error) {
     bool unchanged = false, again = true;
     while (again) {
         unchanged = again = false;
@@ -165,7 +144,7 @@ static bl_status commit_change(turn *held, const bl_change *change, bl_error *er
     return BL_OK;
 }
 
-static bl_status list_keys(turn *held, bl_error *error) {
+static bl_status list_keys(bl_turn *held, bl_error *error) {
     bl_view *view = &held->view;
     const char *listed = view->settings.keys;
     view->settings.keys = bl_keys_with(&view->arena, listed, held->signer->ring);
@@ -185,8 +164,7 @@ static void keep_cosignatures(const bl_checkpoint *old, bl_buf *note) {
     }
 }
 
-/* Signs every entry and commits the transaction in hand. */
-static bl_status sign(turn *held, bl_error *error) {
+bl_status bl_turn_sign(bl_turn *held, bl_error *error) {
     bl_view *view = &held->view;
     bl_outcome *outcome = held->outcome;
     BL_TRY(bl_state_advance(&held->edge, view->txn, error));
@@ -209,10 +187,10 @@ static bl_status sign(turn *held, bl_error *error) {
     return bl_txn_commit(view->txn, error);
 }
 
-static bl_status write_and_sign(turn *held, const bl_change *change, bl_error *error) {
-    BL_TRY(check_state(held, error));
+static bl_status write_and_sign(bl_turn *held, const bl_change *change, bl_error *error) {
+    BL_TRY(bl_turn_check_state(held, error));
     bl_error doubt;
-    bl_status guarded = ask_guards(held, &doubt);
+    bl_status guarded = bl_turn_ask_guards(held, &doubt);
     if (change && guarded != BL_NO)
         BL_TRY(commit_change(held, change, error));
     if (guarded != BL_OK) {
@@ -221,81 +199,18 @@ static bl_status write_and_sign(turn *held, const bl_change *change, bl_error *e
     }
     const bl_checkpoint *latest = &held->view.head.checkpoint;
     if (!change || latest->tree.size < held->view.size)
-        return sign(held, error);
+        return bl_turn_sign(held, error);
     bl_buf_add(&held->outcome->note, latest->note);
     return BL_OK;
 }
 
 bl_status bl_log_write(bl_log *log, bl_signer *signer, const bl_change *change, bl_outcome *outcome,
                        bl_error *error) {
-    turn held = {log, signer, outcome};
-    bl_status status = begin_turn(&held, error);
+    bl_turn held = {log, signer, outcome};
+    bl_status status = bl_turn_begin(&held, error);
     if (status == BL_OK && signer)
         status = write_and_sign(&held, change, error);
     else if (status == BL_OK && change)
         status = commit_change(&held, change, error);
-    return end_turn(&held, status);
-}
-
-static bl_status recover(turn *held, bool abandon, bl_error *error) {
-    bl_view *view = &held->view;
-    BL_TRY(bl_view_trust(view, NULL, NULL, error));
-    bl_status status =
-        bl_state_read(held->signer->key_path, view->settings.origin, &held->edge, error);
-    bool forgotten = status != BL_OK;
-    if (forgotten && !bl_error_is(error, "no-state") && !bl_error_is(error, "bad-state"))
-        return status;
-    if (!forgotten && !abandon && bl_state_check(&held->edge, view->txn, error) != BL_OK)
-        return bl_error_prefix(error, "not recovered (--abandon overrides this, and forks the log "
-                                      "if anyone saw the lost head)");
-    uint64_t latest = view->head.checkpoint.tree.size;
-    /* A log from before a rotation does not know the key, but the key's state knows the log. */
-    bool vouched = !forgotten && !abandon && held->edge.size > 0;
-    if (!vouched && bl_settings_kinship(&view->settings, held->signer->ring) == BL_KEYS_FOREIGN)
-        return check_key(held, error);
-    held->edge.size = forgotten || abandon ? latest : BL_MAX(latest, held->edge.size);
-    BL_TRY(ask_guards(held, error));
-    held->edge = (bl_edge){0};
-    BL_TRY(bl_state_advance(&held->edge, view->txn, error));
-    /* The entries give the stored root. They must also give the one that was last signed. */
-    held->outcome->tree = bl_edge_tree(&held->edge);
-    bl_proof proof;
-    BL_TRY(bl_consistency_prove(bl_store_tree(view->txn), latest, view->size, &proof, error));
-    BL_TRY(bl_consistency_check(&proof, &view->head.checkpoint.tree, &held->outcome->tree, error));
-    view->settings.mirror = false;
-    BL_TRY(bl_settings_put(view->txn, &view->settings, error));
-    return sign(held, error);
-}
-
-bl_status bl_signer_recover(bl_signer *signer, bool abandon, bl_outcome *outcome, bl_error *error) {
-    turn held = {signer->log, signer, outcome};
-    bl_status status = begin_turn(&held, error);
-    return end_turn(&held, status == BL_OK ? recover(&held, abandon, error) : status);
-}
-
-static bl_status rotate(turn *held, bool retire, bl_error *error) {
-    bl_signer *signer = held->signer;
-    BL_TRY(check_state(held, error));
-    BL_TRY(ask_guards(held, error));
-    if (retire != (bl_keyring_count(signer->ring) > 1))
-        return bl_fail(error, BL_NO, "rotation",
-                       retire ? "%s holds one key, so there is none to retire"
-                              : "%s holds two keys already; finish that rotation with --retire",
-                       signer->key_path);
-    signer->loaded = (struct stat){0}; /* the ring is about to differ from the file */
-    if (!retire) {
-        BL_TRY(bl_keyring_add(signer->ring, error));
-        BL_TRY(bl_keyring_save(signer->ring, signer->key_path, true, error));
-        return sign(held, error);
-    }
-    /* The old key is erased only once the witnesses have cosigned a head without it. */
-    bl_keyring_retire(signer->ring);
-    BL_TRY(sign(held, error));
-    return bl_keyring_save(signer->ring, signer->key_path, true, error);
-}
-
-bl_status bl_signer_rotate(bl_signer *signer, bool retire, bl_outcome *outcome, bl_error *error) {
-    turn held = {signer->log, signer, outcome};
-    bl_status status = begin_turn(&held, error);
-    return end_turn(&held, status == BL_OK ? rotate(&held, retire, error) : status);
+    return bl_turn_end(&held, status);
 }

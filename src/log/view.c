@@ -30,8 +30,7 @@ bl_status bl_view_trust(bl_view *view, const bl_trust *trust, bl_assurance *assu
                         bl_error *error) {
     bl_trust own;
     if (!trust)
-        BL_TRY(bl_trust_parse(&view->arena, bl_str(view->settings.keys), "the log's own keys", &own,
-                              error));
+        BL_TRY(bl_settings_trust(&view->arena, &view->settings, &own, error));
     BL_TRY(bl_trust_check(trust ? trust : &own, &view->head.checkpoint, assurance, error));
     const bl_tree *head = &view->head.checkpoint.tree;
     bl_tree stored;

@@ -92,16 +92,12 @@ static void ask_for_its_head(const canvass *round, witness *who) {
     bl_buf_free(&path);
 }
 
-static bl_status own_keys(const bl_view *view, bl_arena *arena, bl_trust *keys, bl_error *error) {
-    return bl_trust_parse(arena, bl_str(view->settings.keys), "the log's keys", keys, error);
-}
-
 static bl_status judge_its_head(canvass *round, witness *who, bl_error *error) {
     bl_arena arena = {0};
     bl_trust keys;
     bl_checkpoint shown;
     bl_tree ours = {0};
-    bool genuine = own_keys(round->view, &arena, &keys, error) == BL_OK &&
+    bool genuine = bl_settings_trust(&arena, &round->view->settings, &keys, error) == BL_OK &&
                    bl_checkpoint_parse(bl_buf_slice(&who->request.reply), &shown, error) == BL_OK &&
                    bl_trust_check(&keys, &shown, NULL, error) == BL_OK;
     bl_arena_free(&arena);
@@ -264,7 +260,7 @@ static bl_status before(void *context, bl_view *view, uint64_t signed_size, bl_e
         cosigner->proven.status == BL_OK)
         return BL_OK;
     bl_trust keys;
-    BL_TRY(own_keys(view, &view->arena, &keys, error));
+    BL_TRY(bl_settings_trust(&view->arena, &view->settings, &keys, error));
     BL_TRY(check_policy(cosigner, &keys, error));
     canvass round = {cosigner, view, view->head.checkpoint, signed_size};
     BL_TRY(run_round(&round, GRACE, error));

@@ -51,24 +51,13 @@ static bl_status list_pages(carrier *self, bl_numbers *sizes, bl_error *error) {
 }
 
 /* The latest head has the quorum and covers this one, so the log's own signature is enough. */
-static bl_status is_signed(const bl_remote *remote, const bl_checkpoint *head, bool *found,
-                           bl_error *error) {
-    *found = false;
-    for (size_t i = 0; i < remote->trust->log_count; i++) {
-        bl_signature signature;
-        BL_TRY(bl_checkpoint_signature(head, &remote->trust->logs[i].key, &signature, error));
-        *found |= signature.present && bl_slice_is(head->origin, remote->origin);
-    }
-    return BL_OK;
-}
-
 static bl_status carry_head(carrier *self, const bl_head *head, bl_error *error) {
     bl_remote *remote = self->remote;
-    bool trusted = false;
+    const bl_vkey *key = NULL;
     self->wanted = head->checkpoint.tree.size + 1;
-    if (is_signed(remote, &head->checkpoint, &trusted, error) != BL_OK)
+    if (bl_trust_find_signer(remote->trust, &head->checkpoint, &key, error) != BL_OK)
         return bl_error_prefix(error, "%s/%s", bl_site_name(remote->site), self->file.path.data);
-    if (!trusted) {
+    if (!key || !bl_slice_is(head->checkpoint.origin, remote->origin)) {
         self->sync->skipped++;
         return BL_OK;
     }

@@ -45,7 +45,7 @@ static bl_status check_own(bl_txn *txn, const bl_checkpoint *checkpoint, bl_erro
     bl_trust own;
     bl_status status = bl_settings_get(txn, &arena, &settings, error);
     if (status == BL_OK)
-        status = bl_trust_parse(&arena, bl_str(settings.keys), "the log's keys", &own, error);
+        status = bl_settings_trust(&arena, &settings, &own, error);
     if (status == BL_OK && bl_trust_check(&own, checkpoint, NULL, error) != BL_OK)
         status = bl_fail(error, BL_NO, "other-log", "no key of this log signed it");
     bl_arena_free(&arena);

@@ -140,10 +140,9 @@ static bl_status read_seen(bl_remote *remote, const char *path, bl_buf *note, bl
         status = bl_checkpoint_parse(bl_buf_slice(note), seen, error);
     if (status == BL_OK)
         status = check_origin(remote, seen, error);
-    for (size_t i = 0; status == BL_OK && i < remote->trust->log_count; i++) {
-        bl_signature signature;
-        status = bl_checkpoint_signature(seen, &remote->trust->logs[i].key, &signature, error);
-    }
+    const bl_vkey *key = NULL;
+    if (status == BL_OK)
+        status = bl_trust_find_signer(remote->trust, seen, &key, error);
     if (status != BL_NO)
         return status;
     return bl_fail(error, BL_TROUBLE, "damaged",

@@ -161,7 +161,7 @@ static bl_status check_own(const bl_view *view, bl_arena *arena, cJSON *citation
                            const bl_trust *trust, cJSON **result, bl_error *error) {
     bl_trust own;
     if (!trust)
-        BL_TRY(bl_trust_parse(arena, bl_str(view->settings.keys), "the log's keys", &own, error));
+        BL_TRY(bl_settings_trust(arena, &view->settings, &own, error));
     if (bl_cite_check(arena, citation, trust ? trust : &own, result, error) == BL_OK)
         return BL_OK;
     return bl_error_prefix(error,

@@ -26,6 +26,15 @@ bl_status bl_problems_fail(const bl_problems *problems, bl_error *error) {
     return bl_fail(error, BL_NO, problems->first->code, "%s", problems->first->message);
 }
 
+void bl_problems_put(bl_arena *arena, cJSON *result, const bl_problems *problems) {
+    cJSON *errors = bl_json_put_array(arena, result, "errors");
+    for (const bl_problem *problem = problems->first; problem; problem = problem->next) {
+        cJSON *entry = bl_json_put_object(arena, errors, NULL);
+        bl_json_put_text(arena, entry, "code", problem->code);
+        bl_json_put_text(arena, entry, "message", problem->message);
+    }
+}
+
 void bl_problems_free(bl_problems *problems) {
     bl_arena_free(&problems->arena);
     *problems = (bl_problems){.limit = problems->limit};

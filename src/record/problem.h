@@ -26,6 +26,9 @@ void bl_problems_move(bl_problems *problems, bl_problems *more);
 /* Yields the first problem as an error with BL_NO. */
 bl_status bl_problems_fail(const bl_problems *problems, bl_error *error);
 
+/* Adds `errors`, a list of {code, message}, to a result. */
+void bl_problems_put(bl_arena *arena, cJSON *result, const bl_problems *problems);
+
 /* Leaves the list empty, with its limit. */
 void bl_problems_free(bl_problems *problems);
 

@@ -240,20 +240,25 @@ bool bl_trust_quorum_met(const bl_trust *trust, uint64_t witnesses) {
     return count_shared(trust->quorum->needed, met) > 0;
 }
 
-static bl_status check_log(const bl_trust *trust, const bl_checkpoint *checkpoint,
-                           bl_assurance *assurance, bl_error *error) {
-    bool is_signed = false;
+bl_status bl_trust_find_signer(const bl_trust *trust, const bl_checkpoint *checkpoint,
+                               const bl_vkey **key, bl_error *error) {
+    *key = NULL;
     for (size_t i = 0; i < trust->log_count; i++) {
         bl_signature signature;
         BL_TRY(bl_checkpoint_signature(checkpoint, &trust->logs[i].key, &signature, error));
-        is_signed |= signature.present;
         if (signature.present)
-            assurance->key = &trust->logs[i].key;
+            *key = &trust->logs[i].key;
     }
+    return BL_OK;
+}
+
+static bl_status check_log(const bl_trust *trust, const bl_checkpoint *checkpoint,
+                           bl_assurance *assurance, bl_error *error) {
+    BL_TRY(bl_trust_find_signer(trust, checkpoint, &assurance->key, error));
     if (trust->log_count == 0)
         return bl_fail(error, BL_NO, "signature",
                        "the policy names no log; add the line \"log <verifier key>\"");
-    if (!is_signed)
+    if (!assurance->key)
         return bl_fail(error, BL_NO, "signature",
                        "the checkpoint of %.*s is not signed by the trusted key %s+%08x%s",
                        BL_SLICE_ARGS(bl_text_cut(checkpoint->origin, BL_NAME_MAX)),

@@ -34,6 +34,11 @@ BL_MUST_USE bl_status bl_trust_load(bl_arena *arena, const char *setting, bl_tru
 /* Whether cosignatures from the witnesses whose positions are the set bits make the quorum. */
 bool bl_trust_quorum_met(const bl_trust *trust, uint64_t witnesses);
 
+/* Finds a log key that signed the checkpoint, or NULL, and asks for no quorum. BL_NO "signature" if
+ * a line bears one of those keys' name and id and does not verify. */
+BL_MUST_USE bl_status bl_trust_find_signer(const bl_trust *trust, const bl_checkpoint *checkpoint,
+                                           const bl_vkey **key, bl_error *error);
+
 /* Why a checkpoint is believed. */
 typedef struct {
     const bl_vkey *key; /* the log key that signed it */

@@ -96,4 +96,4 @@ def test_a_document_may_have_100_aliases():
 
 def test_a_refusal_lists_twenty_errors_and_counts_the_rest():
     errors = benchlog("digest", "-", input=lines(*[{}] * 50), status=1).err.splitlines()
-    assert len(errors) == 21 and errors[-1] == "and 30 more"
+    assert len(errors) == 21 and errors[-1] == "and at least 30 more"

@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "benchlog/common/inputs.h"
 #include "benchlog/common/reading.h"
 #include "benchlog/common/sending.h"
 #include "query/cite.h"
@@ -17,10 +18,7 @@ static bl_status show_refusals(cli_call *call, const bl_import_result *result, b
         return BL_OK;
     if (call->json)
         return bl_problems_fail(problems, error);
-    for (const bl_problem *problem = problems->first; problem; problem = problem->next)
-        cli_note("%s", problem->message);
-    if (problems->count > problems->limit)
-        cli_note("and more: only the first %s are listed", bl_grouped(problems->limit).text);
+    cli_problems_note(problems);
     bool choice = !keep_going && strcmp(call->command->name, "import") == 0;
     if (result->added + result->duplicates == 0)
         cli_note("nothing was imported%s",

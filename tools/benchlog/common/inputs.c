@@ -20,26 +20,20 @@ bl_status cli_inputs_each(cli_call *call, cli_source_visitor *visit, void *conte
     return status;
 }
 
-static void add_errors(cli_call *call, const bl_problems *problems) {
-    cJSON *result = call->result ? call->result : cli_result(call);
-    cJSON *errors = bl_json_put_array(call->arena, result, "errors");
-    for (const bl_problem *problem = problems->first; problem; problem = problem->next) {
-        cJSON *entry = bl_json_put_object(call->arena, errors, NULL);
-        bl_json_put_text(call->arena, entry, "code", problem->code);
-        bl_json_put_text(call->arena, entry, "message", problem->message);
-    }
+void cli_problems_note(const bl_problems *problems) {
+    for (const bl_problem *problem = problems->first; problem; problem = problem->next)
+        cli_note("%s", problem->message);
+    if (problems->count > problems->limit)
+        cli_note("and at least %s more", bl_grouped(problems->count - problems->limit).text);
 }
 
 bl_status cli_problems_show(cli_call *call, const bl_problems *problems, bl_error *error) {
     if (problems->count == 0)
         return BL_OK;
     if (call->json) {
-        add_errors(call, problems);
+        bl_problems_put(call->arena, call->result ? call->result : cli_result(call), problems);
         return bl_problems_fail(problems, error);
     }
-    for (const bl_problem *problem = problems->first; problem; problem = problem->next)
-        cli_note("%s", problem->message);
-    if (problems->count > problems->limit)
-        cli_note("and %s more", bl_grouped(problems->count - problems->limit).text);
+    cli_problems_note(problems);
     return bl_fail(error, BL_NO, "refused", "%s", "");
 }

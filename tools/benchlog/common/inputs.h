@@ -13,6 +13,9 @@ typedef bl_status cli_source_visitor(void *context, const bl_source *source, bl_
 BL_MUST_USE bl_status cli_inputs_each(cli_call *call, cli_source_visitor *visit, void *context,
                                       bl_error *error);
 
+/* Lists them on stderr. */
+void cli_problems_note(const bl_problems *problems);
+
 /* BL_OK if there are no problems. Else shows them, on stderr or as the `errors` of the JSON result,
  * and yields BL_NO. */
 BL_MUST_USE bl_status cli_problems_show(cli_call *call, const bl_problems *problems,

@@ -1,0 +1,42 @@
+/* One hold of the writers' lock: the steps that writing, recovery and rotation share. */
+#ifndef BL_LOG_TURN_H
+#define BL_LOG_TURN_H
+
+#include "log/signer.h"
+
+#include <sys/stat.h>
+
+struct bl_signer {
+    bl_log *log;
+    char *key_path;
+    const bl_guard *guards;
+    bl_keyring *ring;
+    struct stat loaded; /* the key file, when the ring was read */
+};
+
+typedef struct {
+    bl_log *log;
+    bl_signer *signer; /* or NULL */
+    bl_outcome *outcome;
+    int lock, key_lock;
+    bl_view view; /* of the write transaction in hand */
+    bl_edge edge; /* the signer's state */
+} bl_turn;
+
+/* Starts from {log, signer, outcome}. End it on failure too; bl_turn_end passes `status` on. */
+BL_MUST_USE bl_status bl_turn_begin(bl_turn *held, bl_error *error);
+BL_MUST_USE bl_status bl_turn_end(bl_turn *held, bl_status status);
+
+/* Checks that the signer holds the log's current key. */
+BL_MUST_USE bl_status bl_turn_check_key(const bl_turn *held, bl_error *error);
+
+/* The same, and reads the state into `edge` and checks that the log holds its tree. */
+BL_MUST_USE bl_status bl_turn_check_state(bl_turn *held, bl_error *error);
+
+/* A guard that objects outweighs one that cannot tell. */
+BL_MUST_USE bl_status bl_turn_ask_guards(bl_turn *held, bl_error *error);
+
+/* Signs every entry and commits the transaction in hand. */
+BL_MUST_USE bl_status bl_turn_sign(bl_turn *held, bl_error *error);
+
+#endif
