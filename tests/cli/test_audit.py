@@ -198,6 +198,16 @@ def test_since_catches_a_fork_and_a_rollback_but_believes_no_stranger():
     assert since(Ledger(Key(KEY.name, secret="another"), SLOW).head()) == {"signature"}
 
 
+def test_save_keeps_a_checkpoint_only_once_it_has_passed():
+    nightly = ("--since", "last", "--save", "last")
+    audit(ledger(FAST), "--save", "last")
+    assert Path("last").read_text() == ledger(FAST).head()
+    audit(ledger(SLOW, FAST), *nightly, status=1)
+    assert Path("last").read_text() == ledger(FAST).head()
+    audit(ledger(FAST, SLOW), *nightly)
+    assert Path("last").read_text() == ledger(FAST, SLOW).head()
+
+
 def test_max_age_goes_by_the_witnesses_and_else_says_whose_word_it_took(log):
     assert "age" in codes(log.json("audit", "--max-age", "1h"), "unchecked")
     witness, old = Key("example.org/witness", signing.WITNESS), Published("tiles", ledger())

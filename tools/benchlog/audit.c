@@ -55,6 +55,14 @@ static bl_status audit_watched(cli_call *call, cli_watch *watch, bl_report *repo
     return status;
 }
 
+static bl_status save_checkpoint(cli_call *call, bl_error *error) {
+    const char *path = cli_text(call, "save");
+    if (!path)
+        return BL_OK;
+    return bl_file_write(path, bl_str(bl_json_text(call->result, "checkpoint")), BL_FILE_REPLACE,
+                         0644, error);
+}
+
 static bl_status run(cli_call *call, bl_error *error) {
     if (cli_flag(call, "quick") && (cli_flag(call, "against") || cli_flag(call, "all-standings")))
         return cli_usage(error, "--quick reads no manifest, so it cannot go with --against or "
@@ -77,7 +85,7 @@ static bl_status run(cli_call *call, bl_error *error) {
         if (!bl_json_get(call->result, promised[i]))
             bl_json_put_text(call->arena, call->result, promised[i], NULL);
     *error = (bl_error){0};
-    return bl_report_ok(report) ? BL_OK : BL_NO;
+    return bl_report_ok(report) ? save_checkpoint(call, error) : BL_NO;
 }
 
 const cli_command cli_audit = {
@@ -89,6 +97,7 @@ const cli_command cli_audit = {
         (const cli_option[]){
             {"since", CLI_TEXT, "FILE",
              "an earlier checkpoint or citation that the log must extend"},
+            {"save", CLI_TEXT, "FILE", "if the audit passes, keep its checkpoint for --since"},
             {"against", CLI_TEXT, "EXPORT",
              "name each run that this export changes, adds or lacks"},
             {"max-age", CLI_DURATION, "DURATION", "fail if the latest checkpoint is older"},
@@ -112,7 +121,7 @@ const cli_command cli_audit = {
     .examples = "benchlog audit --log runs\n"
                 "# nightly: nothing rewritten since yesterday, and the site still shows it all\n"
                 "benchlog audit --log https://log.example.org --trust log.vkey --since "
-                "yesterday.checkpoint --against catalog.jsonl.zst",
+                "last.checkpoint --save last.checkpoint --against catalog.jsonl.zst",
     .run = run,
     .render = bl_render_report,
 };
