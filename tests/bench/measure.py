@@ -6,6 +6,8 @@ import itertools
 import json
 import os
 import random
+import shutil
+import statistics
 import tempfile
 from pathlib import Path
 
@@ -33,8 +35,7 @@ class Trial:
         with open(self.input, "wb") as file:
             run(PROGRAMS / "generate", size, 1, template, stdout=file, timeout=None)
             os.fsync(file.fileno())
-        self.log = Log.create(folder / "log")
-        self.rounds = 3 if size <= 1_000_000 else 1
+        self.log, self.rounds = None, 3 if size <= 1_000_000 else 1
         self.h = min(wall_time("openssl", "dgst", "-sha256", self.input) for _ in range(3))
         self.costs = {}
         with open(self.input) as file:
@@ -61,9 +62,18 @@ class Trial:
         return Process(*self.command("serve", "--listen", "127.0.0.1:0"))
 
 
-def measure_import(trial):
+def import_afresh(trial):
+    shutil.rmtree(trial.folder / "home", ignore_errors=True)
+    (trial.folder / "home").mkdir()
+    trial.log = Log.create(trial.folder / "home" / "log")
     seconds, heap, output = watched(*trial.command("import", "--json", trial.input))
     assert json.loads(output)["added"] == trial.size, "the template's editions are not distinct"
+    return seconds, heap
+
+
+def measure_import(trial):
+    times, heaps = zip(*(import_afresh(trial) for _ in range(trial.rounds)))
+    seconds, heap = statistics.median(times), max(heaps)
     trial.against_h("import, until signed", seconds, 10)
     report("heap during import", heap, volume, at_most=400 * MIB if trial.size <= 10**6 else 768e6)
     disk = sum(path.stat().st_blocks * 512 for path in trial.log.path.rglob("*"))
