@@ -120,7 +120,7 @@ static void add_verdict(bl_buf *out, const cJSON *report, const uint64_t *counts
     bl_buf_add_byte(out, '\n');
 }
 
-void bl_render_report(bl_buf *out, const cJSON *report) {
+static void add_report(bl_buf *out, const cJSON *report, const cJSON *shared) {
     const cJSON *rest[BL_COUNT(lists)], *file = NULL;
     uint64_t counts[BL_COUNT(lists)] = {0};
     for (size_t i = 0; i < BL_COUNT(lists); i++)
@@ -133,5 +133,56 @@ void bl_render_report(bl_buf *out, const cJSON *report) {
         add_section(out, rest, &name, counts);
     }
     add_section(out, rest, NULL, counts);
+    if (shared->child) {
+        bl_buf_add_str(out, "for every file:\n");
+        add_span(out, (span){BL_UNCHECKED, shared->child, NULL});
+    }
     add_verdict(out, report, counts);
+}
+
+static bool says_the_same(const cJSON *a, const cJSON *b) {
+    return has_code(a, text_of(b, "code")) &&
+           bl_slice_equal(text_of(a, "message"), text_of(b, "message"));
+}
+
+static int count_files_with(const cJSON *lines, const cJSON *wanted) {
+    const cJSON *line = NULL;
+    bl_slice last = {"", 0};
+    int count = 0;
+    cJSON_ArrayForEach (line, lines) {
+        if (says_the_same(line, wanted) && !bl_slice_equal(text_of(line, "file"), last)) {
+            last = text_of(line, "file");
+            count++;
+        }
+    }
+    return count;
+}
+
+/* Moves to `shared`, once, each line that all the files have, and so the first too. */
+static void take_shared(cJSON *lines, const cJSON *files, cJSON *shared) {
+    int total = cJSON_GetArraySize(files);
+    bl_slice first = text_of(files->child, "file");
+    for (cJSON *line = lines->child, *next = NULL; line; line = next) {
+        next = line->next;
+        bool known = false;
+        for (const cJSON *other = shared->child; other && !known; other = other->next)
+            known = says_the_same(line, other);
+        if (known)
+            cJSON_DetachItemViaPointer(lines, line);
+        else if (bl_slice_equal(text_of(line, "file"), first) &&
+                 count_files_with(lines, line) == total)
+            bl_json_put(shared, NULL, cJSON_DetachItemViaPointer(lines, line));
+    }
+}
+
+void bl_render_report(bl_buf *out, const cJSON *report) {
+    bl_arena arena = {0};
+    cJSON *shared = bl_json_new(&arena, cJSON_Array);
+    const cJSON *files = bl_json_get(report, "files");
+    if (cJSON_GetArraySize(files) > 1) {
+        report = bl_json_copy(&arena, report);
+        take_shared((cJSON *)bl_json_get(report, lists[BL_UNCHECKED].key), files, shared);
+    }
+    add_report(out, report, shared);
+    bl_arena_free(&arena);
 }

@@ -41,6 +41,13 @@ def test_each_check_has_a_line_and_so_has_what_was_not_checked():
     assert "8.00 µs" in result.out and result.out.endswith("\nOK\n")
 
 
+def test_only_what_no_file_had_checked_is_said_once():
+    out = verify(run=full(ranked()), part=plain().cite(PARTS[0])).out
+    pattern = r"^(.*):$|^  not checked +(\S+)"
+    said = [file or code for file, code in re.findall(pattern, out, re.MULTILINE)]
+    assert said == ["run", "measurement", "rank", "permalink", "part", "for every file", "witnesses", "since"]
+
+
 def test_only_a_run_has_a_state():
     result = verify(citation=plain().cite(PARTS[0]))
     assert codes(result, "not checked") == ["witnesses", "since"]
