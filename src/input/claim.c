@@ -33,8 +33,8 @@ void bl_claim_refuse(bl_problems *problems, bl_place place, const char *what, bl
     bl_buf_free(&text);
 }
 
-void bl_claim_refuse_value(bl_problems *problems, const char *file, const char *what,
-                           const cJSON *claimed, const char *actual) {
+static void refuse_value(bl_problems *problems, const char *file, const char *what,
+                         const cJSON *claimed, const char *actual) {
     bl_buf text = {0};
     bl_json_write_canonical(&text, claimed);
     bl_claim_refuse(problems, (bl_place){file, bl_json_line(claimed)}, what, bl_buf_slice(&text),
@@ -58,7 +58,7 @@ static void check_digest(const claimant *from, const char *path, const bl_hash *
     const cJSON *value = claim_at(from, path);
     bl_hash claimed;
     if (value && !(bl_json_as_digest(value, &claimed) && bl_hash_equal(&claimed, actual)))
-        bl_claim_refuse_value(from->problems, from->file, path, value, bl_digest_text(actual).text);
+        refuse_value(from->problems, from->file, path, value, bl_digest_text(actual).text);
 }
 
 static void check_value(const claimant *from, const char *path, const bl_record *run) {
@@ -70,7 +70,7 @@ static void check_value(const claimant *from, const char *path, const bl_record 
     bl_buf actual = {0};
     if (measured)
         bl_buf_add_number(&actual, measure.value);
-    bl_claim_refuse_value(from->problems, from->file, path, value, measured ? actual.data : "none");
+    refuse_value(from->problems, from->file, path, value, measured ? actual.data : "none");
     bl_buf_free(&actual);
 }
 

@@ -15,8 +15,4 @@ void bl_claims_check_reply(const cJSON *holder, const char *file, bl_item *item,
 void bl_claim_refuse(bl_problems *problems, bl_place place, const char *what, bl_slice claimed,
                      const char *actual);
 
-/* The same for a member of an object. */
-void bl_claim_refuse_value(bl_problems *problems, const char *file, const char *what,
-                           const cJSON *claimed, const char *actual);
-
 #endif

@@ -36,7 +36,7 @@ static void close_download(void *context) {
     free(self);
 }
 
-bl_status bl_source_open_url(const char *url, bl_source *source, bl_error *error) {
+static bl_status open_url(const char *url, bl_source *source, bl_error *error) {
     download *self = bl_alloc(1, sizeof *self);
     *self = (download){bl_http_new(), .url = bl_strdup(url), .name = bl_url_shown(url)};
     self->request = (bl_request){.url = self->url, .limit = BL_DOWNLOAD_MAX, .streamed = true};
@@ -50,5 +50,5 @@ bl_status bl_source_open_url(const char *url, bl_source *source, bl_error *error
 }
 
 bl_status bl_source_open(const char *name, bl_source *source, bl_error *error) {
-    return (bl_is_url(name) ? bl_source_open_url : bl_source_open_file)(name, source, error);
+    return (bl_is_url(name) ? open_url : bl_source_open_file)(name, source, error);
 }

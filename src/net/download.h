@@ -6,11 +6,8 @@
 
 #define BL_DOWNLOAD_MAX ((uint64_t)16 << 30)
 
-/* Follows redirects. The source's name, good until it is closed, holds none of the URL's secrets.
- */
-BL_MUST_USE bl_status bl_source_open_url(const char *url, bl_source *source, bl_error *error);
-
-/* A URL, a file or "-", by the look of `name`, which must outlive the source. */
+/* A URL, a file or "-", by the look of `name`, which must outlive the source. Follows redirects.
+ * The source's name, good until it is closed, holds none of a URL's secrets. */
 BL_MUST_USE bl_status bl_source_open(const char *name, bl_source *source, bl_error *error);
 
 #endif

@@ -7,7 +7,7 @@ bl_hash bl_leaf_hash(bl_slice entry) {
     return bl_sha256_parts(parts, BL_COUNT(parts));
 }
 
-bl_hash bl_node_hash(const bl_hash *left, const bl_hash *right) {
+static bl_hash node_hash(const bl_hash *left, const bl_hash *right) {
     const struct {
         uint8_t prefix;
         bl_hash left, right;
@@ -25,14 +25,14 @@ bl_hash bl_root_of(const bl_hash *hashes, size_t count) {
         return count ? hashes[0] : bl_sha256(bl_str(""));
     size_t half = (size_t)1 << top_bit(count - 1);
     bl_hash left = bl_root_of(hashes, half), right = bl_root_of(&hashes[half], count - half);
-    return bl_node_hash(&left, &right);
+    return node_hash(&left, &right);
 }
 
 void bl_edge_add(bl_edge *edge, unsigned level, const bl_hash *hash) {
     size_t count = (size_t)__builtin_popcountll(edge->size);
     bl_hash merged = *hash;
     for (uint64_t carry = edge->size >> level; carry & 1; carry >>= 1)
-        merged = bl_node_hash(&edge->hashes[--count], &merged);
+        merged = node_hash(&edge->hashes[--count], &merged);
     edge->hashes[count] = merged;
     edge->size += (uint64_t)1 << level;
 }
@@ -41,7 +41,7 @@ bl_tree bl_edge_tree(const bl_edge *edge) {
     size_t count = (size_t)__builtin_popcountll(edge->size);
     bl_tree tree = {edge->size, count ? edge->hashes[--count] : bl_root_of(NULL, 0)};
     while (count > 0)
-        tree.root = bl_node_hash(&edge->hashes[--count], &tree.root);
+        tree.root = node_hash(&edge->hashes[--count], &tree.root);
     return tree;
 }
 
@@ -123,9 +123,9 @@ static bool climb(const bl_proof *proof, size_t used, uint64_t node, uint64_t la
         if (used >= proof->count)
             return false;
         const bl_hash *sibling = &proof->hashes[used++];
-        *root = node & 1 ? bl_node_hash(sibling, root) : bl_node_hash(root, sibling);
+        *root = node & 1 ? node_hash(sibling, root) : node_hash(root, sibling);
         if (prefix && node & 1)
-            *prefix = bl_node_hash(sibling, prefix);
+            *prefix = node_hash(sibling, prefix);
     }
     return used == proof->count;
 }

@@ -17,7 +17,6 @@ typedef struct {
 } bl_proof;
 
 bl_hash bl_leaf_hash(bl_slice entry);
-bl_hash bl_node_hash(const bl_hash *left, const bl_hash *right);
 
 /* The root over `count` hashes of one level; for none, the empty tree's. */
 bl_hash bl_root_of(const bl_hash *hashes, size_t count);
