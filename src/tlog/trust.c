@@ -254,15 +254,16 @@ bl_status bl_trust_find_signer(const bl_trust *trust, const bl_checkpoint *check
 
 static bl_status check_log(const bl_trust *trust, const bl_checkpoint *checkpoint,
                            bl_assurance *assurance, bl_error *error) {
-    BL_TRY(bl_trust_find_signer(trust, checkpoint, &assurance->key, error));
     if (trust->log_count == 0)
         return bl_fail(error, BL_NO, "signature",
                        "the policy names no log; add the line \"log <verifier key>\"");
+    uint32_t first_id = trust->logs[0].key.id;
+    BL_TRY(bl_trust_find_signer(trust, checkpoint, &assurance->key, error));
     if (!assurance->key)
         return bl_fail(error, BL_NO, "signature",
                        "the checkpoint of %.*s is not signed by the trusted key %s+%08x%s",
                        BL_SLICE_ARGS(bl_text_cut(checkpoint->origin, BL_NAME_MAX)),
-                       trust->logs[0].key.name, trust->logs[0].key.id,
+                       trust->logs[0].key.name, first_id,
                        trust->log_count > 1 ? " or by the others" : "");
     return BL_OK;
 }
