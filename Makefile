@@ -8,7 +8,8 @@
 # WERROR=1 makes warnings errors. V=1 shows each command.
 # Sources are found by wildcard. A folder's *.mk adds its own targets.
 
-BUILD ?= build$(if $(SANITIZE),/$(SANITIZE))
+# Not from the environment, where other tools set it: `make clean` removes this folder.
+BUILD := build$(if $(SANITIZE),/$(SANITIZE))
 VERSION := $(shell sed -n 's/.*BL_VERSION "\(.*\)"/\1/p' src/benchlog.h)
 SONAME := libbenchlog.so.0
 

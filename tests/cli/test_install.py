@@ -186,3 +186,7 @@ def test_plain_make_names_the_missing_packages_and_installs_none(tmp_path):
     result = run("make", "-C", ROOT, f"BUILD={tmp_path}", env={"PKG_CONFIG_LIBDIR": tmp_path}, status=2)
     assert "apt-get install liblmdb-dev libsodium-dev libssl-dev" in result.err
     assert files_under(tmp_path) == set()
+
+
+def test_make_takes_no_build_folder_from_the_environment(tmp_path):
+    assert run("make", "-C", ROOT, "-s", "-n", "clean", env={"BUILD": tmp_path}).out == "rm -rf build\n"
