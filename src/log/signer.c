@@ -154,14 +154,14 @@ static bl_status list_keys(bl_turn *held, bl_error *error) {
 
 /* Signing the same size again renews what it can, and keeps the other witnesses' lines. */
 static void keep_cosignatures(const bl_checkpoint *old, bl_buf *note) {
-    for (bl_slice rest = old->signatures, line, name; bl_take_until(&rest, '\n', &line);) {
-        bl_slice words = line;
-        if (!bl_take_literal(&words, "— ") || !bl_take_until(&words, ' ', &name))
-            continue;
-        bl_slice start = bl_slice_part(line, 0, line.size - words.size);
-        if (!memmem(note->data, note->size, start.data, start.size))
-            bl_buf_printf(note, "%.*s\n", BL_SLICE_ARGS(line));
+    bl_slice rest = old->signatures;
+    bl_buf scratch = {0};
+    for (bl_signature_line line; bl_take_signature(&rest, &scratch, &line);) {
+        size_t through_name = (size_t)(line.name.data - line.whole.data) + line.name.size + 1;
+        if (!memmem(note->data, note->size, line.whole.data, through_name))
+            bl_buf_add(note, line.whole);
     }
+    bl_buf_free(&scratch);
 }
 
 bl_status bl_turn_sign(bl_turn *held, bl_error *error) {

@@ -168,20 +168,16 @@ static uint64_t freshness(bl_slice note) {
     bl_error ignored;
     if (bl_checkpoint_parse(note, &head, &ignored) != BL_OK)
         return 0;
-    bl_buf bytes = {0};
-    uint64_t newest = 0, count = 0, id = 0, time = 0;
-    for (bl_slice lines = head.signatures, line, word; bl_take_field(&lines, '\n', &line);) {
-        while (bl_take_until(&line, ' ', &word))
-            continue;
-        bl_buf_truncate(&bytes, 0);
-        bl_slice rest = bl_base64_decode(line, &bytes) ? bl_buf_slice(&bytes) : bl_str("");
-        if (bl_take_uint(&rest, 4, &id) && bl_take_uint(&rest, 8, &time) &&
-            rest.size == BL_SIGNATURE_SIZE && time <= UINT32_MAX) {
+    bl_buf scratch = {0};
+    uint64_t newest = 0, count = 0, time = 0;
+    for (bl_signature_line line; bl_take_signature(&head.signatures, &scratch, &line);) {
+        if (bl_take_uint(&line.body, 8, &time) && line.body.size == BL_SIGNATURE_SIZE &&
+            time <= UINT32_MAX) {
             newest = BL_MAX(newest, time);
             count++;
         }
     }
-    bl_buf_free(&bytes);
+    bl_buf_free(&scratch);
     return newest << 32 | count;
 }
 

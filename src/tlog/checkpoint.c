@@ -9,13 +9,7 @@
 #define TIME_SIZE 8
 #define SIGNATURES_MAX 100 /* as in Go's sumdb/note */
 
-typedef struct {
-    bl_slice whole, name;
-    uint64_t id;
-    bl_slice body; /* what follows the id, in `scratch` */
-} signature_line;
-
-static bool take_signature(bl_slice *cursor, bl_buf *scratch, signature_line *line) {
+bool bl_take_signature(bl_slice *cursor, bl_buf *scratch, bl_signature_line *line) {
     bl_slice rest = *cursor, text = {0};
     bl_buf_truncate(scratch, 0);
     if (!bl_take_until(&rest, '\n', &text) || !bl_take_literal(&text, DASH) ||
@@ -30,9 +24,9 @@ static bool take_signature(bl_slice *cursor, bl_buf *scratch, signature_line *li
 
 static bool are_signatures(bl_slice lines) {
     bl_buf scratch = {0};
-    signature_line line;
+    bl_signature_line line;
     size_t count = 0;
-    while (take_signature(&lines, &scratch, &line))
+    while (bl_take_signature(&lines, &scratch, &line))
         count++;
     bl_buf_free(&scratch);
     return lines.size == 0 && count > 0 && count <= SIGNATURES_MAX;
@@ -155,7 +149,7 @@ bl_status bl_checkpoint_signature(const bl_checkpoint *checkpoint, const bl_vkey
     bl_slice rest = checkpoint->signatures;
     bl_buf scratch = {0};
     bool valid = true;
-    for (signature_line line; valid && take_signature(&rest, &scratch, &line);) {
+    for (bl_signature_line line; valid && bl_take_signature(&rest, &scratch, &line);) {
         uint64_t time = 0;
         if (line.id != key->id || !bl_slice_is(line.name, key->name))
             continue;

@@ -21,6 +21,15 @@ typedef struct {
 BL_MUST_USE bl_status bl_checkpoint_parse(bl_slice note, bl_checkpoint *checkpoint,
                                           bl_error *error);
 
+/* One of a note's signature lines, read and not verified. */
+typedef struct {
+    bl_slice whole, name; /* `whole` has its newline */
+    uint64_t id;
+    bl_slice body; /* what follows the id, in `scratch` */
+} bl_signature_line;
+
+bool bl_take_signature(bl_slice *cursor, bl_buf *scratch, bl_signature_line *line);
+
 /* Undoes what editors and mail do to a file that ends in a note: a byte order mark, CRLF, and
  * blank lines or a lost newline at either end. */
 bl_slice bl_note_restore(bl_arena *arena, bl_slice saved);

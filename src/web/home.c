@@ -25,10 +25,12 @@ static void put_head(const bl_visit *visit) {
     bl_json_put_text(arena, head, "time", bl_head_time_text(arena, visit->view->head.time));
     bl_json_put(head, "note", bl_json_new_text(arena, checkpoint->note));
     cJSON *witnesses = bl_json_put_array(arena, head, "witnesses");
-    for (bl_slice rest = checkpoint->signatures, line, name; bl_take_field(&rest, '\n', &line);)
-        if (bl_take_literal(&line, "— ") && bl_take_until(&line, ' ', &name) &&
-            !bl_slice_equal(name, checkpoint->origin))
-            bl_json_put(witnesses, NULL, bl_json_new_text(arena, name));
+    bl_slice rest = checkpoint->signatures;
+    bl_buf scratch = {0};
+    for (bl_signature_line line; bl_take_signature(&rest, &scratch, &line);)
+        if (!bl_slice_equal(line.name, checkpoint->origin))
+            bl_json_put(witnesses, NULL, bl_json_new_text(arena, line.name));
+    bl_buf_free(&scratch);
 }
 
 /* Evenly spaced heads, with the first and the last. */
