@@ -113,6 +113,12 @@ bl_status bl_file_write(const char *path, bl_slice bytes, bl_file_mode how, mode
     return status;
 }
 
+bl_slice bl_without_slashes(bl_slice location) {
+    while (location.size > 0 && location.data[location.size - 1] == '/')
+        location.size--;
+    return location;
+}
+
 bl_status bl_folder_make(const char *path, bl_error *error) {
     if (bl_folder_exists(path))
         return BL_OK;

@@ -9,6 +9,9 @@
 bool bl_file_exists(const char *path);
 bool bl_folder_exists(const char *path);
 
+/* A path or a URL without the slashes at its end. */
+bl_slice bl_without_slashes(bl_slice location);
+
 /* Adds the file's bytes to `out`; "-" is standard input. Fails with BL_TROUBLE "no-file" when
  * there is none, and BL_NO "too-large" past `limit` bytes. */
 BL_MUST_USE bl_status bl_file_read(const char *path, size_t limit, bl_buf *out, bl_error *error);

@@ -1,5 +1,6 @@
 #include "net/s3.h"
 
+#include "base/file.h"
 #include "net/url.h"
 
 #define SCHEME "s3://"

@@ -26,12 +26,6 @@ bl_url_text bl_url_shown(const char *url) {
     return shown;
 }
 
-bl_slice bl_without_slashes(bl_slice location) {
-    while (location.size > 0 && location.data[location.size - 1] == '/')
-        location.size--;
-    return location;
-}
-
 static bool is_unreserved(char byte) {
     return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') ||
            (byte >= '0' && byte <= '9') || byte == '-' || byte == '.' || byte == '_' || byte == '~';

@@ -14,9 +14,6 @@ typedef struct {
 } bl_url_text;
 bl_url_text bl_url_shown(const char *url);
 
-/* A URL or a path without the slashes at its end. */
-bl_slice bl_without_slashes(bl_slice location);
-
 /* Percent-encodes all but RFC 3986's unreserved characters and those in `kept`. */
 void bl_buf_add_escaped(bl_buf *url, bl_slice text, const char *kept);
 

@@ -207,8 +207,7 @@ static bl_status write_receipt(bl_view *view, bl_arena *arena, uint64_t index, c
                          error));
     BL_TRY(bl_folder_make(folder, error));
     /* A valid name has no slash and starts with a letter or a digit. */
-    bl_buf_printf(path, "%s%s%.100s-%.12s.json", folder,
-                  *folder && folder[strlen(folder) - 1] == '/' ? "" : "/",
+    bl_buf_printf(path, "%.*s/%.100s-%.12s.json", BL_SLICE_ARGS(bl_without_slashes(bl_str(folder))),
                   entry.record.name ? entry.record.name : "entry",
                   &bl_digest_text(&entry.record.digest).text[strlen("sha256:")]);
     bl_buf text = {0};

@@ -58,8 +58,6 @@ static bl_status cite_each(appender *self, bl_view *view, const bl_import_result
                            bl_error *error) {
     bl_arena *arena = self->call->arena;
     cJSON *paths = bl_json_put_array(arena, self->call->result, "citations");
-    bl_slice given = bl_without_slashes(bl_str(self->appending->citations));
-    const char *folder = given.size ? bl_arena_copy(arena, given) : self->appending->citations;
     bool has_run = false;
     for (size_t i = 0; i < result->receipts.count; i++)
         has_run |= bl_kind_is_run(result->receipts.items[i].kind);
@@ -71,7 +69,8 @@ static bl_status cite_each(appender *self, bl_view *view, const bl_import_result
         if ((has_run && !bl_kind_is_run(receipt->kind)) ||
             *bl_map_put(&cited, &receipt->leaf, i) != i)
             continue;
-        status = bl_receipt_write(view, arena, receipt->index, folder, &path, error);
+        status =
+            bl_receipt_write(view, arena, receipt->index, self->appending->citations, &path, error);
         if (status == BL_OK)
             bl_json_put_text(arena, paths, NULL, path);
     }
