@@ -1,6 +1,6 @@
 /* The offline verifier. It links no database, network client or server. */
 #include "base/file.h"
-#include "cli/cli.h"
+#include "cli/verdict.h"
 #include "verify/verify.h"
 #include "view/report.h"
 
@@ -20,22 +20,17 @@ static bl_status verify_file(cli_call *call, const char *path, const bl_verify_o
 
 static bl_status run(cli_call *call, bl_error *error) {
     bl_trust trust;
-    bl_verify_options options = {.trust = &trust,
-                                 .expect_rank = cli_number(call, "expect-rank", 0)};
-    if (cli_flag(call, "expect-rank") && options.expect_rank == 0)
-        return cli_usage(error, "--expect-rank: ranks start at 1");
+    bl_verify_options options = {.trust = &trust};
+    BL_TRY(cli_expected_rank(call, &options.expect_rank, error));
     if (!call->trust)
         return cli_usage(error, "name the log's verifier key with --trust, taking it from the "
                                 "paper or the log's operator; no file can vouch for itself");
     BL_TRY(bl_trust_load(call->arena, call->trust, &trust, error));
 
-    bl_report *report =
-        bl_report_new(call->arena, cli_flag(call, "strict"), cli_list(call, "ignore"));
+    bl_report *report = cli_report(call);
     for (size_t i = 0; i < call->operand_count; i++)
         BL_TRY(verify_file(call, call->operands[i], &options, report, error));
-    call->result = bl_report_json(report);
-    *error = (bl_error){0};
-    return bl_report_ok(report) ? BL_OK : BL_NO;
+    return cli_verdict(call, report, error);
 }
 
 static const cli_command self = {

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "benchlog/common/reading.h"
 #include "benchlog/common/watch.h"
+#include "cli/verdict.h"
 #include "net/download.h"
 #include "view/report.h"
 
@@ -67,8 +68,7 @@ static bl_status run(cli_call *call, bl_error *error) {
     if (cli_flag(call, "quick") && (cli_flag(call, "against") || cli_flag(call, "all-standings")))
         return cli_usage(error, "--quick reads no manifest, so it cannot go with --against or "
                                 "--all-standings");
-    bl_report *report =
-        bl_report_new(call->arena, cli_flag(call, "strict"), cli_list(call, "ignore"));
+    bl_report *report = cli_report(call);
     if (!call->json)
         bl_report_abridge(report);
     /* Left alone, glibc raises this once a big table is freed, and later ones leave holes. */
@@ -79,13 +79,12 @@ static bl_status run(cli_call *call, bl_error *error) {
     BL_TRY(status == BL_OK ? audit_watched(call, watch, report, error)
                            : bl_audit_blame(report, status, about, error));
 
-    call->result = bl_report_json(report);
+    status = cli_verdict(call, report, error);
     static const char *const promised[] = {"origin", "size", "root", "checkpoint"};
     for (size_t i = 0; i < BL_COUNT(promised); i++)
         if (!bl_json_get(call->result, promised[i]))
             bl_json_put_text(call->arena, call->result, promised[i], NULL);
-    *error = (bl_error){0};
-    return bl_report_ok(report) ? save_checkpoint(call, error) : BL_NO;
+    return status == BL_OK ? save_checkpoint(call, error) : status;
 }
 
 const cli_command cli_audit = {

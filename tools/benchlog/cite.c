@@ -1,6 +1,7 @@
 #include "query/cite.h"
 #include "base/clock.h"
 #include "benchlog/common/answers.h"
+#include "cli/verdict.h"
 #include "net/ask.h"
 #include "query/ref.h"
 #include "verify/citation.h"
@@ -43,11 +44,10 @@ static bl_status ask(cli_call *call, bl_remote *remote, bool *answered, bl_error
 }
 
 static bl_status run(cli_call *call, bl_error *error) {
-    if (cli_number(call, "expect-rank", 1) == 0)
-        return cli_usage(error, "--expect-rank: ranks start at 1");
+    uint64_t rank = 0;
+    BL_TRY(cli_expected_rank(call, &rank, error));
     /* Only the whole log can show what a rank is now. */
-    return cli_flag(call, "expect-rank") ? cli_read(call, answer, error)
-                                         : cli_ask_or_read(call, ask, answer, error);
+    return rank ? cli_read(call, answer, error) : cli_ask_or_read(call, ask, answer, error);
 }
 
 const cli_command cli_cite = {

@@ -3,6 +3,7 @@
 #include "audit/match.h"
 #include "benchlog/common/inputs.h"
 #include "benchlog/common/reading.h"
+#include "cli/verdict.h"
 #include "view/report.h"
 
 static bl_status verify_offline(void *context, const bl_source *source, bl_error *error) {
@@ -45,12 +46,10 @@ static bl_status verify_all(cli_call *call, bl_match match, bl_error *error) {
 static bl_status run(cli_call *call, bl_error *error) {
     bl_match match = {
         .past = call->at != BL_LATEST,
-        .expect_rank = cli_number(call, "expect-rank", 0),
         .arena = call->arena,
-        .report = bl_report_new(call->arena, cli_flag(call, "strict"), cli_list(call, "ignore")),
+        .report = cli_report(call),
     };
-    if (cli_flag(call, "expect-rank") && match.expect_rank == 0)
-        return cli_usage(error, "--expect-rank: ranks start at 1");
+    BL_TRY(cli_expected_rank(call, &match.expect_rank, error));
     if (!call->log && !call->trust)
         return cli_usage(error, "name the log's verifier key with --trust, or the log with --log; "
                                 "no file can vouch for itself");
@@ -59,9 +58,7 @@ static bl_status run(cli_call *call, bl_error *error) {
     if (!call->json)
         bl_report_abridge(match.report);
     BL_TRY(verify_all(call, match, error));
-    call->result = bl_report_json(match.report);
-    *error = (bl_error){0};
-    return bl_report_ok(match.report) ? BL_OK : BL_NO;
+    return cli_verdict(call, match.report, error);
 }
 
 const cli_command cli_verify = {
