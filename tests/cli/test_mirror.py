@@ -230,15 +230,8 @@ def test_a_false_earlier_head_is_refused():
 
 def write_pages(ledger, count):
     """The pages of a log that signed every size below `count`, by the format's description."""
-    edge, notes = [], []
-    for size, leaf in enumerate(ledger.leaves[:count]):
-        root = edge[-1] if edge else reference.tree_hash([])
-        for left in edge[-2::-1]:
-            root = reference.node_hash(left, root)
-        notes.append(KEY.sign(f"{KEY.name}\n{size}\n{reference.b64(root)}\n"))
-        edge.append(leaf)
-        for _ in range(((size + 1) & -(size + 1)).bit_length() - 1):
-            edge[-2:] = [reference.node_hash(*edge[-2:])]
+    roots = reference.prefix_roots(ledger.leaves[: count - 1])
+    notes = [KEY.sign(f"{KEY.name}\n{size}\n{root}\n") for size, root in enumerate(roots)]
     Path("site/checkpoints").mkdir(exist_ok=True)
     for size in [*range(256, count, 256), count]:
         first = (size - 1) // 256 * 256

@@ -113,25 +113,13 @@ def test_random_kills_lose_nothing_acknowledged_and_never_fork(log, thorough):
         found = [index_of.get(reference.canonical(fiction.run(first + n))) for n in range(BATCH)]
         assert found.count(None) in (0, BATCH) and campaign.acknowledged.get(first, found) == found
 
-    roots = dict(prefix_roots(entries))
+    roots = list(reference.prefix_roots(map(reference.leaf_hash, entries)))
     for head in campaign.heads:
         _, size, root = head.split("\n")[:3]
         assert roots[int(size)] == root
     Path("proof").write_text(log("prove", f"@{signed - 1}").out)
     benchlog_verify("--trust", log.trust, "proof")
     print(f"{kills} kills, {len(campaign.acknowledged)} batches acknowledged, {len(campaign.heads)} heads")
-
-
-def prefix_roots(entries):
-    edge = []
-    for size, entry in enumerate(entries, 1):
-        edge.append(reference.leaf_hash(entry))
-        for _ in range((size & -size).bit_length() - 1):
-            edge[-2:] = [reference.node_hash(*edge[-2:])]
-        root = edge[-1]
-        for left in edge[-2::-1]:
-            root = reference.node_hash(left, root)
-        yield size, reference.b64(root)
 
 
 @pytest.mark.parametrize("count", [1, 3000])

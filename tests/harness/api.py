@@ -6,6 +6,7 @@ import re
 import socket
 from urllib.parse import urlsplit
 
+from . import site
 from .programs import DEADLINE
 
 
@@ -77,7 +78,7 @@ class Api:
 
 
 def lines(*documents):
-    return "".join(json.dumps(document) + "\n" for document in documents).encode()
+    return site.lines(*documents).encode()
 
 
 def reply_on(connection):

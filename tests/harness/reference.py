@@ -73,6 +73,20 @@ def tree_hash(leaves):
     return node_hash(tree_hash(leaves[:half]), tree_hash(leaves[half:]))
 
 
+def prefix_roots(leaves):
+    """The root at each size from 0, in base64. tree_hash on each would take quadratic time."""
+    yield b64(tree_hash([]))
+    edge = []
+    for size, leaf in enumerate(leaves, 1):
+        edge.append(leaf)
+        for _ in range((size & -size).bit_length() - 1):
+            edge[-2:] = [node_hash(*edge[-2:])]
+        root = edge[-1]
+        for left in edge[-2::-1]:
+            root = node_hash(left, root)
+        yield b64(root)
+
+
 def inclusion_proof(leaves, index):
     """RFC 6962, 2.1.1."""
     if len(leaves) == 1:

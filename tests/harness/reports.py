@@ -4,8 +4,7 @@ import shutil
 from pathlib import Path
 
 from .logs import Log
-from .reference import canonical
-from .tiles import tiles_of
+from .tiles import write_tiles
 
 
 def lines(report, verdict):
@@ -23,10 +22,7 @@ class Published(Log):
     def __init__(self, path, ledger):
         super().__init__(Path(path).resolve())
         shutil.rmtree(self.path, ignore_errors=True)
-        entries = [e if isinstance(e, bytes) else canonical(e) for e in ledger.entries]
-        for name, content in {**tiles_of(entries), "checkpoint": ledger.head().encode()}.items():
-            (self.path / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.path / name).write_bytes(content)
+        write_tiles(self.path, ledger)
         self.trust.write_text(ledger.key.vkey)
 
     def __call__(self, *arguments, **options):
