@@ -51,8 +51,10 @@ bl_status bl_store_entry(bl_txn *txn, uint64_t index, bl_slice *entry, bl_error 
             last->count = 0;
             return status;
         }
+        blocks->bytes_unpacked += last->plain.size;
     }
     *entry = blocks->entries[index - last->first];
+    blocks->bytes_read += entry->size;
     return BL_OK;
 }
 

@@ -31,6 +31,7 @@ typedef struct {
     ZSTD_DCtx *unpacker;
     bl_block last; /* the one read last */
     bl_slice entries[BL_BLOCK_SIZE];
+    uint64_t bytes_unpacked, bytes_read; /* by bl_store_entry so far, for budget.h */
 } bl_blocks;
 
 /* Appends an entry, which makes the log one larger. */
