@@ -15,9 +15,13 @@ bl_measure bl_measure_of(const cJSON *measurement) {
                         bl_json_text(measurement, "unit"), number_at(measurement, "value")};
 }
 
+/* In a serving run, `timing` would be an unknown field, which nothing has checked. */
+static const cJSON *timing_of(const bl_record *run) {
+    return run->kind == BL_KIND_RUN ? bl_json_get(run->spec, "timing") : NULL;
+}
+
 bool bl_primary_measure(const bl_record *run, bl_measure *measure) {
-    /* In a serving run, `timing` would be an unknown field, which nothing has checked. */
-    const cJSON *timing = run->kind == BL_KIND_RUN ? bl_json_get(run->spec, "timing") : NULL;
+    const cJSON *timing = timing_of(run);
     if (!timing) {
         const cJSON *first = cJSON_GetArrayItem(bl_json_get(run->spec, "measurements"), 0);
         if (first)
@@ -28,9 +32,18 @@ bool bl_primary_measure(const bl_record *run, bl_measure *measure) {
     const cJSON *latency = bl_json_get(timing, "latencyNs");
     const cJSON *mean = bl_json_get(latency, "mean"), *median = bl_json_get(latency, "median");
     bool by_mean = !median || (mean && strcmp(statistic, "mean") == 0);
-    *measure =
-        (bl_measure){"latency", statistic, "ns", cJSON_GetNumberValue(by_mean ? mean : median)};
+    *measure = (bl_measure){.metric = "latency",
+                            .statistic = by_mean ? "mean" : "median",
+                            .unit = "ns",
+                            .value = cJSON_GetNumberValue(by_mean ? mean : median)};
     return true;
+}
+
+bool bl_declared_measure(const bl_record *run, bl_measure *measure) {
+    bool measured = bl_primary_measure(run, measure);
+    if (timing_of(run))
+        measure->statistic = bl_json_text(timing_of(run), "primaryStatistic");
+    return measured;
 }
 
 /* As ECMA-262's toFixed, which pages use: a tie rounds up, where printf would round to even. */
@@ -76,7 +89,7 @@ static const char *join(bl_arena *arena, const char *const *texts) {
 
 const char *bl_metric_key(bl_arena *arena, const bl_record *run) {
     bl_measure measure;
-    if (!bl_primary_measure(run, &measure))
+    if (!bl_declared_measure(run, &measure))
         return "none";
     return JOIN(arena, measure.metric, ":", measure.statistic, ":", measure.unit);
 }

@@ -16,8 +16,12 @@ typedef struct {
 bl_measure bl_measure_of(const cJSON *measurement);
 
 /* The primary measurement of a run of either kind: its timing as "latency" in "ns", else its first
- * measurement. False if it has neither. */
+ * measurement. False if it has neither. `statistic` names the member that the value is. */
 bool bl_primary_measure(const bl_record *run, bl_measure *measure);
+
+/* As KernelIndex has it: the mean or the median, under the name of the run's `primaryStatistic`,
+ * which may be another. For keys and for checking its claims, never for showing a value. */
+bool bl_declared_measure(const bl_record *run, bl_measure *measure);
 
 /* As a run page prints it: "551.7 µs", "8.00 µs", "950 ns", "8840.42 tokens_s". */
 const char *bl_measure_text(bl_arena *arena, const bl_measure *measure);

@@ -64,6 +64,19 @@ static void the_value_is_the_mean_or_the_median_and_falls_back(void **state) {
     assert_true(value_of("") == -1);
 }
 
+static void a_value_is_named_for_the_member_that_it_is(void **state) {
+    (void)state;
+    bl_measure measure;
+    bl_record run = read_run("10:00", TIMING("p99", "\"mean\":1,\"median\":2"));
+    assert_true(bl_primary_measure(&run, &measure));
+    assert_string_equal(measure.statistic, "median");
+    assert_true(bl_declared_measure(&run, &measure));
+    assert_string_equal(measure.statistic, "p99");
+    run = read_run("10:00", TIMING("median", "\"mean\":1"));
+    assert_true(bl_primary_measure(&run, &measure));
+    assert_string_equal(measure.statistic, "mean");
+}
+
 /* The expected texts are ECMAScript's toFixed. */
 static void a_measurement_reads_as_on_a_run_page(void **state) {
     static const struct {
@@ -110,6 +123,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_stored_entry_is_understood_as_far_as_it_goes),
         cmocka_unit_test(the_value_is_the_mean_or_the_median_and_falls_back),
+        cmocka_unit_test(a_value_is_named_for_the_member_that_it_is),
         cmocka_unit_test(a_measurement_reads_as_on_a_run_page),
         cmocka_unit_test(an_identity_follows_the_instant_and_not_its_spelling),
     };
