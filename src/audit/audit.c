@@ -16,6 +16,7 @@ typedef struct {
     bl_view view;
     bl_trust keys;
     bl_tree since, remembered;
+    uint64_t cited; /* the Standings entry that the file of --since holds, or BL_NO_INDEX */
     bl_heads heads;
     bl_pass pass;
     bool undated; /* an age was asked for, and nobody gives one */
@@ -86,7 +87,8 @@ static const bl_tree *read_since(audit *all) {
     const bl_audit_options *options = all->options;
     if (!options->since_name) {
         say(all, BL_UNCHECKED, "since",
-            "that the log extends what it showed before; keep `benchlog checkpoint` for --since");
+            "that the log extends what it showed before; keep a checkpoint with --save for "
+            "--since");
         return NULL;
     }
     bl_verified earlier;
@@ -105,6 +107,8 @@ static const bl_tree *read_since(audit *all) {
         return NULL;
     }
     all->since = earlier.checkpoint.tree;
+    if (earlier.standing_size > 0)
+        all->cited = earlier.standing_size;
     return &all->since;
 }
 
@@ -136,9 +140,26 @@ static void free_pass(bl_pass *pass) {
     pass->examiner = NULL;
 }
 
+static bl_status check_standings(audit *all, bl_error *error) {
+    const bl_audit_options *options = all->options;
+    bl_recount_scope scope = {
+        .entries = &all->pass.standings,
+        .from = all->heads.since && !options->all_standings ? all->since.size : 0,
+        .to = options->saving ? all->view.head.checkpoint.tree.size : all->view.size,
+        .cited = all->cited,
+    };
+    free_pass(&all->pass);
+    return bl_recount(&all->view, &scope, options->pulse, all->report, error);
+}
+
 /* What follows rests on stored digests and indexes, so it waits until they have been checked. */
 static bl_status check_contents(audit *all, bl_error *error) {
     const bl_audit_options *options = all->options;
+    if (options->quick && options->saving && !all->pass.misfiled) {
+        say(all, BL_UNCHECKED, "contents",
+            "schemas, references and indexes; audit without --quick for those");
+        return check_standings(all, error);
+    }
     if (options->quick || all->pass.misfiled) {
         say(all, BL_UNCHECKED, "contents",
             options->quick
@@ -157,10 +178,7 @@ static bl_status check_contents(audit *all, bl_error *error) {
                                 all->report, error));
     else
         say(all, BL_UNCHECKED, "against", "what the site shows now; give its export to --against");
-    free_pass(&all->pass);
-    uint64_t from = all->heads.since ? all->since.size : UINT64_MAX;
-    return bl_recount(&all->view, options->all_standings ? 0 : from, options->pulse, all->report,
-                      error);
+    return check_standings(all, error);
 }
 
 static bl_status check_log(audit *all, bl_about *about, bl_error *error) {
@@ -171,7 +189,8 @@ static bl_status check_log(audit *all, bl_about *about, bl_error *error) {
     BL_TRY(bl_heads_step(&all->heads, error));
     bl_status status = bl_pass_run(&all->pass, stored, error);
     if (status != BL_OK) {
-        about->index = first_unreadable(all);
+        if (bl_error_is(error, "damaged"))
+            about->index = first_unreadable(all);
         return status;
     }
     cJSON *json = bl_report_json(all->report);
@@ -195,7 +214,8 @@ static bl_status check_log(audit *all, bl_about *about, bl_error *error) {
 
 bl_status bl_audit(bl_log *log, bl_arena *arena, const bl_audit_options *options, bl_report *report,
                    bl_error *error) {
-    audit all = {options, arena, report, .heads = {&all.view, &all.keys, report}};
+    audit all = {options, arena, report, .cited = BL_NO_INDEX,
+                 .heads = {&all.view, &all.keys, report}};
     bl_about about = BL_ABOUT_NOTHING;
     read_state(&all, log);
     bl_status status = bl_view_open(log, options->at, &all.view, error);
@@ -208,6 +228,7 @@ bl_status bl_audit(bl_log *log, bl_arena *arena, const bl_audit_options *options
     say(&all, BL_UNCHECKED, "truth",
         "that any measurement is true; a log proves what was published");
     free_pass(&all.pass);
+    free(all.pass.standings.items);
     bl_view_close(&all.view);
     if (status == BL_OK && all.undated && bl_report_ok(report))
         return bl_fail(error, BL_TROUBLE, "no-time",

@@ -11,8 +11,9 @@ typedef struct {
     const bl_trust *trust; /* NULL for the log's own keys */
     uint64_t at;           /* or BL_LATEST */
     bool quick;            /* hashes and signatures only */
-    bool all_standings;
-    double max_age;           /* in seconds, or below 0 for any */
+    bool all_standings;    /* those before `since` too */
+    bool saving;           /* the head will be a later audit's `since`, so must hide no Standings */
+    double max_age;        /* in seconds, or below 0 for any */
     const char *since_name;   /* or NULL */
     bl_slice since;           /* a checkpoint seen before, or a file that holds one */
     const bl_source *against; /* an export, or NULL; not with `quick` */

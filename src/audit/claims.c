@@ -94,6 +94,8 @@ static bool is_claim(const bl_problem *problem) {
 /* Turns the reader's problems so far into faults. Those about claims are about `subject`. */
 static void report_problems(walk *in, bl_about subject) {
     bl_problems *problems = &in->problems;
+    /* Claims are reported record by record, so it takes other problems to pass the limit. */
+    in->unreadable |= problems->count > problems->limit;
     for (const bl_problem *problem = problems->first; problem; problem = problem->next) {
         in->unreadable |= !is_claim(problem);
         bl_report_add(in->report, BL_FAULT, problem->code,

@@ -3,6 +3,8 @@
 #include "base/clock.h"
 #include "base/text.h"
 
+#define CLOCK_SLACK 300 /* seconds by which two honest clocks may differ */
+
 /* Witnesses count only for the latest checkpoint, and keys may have been rotated, so one of the
  * log's keys is enough here. */
 static bl_status check_signature(bl_heads *heads, const bl_checkpoint *checkpoint,
@@ -141,11 +143,18 @@ bl_status bl_heads_finish(bl_heads *heads, bl_error *error) {
 void bl_age_check(const bl_view *view, const bl_assurance *assurance, double max_age,
                   bl_report *report) {
     uint64_t now = bl_clock_now(), time = assurance->time ? assurance->time : view->head.time;
+    const char *source = assurance->time ? "by its witnesses" : "by the log's unsigned word";
+    if (time > now + CLOCK_SLACK) {
+        bl_report_add(report, BL_FAULT, "stale", BL_ABOUT_NOTHING,
+                      "the checkpoint is of %s %s, which is in the future, so it may have any "
+                      "age; that clock or this machine's is wrong",
+                      bl_time_format(time).text, source);
+        return;
+    }
     bool stale = (double)now - (double)time > max_age;
     bl_report_add(report, stale ? BL_FAULT : BL_CHECKED, stale ? "stale" : "age", BL_ABOUT_NOTHING,
                   "the checkpoint is of %s %s: %s than --max-age%s", bl_time_format(time).text,
-                  assurance->time ? "by its witnesses" : "by the log's unsigned word",
-                  stale ? "older" : "no older",
+                  source, stale ? "older" : "no older",
                   stale ? "; the log is idle or frozen, or this is an old copy" : "");
     if (!assurance->time && !stale)
         bl_report_add(report, BL_UNCHECKED, "age", BL_ABOUT_NOTHING,

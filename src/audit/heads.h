@@ -28,8 +28,8 @@ BL_MUST_USE bl_status bl_heads_step(bl_heads *heads, bl_error *error);
 /* After the store's last entry: sums up, and checks that the other lists are whole. */
 BL_MUST_USE bl_status bl_heads_finish(bl_heads *heads, bl_error *error);
 
-/* A fault, "stale", if the view's head is more than `max_age` seconds old. The time is the
- * witnesses' if `assurance` has one, and else the log's word. */
+/* A fault, "stale", if the view's head is more than `max_age` seconds old, or of the future. The
+ * time is the witnesses' if `assurance` has one, and else the log's word. */
 void bl_age_check(const bl_view *view, const bl_assurance *assurance, double max_age,
                   bl_report *report);
 

@@ -1,5 +1,6 @@
 #include "audit/pass.h"
 
+#include "audit/audit.h"
 #include "audit/review.h"
 
 typedef struct {
@@ -20,21 +21,25 @@ static bl_status parse_span(void *context, const bl_span *span, bl_error *error)
 }
 
 /* What is derived can be damaged while the entries are sound. The pass then goes on, to tell. */
-static void check_stored(bl_pass *pass, const bl_derived *derived) {
-    bl_error flaw;
-    if (!pass->checker || pass->misfiled || bl_checker_add(pass->checker, derived, &flaw) == BL_OK)
-        return;
-    pass->misfiled = true;
-    bl_report_add(pass->report, BL_FAULT, flaw.code, (bl_about){pass->done, NULL}, "%s",
-                  flaw.message);
+static bl_status check_stored(bl_pass *pass, const bl_derived *derived, bl_error *error) {
+    if (!pass->checker || pass->misfiled)
+        return BL_OK;
+    bl_status status = bl_checker_add(pass->checker, derived, error);
+    pass->misfiled = status != BL_OK;
+    return bl_audit_blame(pass->report, status, (bl_about){.index = pass->done}, error);
 }
 
 static bl_status finish_span(void *context, const bl_span *span, bl_error *error) {
     bl_pass *pass = context;
     scratch *own = span->scratch;
     for (size_t i = 0; i < span->count; i++) {
-        check_stored(pass, pass->examiner ? &own->glances[i].derived
-                                          : &(bl_derived){.leaf = span->leaves[i]});
+        const bl_derived *derived = &own->glances[i].derived;
+        BL_TRY(check_stored(pass, pass->examiner ? derived : &(bl_derived){.leaf = span->leaves[i]},
+                            error));
+        /* A canonical entry spells out its kind. */
+        if (pass->examiner ? derived->kind == BL_KIND_STANDINGS
+                           : bl_slice_contains(span->entries[i], bl_kind_name(BL_KIND_STANDINGS)))
+            *BL_PUSH(&pass->standings) = pass->done;
         if (pass->examiner && !pass->misfiled && pass->done < pass->view->size)
             BL_TRY(bl_examiner_add(pass->examiner, pass->view, &own->glances[i], error));
         pass->done++;
@@ -61,6 +66,8 @@ bl_status bl_pass_run(bl_pass *pass, uint64_t end, bl_error *error) {
 bl_status bl_audit_entries(bl_examiner *examiner, bl_view *view, uint64_t from, bl_report *report,
                            bl_error *error) {
     bl_pass pass = {view, report, .examiner = examiner, .done = bl_examiner_size(examiner)};
-    BL_TRY(bl_pass_run(&pass, view->size, error));
+    bl_status status = bl_pass_run(&pass, view->size, error);
+    free(pass.standings.items);
+    BL_TRY(status);
     return bl_review(examiner, view, from, pass.pulse, report, error);
 }

@@ -16,8 +16,9 @@ typedef struct {
     bl_checker *checker;
     bl_examiner *examiner;
 
-    uint64_t done; /* entries below this have been handed out */
-    bool misfiled; /* the checker failed, so that only the heads went on */
+    uint64_t done;        /* entries below this have been handed out */
+    bool misfiled;        /* the checker failed, so that only the heads went on */
+    bl_numbers standings; /* the entries that may be Standings, which the caller frees */
 } bl_pass;
 
 /* Goes from `done` up to `end`. */

@@ -1,7 +1,6 @@
 #include "audit/recount.h"
 
 #include "base/text.h"
-#include "query/standings.h"
 #include "query/tally.h"
 
 #define STRIDE 16384 /* entries between beats */
@@ -10,11 +9,12 @@ typedef struct {
     bl_view whole; /* the kept rows may be those of an entry that is not signed yet */
     bl_report *report;
     bl_pulse pulse;
-    uint64_t size, from, latest; /* of the view, and which of its Standings are wanted */
-    uint64_t kept;               /* whose rows the store keeps */
+    const bl_recount_scope *scope;
+    uint64_t latest; /* in the scope */
+    uint64_t kept;   /* whose rows the store keeps */
     bool rows_checked;
-    uint64_t held, failed, skipped;
-    uint64_t tallied;
+    uint64_t held, failed, skipped, unknown;
+    uint64_t last_held, tallied;
     bl_tally tally;
     bl_arena arena;
 } recounting;
@@ -33,6 +33,7 @@ static void compare(recounting *recount, bl_about about, const bl_tree *claimed,
                     const bl_tree *actual) {
     if (claimed->size == actual->size && bl_hash_equal(&claimed->root, &actual->root)) {
         recount->held++;
+        recount->last_held = about.index;
         return;
     }
     recount->failed++;
@@ -45,16 +46,38 @@ static void compare(recounting *recount, bl_about about, const bl_tree *claimed,
                                                 : "a run is left out or made up");
 }
 
+static bl_status find_latest(recounting *recount, bl_error *error) {
+    const bl_recount_scope *scope = recount->scope;
+    for (size_t i = scope->entries->count; i-- > 0 && recount->latest == BL_NO_INDEX;) {
+        bl_record record;
+        uint64_t index = scope->entries->items[i], size = 0;
+        bl_tree rows;
+        bl_arena_reset(&recount->arena);
+        BL_TRY(bl_view_record(&recount->whole, &recount->arena, index, &record, error));
+        if (index < scope->to && record.kind == BL_KIND_STANDINGS &&
+            bl_standings_read(&record, &size, &rows))
+            recount->latest = index;
+    }
+    return BL_OK;
+}
+
 static bl_status check_standings(recounting *recount, uint64_t index, bl_error *error) {
+    const bl_recount_scope *scope = recount->scope;
     bl_record record;
     uint64_t size = 0;
     bl_tree claimed;
+    bl_pulse_beat(recount->pulse, index, recount->whole.size);
     bl_arena_reset(&recount->arena);
     BL_TRY(bl_view_record(&recount->whole, &recount->arena, index, &record, error));
-    if (!bl_standings_read(&record, &size, &claimed))
+    if (record.kind != BL_KIND_STANDINGS)
         return BL_OK;
-    bool wanted = index < recount->size && (index >= recount->from || index == recount->latest);
-    recount->skipped += !wanted && index < recount->size;
+    if (!bl_standings_read(&record, &size, &claimed)) {
+        recount->unknown += index < scope->to;
+        return BL_OK;
+    }
+    bool wanted = index == scope->cited ||
+                  (index < scope->to && (index >= scope->from || index == recount->latest));
+    recount->skipped += !wanted && index < scope->to;
     if (!wanted && index != recount->kept)
         return BL_OK;
     BL_TRY(tally_up_to(recount, index, error));
@@ -80,33 +103,37 @@ static void sum_up(const recounting *recount) {
                       "the store keeps rows for entry %s, which is no Standings entry; `benchlog "
                       "reindex` rebuilds them",
                       bl_grouped(recount->kept).text);
-    if (recount->held > 0 && recount->failed == 0)
+    uint64_t others = recount->skipped + recount->unknown;
+    if (recount->held > 0 && recount->failed == 0 && others == 0)
         bl_report_add(recount->report, BL_CHECKED, "standings", BL_ABOUT_NOTHING,
                       "%s recomputed, up to entry %s: every rank and state is true",
-                      bl_grouped(recount->held).text, bl_grouped(recount->latest).text);
+                      bl_grouped(recount->held).text, bl_grouped(recount->last_held).text);
+    else if (recount->held > 0 && recount->failed == 0)
+        bl_report_add(recount->report, BL_CHECKED, "standings", BL_ABOUT_NOTHING,
+                      "only %s of %s recomputed, up to entry %s, with no difference",
+                      bl_grouped(recount->held).text, bl_grouped(recount->held + others).text,
+                      bl_grouped(recount->last_held).text);
     if (recount->skipped > 0)
         bl_report_add(recount->report, BL_UNCHECKED, "standings", BL_ABOUT_NOTHING,
-                      "%s earlier Standings; --all-standings recomputes them",
+                      "%s Standings before --since, which may be false unless `audit --save` wrote "
+                      "that file; --all-standings recomputes them",
                       bl_grouped(recount->skipped).text);
 }
 
-bl_status bl_recount(bl_view *view, uint64_t from, bl_pulse pulse, bl_report *report,
-                     bl_error *error) {
-    recounting recount = {bl_view_of(view->txn), report, pulse, view->size, from};
-    const bl_logged *latest = NULL;
-    BL_TRY(bl_standings_latest(view, &view->arena, &latest, error));
-    BL_TRY(bl_rows_kept(view->txn, &recount.kept, error));
-    recount.latest = latest ? latest->index : BL_NO_INDEX;
-
-    bl_hash key = bl_kind_key(BL_KIND_STANDINGS);
-    bl_numbers indexes = {0};
-    bl_status status = bl_store_candidates(view->txn, BL_BY_KIND, &key,
-                                           bl_view_range(&recount.whole), &indexes, error);
-    for (size_t i = 0; i < indexes.count && status == BL_OK; i++)
-        status = check_standings(&recount, indexes.items[i], error);
+bl_status bl_recount(bl_view *view, const bl_recount_scope *scope, bl_pulse pulse,
+                     bl_report *report, bl_error *error) {
+    recounting recount = {.whole = bl_view_of(view->txn),
+                          .report = report,
+                          .pulse = pulse,
+                          .scope = scope,
+                          .latest = BL_NO_INDEX};
+    bl_status status = bl_rows_kept(view->txn, &recount.kept, error);
+    if (status == BL_OK)
+        status = find_latest(&recount, error);
+    for (size_t i = 0; i < scope->entries->count && status == BL_OK; i++)
+        status = check_standings(&recount, scope->entries->items[i], error);
     if (status == BL_OK)
         sum_up(&recount);
-    free(indexes.items);
     bl_tally_free(&recount.tally);
     bl_arena_free(&recount.arena);
     return status;

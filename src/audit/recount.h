@@ -9,8 +9,15 @@
 #include "log/view.h"
 #include "record/report.h"
 
-/* Recomputes the view's latest Standings, and those at index `from` or later. */
-BL_MUST_USE bl_status bl_recount(bl_view *view, uint64_t from, bl_pulse pulse, bl_report *report,
-                                 bl_error *error);
+/* Which Standings to recompute: those in [from, to), the latest before `to`, and `cited`. */
+typedef struct {
+    const bl_numbers *entries; /* ascending; every Standings entry of the store is among them */
+    uint64_t from, to;
+    uint64_t cited; /* or BL_NO_INDEX */
+} bl_recount_scope;
+
+/* The report counts those that were passed over. */
+BL_MUST_USE bl_status bl_recount(bl_view *view, const bl_recount_scope *scope, bl_pulse pulse,
+                                 bl_report *report, bl_error *error);
 
 #endif

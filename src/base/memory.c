@@ -2,9 +2,21 @@
 
 #include <string.h>
 
+static void (*end_process)(void);
+
+void bl_on_out_of_memory(void (*last_words)(void)) {
+    end_process = last_words;
+}
+
+void bl_out_of_memory(void) {
+    if (end_process)
+        end_process();
+    abort();
+}
+
 void *bl_allocated(void *pointer) {
     if (!pointer)
-        abort();
+        bl_out_of_memory();
     return pointer;
 }
 

@@ -1,6 +1,6 @@
 /* Heap memory and typed vectors.
  *
- * Allocation never returns NULL: exhausted memory aborts the process. The log survives a kill at
+ * Allocation never returns NULL: exhausted memory ends the process. The log survives a kill at
  * any instruction, whereas a verifier that carried on with half a result could say OK wrongly. */
 #ifndef BL_BASE_MEMORY_H
 #define BL_BASE_MEMORY_H
@@ -11,6 +11,12 @@
 
 #define BL_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define BL_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+/* Ends the process: by the function given below, or else by abort(). */
+__attribute__((noreturn)) void bl_out_of_memory(void);
+
+/* For a program, before it starts threads. `last_words` must exit, and may not allocate. */
+void bl_on_out_of_memory(void (*last_words)(void));
 
 /* Zeroed. Release with free(). */
 __attribute__((returns_nonnull)) void *bl_alloc(size_t count, size_t size);

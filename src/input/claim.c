@@ -64,7 +64,7 @@ static void check_digest(const claimant *from, const char *path, const bl_hash *
 static void check_value(const claimant *from, const char *path, const bl_record *run) {
     const cJSON *value = claim_at(from, path);
     bl_measure measure;
-    bool measured = bl_primary_measure(run, &measure);
+    bool measured = bl_declared_measure(run, &measure);
     if (!value || (measured && cJSON_IsNumber(value) && value->valuedouble == measure.value))
         return;
     bl_buf actual = {0};

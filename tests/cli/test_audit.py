@@ -177,6 +177,33 @@ def test_earlier_standings_are_recomputed_on_request_or_after_since():
         assert lines(audit(liar, *flags, status=1), "faults") == [("standings", AT + 3)]
 
 
+def hidden_lie():
+    """False Standings at AT + 3 under a head of their own, then true ones."""
+    liar = corrected().add_standings(FALSE_ROWS["a wrong rank"])
+    cited = liar.cite(SLOW, fiction.protocol(), fiction.environment(), standing=liar.standing(SLOW))
+    Path("cited").write_text(json.dumps(cited))
+    return liar.add_standings(TRUE_ROWS)
+
+
+@pytest.mark.parametrize(
+    "flags", [[], ["--since", "cited"], ["--quick", "--save", "last"], ["--at", AT, "--save", "last"]], ids=str
+)
+def test_true_standings_do_not_hide_false_ones_before_them(flags):
+    assert lines(audit(hidden_lie(), *flags, status=1), "faults") == [("standings", AT + 3)]
+    assert not Path("last").exists()
+
+
+def test_every_rank_is_called_true_only_if_every_standings_entry_was_recomputed():
+    def calls_all_true(ledger, *flags):
+        return any("every rank" in line["message"] for line in audit(ledger, *flags)["checks"])
+
+    honest = corrected().add_standings(TRUE_ROWS).add_standings(TRUE_ROWS)
+    Path("last").write_text(honest.head())
+    assert calls_all_true(honest) and calls_all_true(honest, "--since", "last", "--all-standings")
+    assert not calls_all_true(honest, "--since", "last")
+    assert not calls_all_true(honest.add_standings([], policy="ranking-v9"))
+
+
 def test_standings_are_recomputed_across_spans_and_in_the_unsigned_tail(log):
     log.add(*PARTS, *(fiction.run(ns) for ns in range(1, 600)))
     log("standings")
@@ -208,6 +235,12 @@ def test_save_keeps_a_checkpoint_only_once_it_has_passed():
     assert Path("last").read_text() == ledger(FAST, SLOW).head()
 
 
+def test_save_replaces_nothing_but_a_checkpoint(log):
+    key = log.key.read_bytes()
+    assert "holds no checkpoint" in log("audit", "--save", log.key, status=2).err
+    assert log.key.read_bytes() == key
+
+
 def test_max_age_goes_by_the_witnesses_and_else_says_whose_word_it_took(log):
     assert "age" in codes(log.json("audit", "--max-age", "1h"), "unchecked")
     witness, old = Key("example.org/witness", signing.WITNESS), Published("tiles", ledger())
@@ -215,6 +248,9 @@ def test_max_age_goes_by_the_witnesses_and_else_says_whose_word_it_took(log):
     old.trust.write_text(f"log {KEY.vkey}\nwitness w {witness.vkey}\nquorum w\n")
     assert old.json("audit", "--max-age", "36500d")["ok"]
     assert codes(old.json("audit", "--max-age", "7d", status=1), "faults") == {"stale"}
+    (old.path / "checkpoint").write_text(witness.cosign(ledger().head(), 4_000_000_000))
+    (fault,) = old.json("audit", "--max-age", "7d", status=1)["faults"]
+    assert fault["code"] == "stale" and "in the future" in fault["message"]
 
 
 def test_a_restored_backup_is_a_rollback_on_the_signers_machine(log):

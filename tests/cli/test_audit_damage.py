@@ -62,8 +62,8 @@ def test_a_truncated_database_ends_in_a_report(victim):
     assert codes(report, "faults") == {"damaged"} and not report["ok"]
 
 
-@pytest.mark.parametrize("ending, status", [(signal.SIGBUS, 1), (signal.SIGVTALRM, 1), (9, 3)])
-def test_a_crash_or_hang_of_the_reader_is_a_fault_but_a_kill_is_not(log, start, ending, status):
+@pytest.mark.parametrize("ending, status", [(signal.SIGBUS, 1), (signal.SIGSEGV, 1), (signal.SIGVTALRM, 3), (9, 3)])
+def test_a_crash_of_the_reader_is_a_fault_but_a_timeout_or_a_kill_is_not(log, start, ending, status):
     os.mkfifo("export")
     audit = start(BENCHLOG, "--json", "--log", log.path, "audit", "--against", "export")
     with open("export", "w"):

@@ -4,9 +4,11 @@
 #include "benchlog/common/watch.h"
 #include "cli/verdict.h"
 #include "net/download.h"
+#include "verify/verify.h"
 #include "view/report.h"
 
 #include <malloc.h>
+#include <sys/stat.h>
 
 static bl_status audit_log(cli_call *call, bl_audit_options *options, bl_report *report,
                            bl_error *error) {
@@ -36,6 +38,7 @@ static bl_status audit_watched(cli_call *call, cli_watch *watch, bl_report *repo
         .at = call->at,
         .quick = cli_flag(call, "quick"),
         .all_standings = cli_flag(call, "all-standings"),
+        .saving = cli_flag(call, "save"),
         .max_age = cli_seconds(call, "max-age", -1),
         .since_name = cli_text(call, "since"),
         .pulse = cli_watch_pulse(watch),
@@ -56,6 +59,20 @@ static bl_status audit_watched(cli_call *call, cli_watch *watch, bl_report *repo
     return status;
 }
 
+/* A slip of the hand must not replace a key or an export. */
+static bl_status check_save_path(const char *path, bl_error *error) {
+    struct stat file;
+    if (!path || stat(path, &file) != 0 || !S_ISREG(file.st_mode) || file.st_size == 0)
+        return BL_OK;
+    bl_buf text = {0};
+    bl_status status = bl_file_read(path, BL_DOCUMENT_MAX, &text, error);
+    if (status == BL_NO ||
+        (status == BL_OK && bl_format_of(bl_buf_slice(&text)) == BL_FORMAT_OTHER))
+        status = cli_usage(error, "--save would replace %s, which holds no checkpoint", path);
+    bl_buf_free(&text);
+    return status;
+}
+
 static bl_status save_checkpoint(cli_call *call, bl_error *error) {
     const char *path = cli_text(call, "save");
     if (!path)
@@ -68,6 +85,7 @@ static bl_status run(cli_call *call, bl_error *error) {
     if (cli_flag(call, "quick") && (cli_flag(call, "against") || cli_flag(call, "all-standings")))
         return cli_usage(error, "--quick reads no manifest, so it cannot go with --against or "
                                 "--all-standings");
+    BL_TRY(check_save_path(cli_text(call, "save"), error));
     bl_report *report = cli_report(call);
     if (!call->json)
         bl_report_abridge(report);
@@ -76,8 +94,13 @@ static bl_status run(cli_call *call, bl_error *error) {
     cli_watch *watch = NULL;
     bl_about about = BL_ABOUT_NOTHING;
     bl_status status = cli_watch_start(&watch, &about.index, error);
-    BL_TRY(status == BL_OK ? audit_watched(call, watch, report, error)
-                           : bl_audit_blame(report, status, about, error));
+    if (status == BL_OK)
+        status = audit_watched(call, watch, report, error);
+    else if (cli_log_is_local(call))
+        status = bl_audit_blame(report, status, about, error);
+    else /* the database was this audit's own copy */
+        (void)bl_error_prefix(error, "the temporary copy of the log, not the log");
+    BL_TRY(status);
 
     status = cli_verdict(call, report, error);
     static const char *const promised[] = {"origin", "size", "root", "checkpoint"};
@@ -101,22 +124,21 @@ const cli_command cli_audit = {
              "name each run that this export changes, adds or lacks"},
             {"max-age", CLI_DURATION, "DURATION", "fail if the latest checkpoint is older"},
             {"quick", CLI_FLAG, NULL, "check hashes and signatures only"},
-            {"all-standings", CLI_FLAG, NULL,
-             "recompute every Standings entry, not only the latest"},
+            {"all-standings", CLI_FLAG, NULL, "recompute the Standings entries before --since too"},
             {"strict", CLI_FLAG, NULL, "fail on findings too"},
             {"ignore", CLI_LIST, "CODE", "pass over findings and differences with this code"},
             {0},
         },
-    .help =
-        "Rehashes every entry, rebuilds the tree, and checks every kept checkpoint, manifest, "
-        "reference and index. It recomputes the latest Standings and those after --since. A URL "
-        "or a folder of tiles is read afresh, never from the cache.\n"
-        "A fault means that the log cannot be trusted. A finding is true of an honest log and "
-        "worth a look. A difference is a run on which the export and the log disagree. Faults "
-        "and differences give exit code 1. The text shows the first few of each code, and "
-        "--json lists them all.\n"
-        "No private key is read. Where the signer's state lies beside --key, the log must hold "
-        "the last head that it remembers.",
+    .help = "Rehashes every entry, rebuilds the tree, and checks every kept checkpoint, manifest, "
+            "reference and index. It recomputes every Standings entry; with --since, the latest, "
+            "the cited one and those that are new. A URL "
+            "or a folder of tiles is read afresh, never from the cache.\n"
+            "A fault means that the log cannot be trusted. A finding is true of an honest log and "
+            "worth a look. A difference is a run on which the export and the log disagree. Faults "
+            "and differences give exit code 1. The text shows the first few of each code, and "
+            "--json lists them all.\n"
+            "No private key is read. Where the signer's state lies beside --key, the log must hold "
+            "the last head that it remembers.",
     .examples = "benchlog audit --log runs\n"
                 "# nightly: nothing rewritten since yesterday, and the site still shows it all\n"
                 "benchlog audit --log https://log.example.org --trust log.vkey --since "

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sodium.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
 cJSON *cli_result(cli_call *call) {
@@ -39,30 +40,57 @@ static void add_failure(cli_call *call, const bl_error *error) {
     bl_json_put_text(call->arena, cause, "message", error->message);
 }
 
-/* A signal handler can only write what is ready. */
-static struct {
+/* A signal handler, or a process without memory, can only write what is ready. */
+typedef struct {
     bl_status status;
     bl_slice out, err;
 } last_words;
 
-static void say_last_words(int number) {
-    (void)number;
-    (void)!write(STDOUT_FILENO, last_words.out.data, last_words.out.size);
-    (void)!write(STDERR_FILENO, last_words.err.data, last_words.err.size);
-    _exit((int)last_words.status);
-}
+static last_words after_bus_error, without_memory;
 
-static void catch_bus_error(const cli_program *program, const cli_call *call) {
+static last_words prepare_last_words(const cli_program *program, const cli_call *call,
+                                     const bl_error *error) {
     cli_call failed = {.arena = call->arena};
     bl_buf json = {0};
-    add_failure(&failed, program->bus_error);
+    add_failure(&failed, error);
     if (call->json)
         bl_json_write_line(&json, failed.result);
-    last_words.status = program->bus_error->status;
-    last_words.out = bl_arena_adopt(call->arena, &json);
-    last_words.err = bl_str(
-        bl_arena_printf(call->arena, "%s: %s\n", program->self->name, program->bus_error->message));
-    (void)signal(SIGBUS, say_last_words);
+    return (last_words){
+        .status = error->status,
+        .out = bl_arena_adopt(call->arena, &json),
+        .err =
+            bl_str(bl_arena_printf(call->arena, "%s: %s\n", program->self->name, error->message)),
+    };
+}
+
+static void say_last_words(const last_words *words) {
+    static atomic_flag spoken = ATOMIC_FLAG_INIT;
+    while (atomic_flag_test_and_set(&spoken))
+        (void)pause(); /* another thread is ending the process */
+    (void)!write(STDOUT_FILENO, words->out.data, words->out.size);
+    (void)!write(STDERR_FILENO, words->err.data, words->err.size);
+    _exit((int)words->status);
+}
+
+static void on_bus_error(int number) {
+    (void)number;
+    say_last_words(&after_bus_error);
+}
+
+static void on_out_of_memory(void) {
+    say_last_words(&without_memory);
+}
+
+static void catch_sudden_ends(const cli_program *program, const cli_call *call) {
+    bl_error error;
+    bl_error_set(&error, BL_TROUBLE, "memory",
+                 "out of memory, so the command did not finish; free some, or raise `ulimit -v`");
+    without_memory = prepare_last_words(program, call, &error);
+    bl_on_out_of_memory(on_out_of_memory);
+    if (!program->bus_error)
+        return;
+    after_bus_error = prepare_last_words(program, call, program->bus_error);
+    (void)signal(SIGBUS, on_bus_error);
 }
 
 static void render_version(bl_buf *out, const cJSON *result) {
@@ -85,8 +113,7 @@ static bl_status run(const cli_program *program, char **words, size_t count, cli
         return BL_OK;
     }
     BL_TRY(status);
-    if (program->bus_error)
-        catch_bus_error(program, call);
+    catch_sudden_ends(program, call);
     call->render = call->command->render;
     return call->command->run(call, error);
 }

@@ -9,8 +9,9 @@
 typedef struct cli_watch cli_watch;
 
 /* Call it before any thread starts or any log is opened. It gives BL_OK in the child, with `*watch`
- * set. The parent exits as the child does, unless that crashes or hangs: it then gets BL_TROUBLE
- * "damaged", and in `*index` the entry that the child had reached, or BL_NO_INDEX. */
+ * set. The parent exits as the child does, unless that ends by a signal. It then gets BL_TROUBLE:
+ * "damaged" for a crash, with the entry that the child had reached or BL_NO_INDEX in `*index`;
+ * "timeout" for a hang, which may be mere slowness; else "killed". */
 BL_MUST_USE bl_status cli_watch_start(cli_watch **watch, uint64_t *index, bl_error *error);
 
 /* In the child. From its first beat on, the child counts as hung if it computes for long without
