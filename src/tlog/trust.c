@@ -268,17 +268,21 @@ static bl_status check_log(const bl_trust *trust, const bl_checkpoint *checkpoin
     return BL_OK;
 }
 
-/* The earliest of `times` by which those of `witnesses` who had signed made a quorum, or 0. */
-static uint64_t quorum_time(const bl_trust *trust, uint64_t witnesses, const uint64_t *times) {
-    uint64_t earliest = 0;
+/* Of the `times` of those who cosigned, the earliest by which they made a quorum, and the latest
+ * since which they did. */
+static void find_quorum_times(const bl_trust *trust, const uint64_t *times, bl_assurance *found) {
+    found->time = UINT64_MAX;
     for (size_t i = 0; i < trust->witness_count; i++) {
-        uint64_t by_then = 0;
-        for (size_t j = 0; j < trust->witness_count; j++)
+        uint64_t by_then = 0, since_then = 0;
+        for (size_t j = 0; j < trust->witness_count; j++) {
             by_then |= (uint64_t)(times[j] <= times[i]) << j;
-        if (bl_trust_quorum_met(trust, witnesses & by_then) && (!earliest || times[i] < earliest))
-            earliest = times[i];
+            since_then |= (uint64_t)(times[j] >= times[i]) << j;
+        }
+        if (bl_trust_quorum_met(trust, found->witnesses & by_then))
+            found->time = BL_MIN(found->time, times[i]);
+        if (bl_trust_quorum_met(trust, found->witnesses & since_then))
+            found->fresh = BL_MAX(found->fresh, times[i]);
     }
-    return earliest;
 }
 
 bl_status bl_trust_check(const bl_trust *trust, const bl_checkpoint *checkpoint,
@@ -299,7 +303,7 @@ bl_status bl_trust_check(const bl_trust *trust, const bl_checkpoint *checkpoint,
                        __builtin_popcountll(found.witnesses), trust->witness_count,
                        checkpoint->tree.size);
     if (trust->quorum)
-        found.time = quorum_time(trust, found.witnesses, times);
+        find_quorum_times(trust, times, &found);
     if (assurance)
         *assurance = found;
     return BL_OK;

@@ -44,6 +44,7 @@ typedef struct {
     const bl_vkey *key; /* the log key that signed it */
     uint64_t witnesses; /* a bit for each that cosigned it */
     uint64_t time;      /* the earliest by which a whole quorum had; 0 without a quorum */
+    uint64_t fresh;     /* the latest since which a whole quorum has: no one fast clock moves it */
 } bl_assurance;
 
 /* BL_NO "signature" or "quorum". `assurance` may be NULL. */

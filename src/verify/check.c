@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "record/facts.h"
+#include "verify/readable.h"
 #include "json/write.h"
 
 void bl_check_turn_to(bl_check *check, uint64_t index, const bl_hash *digest) {
@@ -89,13 +90,14 @@ void bl_check_subject(bl_check *check, const bl_record *record, uint64_t index) 
     bl_measure measure;
     check->proven.subject = *record;
     check->proven.index = index;
+    check->proven.first_index = BL_NO_INDEX;
     bl_check_turn_to(check, index, &record->digest);
     bl_check_say(check, BL_CHECKED, "digest", "the %s digest is %s",
                  bl_kind_is_run(record->kind) ? "run" : "record",
                  bl_digest_text(&record->digest).text);
     bl_check_say(check, BL_CHECKED, "record", "entry %s is the %s %s", bl_grouped(index).text,
                  bl_json_text(record->manifest, "kind"), name ? name : "without a name");
-    if (bl_kind_is_run(record->kind) && record->form != BL_FORM_INVALID &&
+    if (bl_kind_is_run(record->kind) && bl_run_readable(record) &&
         bl_primary_measure(record, &measure))
         bl_check_say(check, BL_UNCHECKED, "measurement",
                      "whether the published %s %s of %s is true", measure.statistic, measure.metric,

@@ -2,8 +2,14 @@
 #ifndef BL_VERIFY_CHECK_H
 #define BL_VERIFY_CHECK_H
 
-#include "verify/citation.h"
 #include "verify/verify.h"
+
+/* A leaf and its proof: an entry's manifest in the log, or a row in a Standings entry's tree. */
+typedef struct {
+    uint64_t index;
+    const cJSON *value;
+    bl_proof proof;
+} bl_proven;
 
 typedef struct {
     bl_arena *arena;
@@ -39,21 +45,5 @@ BL_MUST_USE bl_status bl_check_manifest(bl_check *check, const bl_proven *entry,
 
 /* Makes an entry that was checked the file's subject. */
 void bl_check_subject(bl_check *check, const bl_record *record, uint64_t index);
-
-/* A Correction of the subject. */
-typedef struct {
-    uint64_t index;
-    const bl_record *record;
-} bl_corrector;
-
-/* Settles the subject's state and rank. `standing` is a citation's member, or NULL. */
-BL_MUST_USE bl_status bl_check_state(bl_check *check, const bl_corrector *corrections, size_t count,
-                                     const cJSON *standing, bl_error *error);
-
-/* One for each format, beside its writer. */
-BL_MUST_USE bl_status bl_check_citation(bl_check *check, bl_error *error);
-BL_MUST_USE bl_status bl_check_inclusion(bl_check *check, bl_error *error);
-BL_MUST_USE bl_status bl_check_consistency(bl_check *check, bl_error *error);
-BL_MUST_USE bl_status bl_check_evidence(bl_check *check, bl_error *error);
 
 #endif

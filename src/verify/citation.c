@@ -2,8 +2,8 @@
 
 #include "base/map.h"
 #include "base/text.h"
-#include "verify/check.h"
 #include "verify/members.h"
+#include "verify/state.h"
 #include "json/write.h"
 
 #include <strings.h>
@@ -79,9 +79,22 @@ typedef struct {
     BL_VECTOR(bl_corrector) corrections;
 } graph;
 
+/* What comes before "/records/" and the subject, in a link's path, is the log's address. That may
+ * hold a hash of its own. */
+static bl_slice without_address(bl_slice link, const bl_hash *subject) {
+    bl_hash_text own = bl_digest_text(subject);
+    for (size_t at = 0; at < link.size && !strchr("?#", link.data[at]); at++) {
+        bl_slice rest = bl_slice_part(link, at, SIZE_MAX);
+        if (bl_take_literal(&rest, "/records/") && bl_slice_starts(rest, own.text))
+            return rest;
+    }
+    return link;
+}
+
 /* Takes the last 64 of a run of hex digits, since an escaped colon, %3A, adds two before them. */
-static bool names_another(bl_slice permalink, const bl_hash *subject) {
+static bool names_another(bl_slice link, const bl_hash *subject) {
     const size_t digits = 2 * sizeof *subject;
+    bl_slice permalink = without_address(link, subject);
     bl_hash_text own = bl_digest_text(subject);
     const char *hex = &own.text[strlen(own.text) - digits];
     for (size_t at = 0; at < permalink.size; at++) {
@@ -235,6 +248,17 @@ static bl_status check_entries(graph *g, const cJSON *entries, const bl_hash *su
     return check_graph(g, error);
 }
 
+/* Whoever logs a record first gives it its title and authors, even one that a run has named. */
+static void say_late_implementation(const graph *g) {
+    const bl_verified *proven = &g->check->proven;
+    const cited *kernel = find(g, bl_record_reference(&proven->subject, BL_ROLE_IMPLEMENTATION));
+    if (kernel && kernel->index > BL_MIN(proven->index, proven->first_index))
+        bl_check_say(g->check, BL_UNCHECKED, "implementation",
+                     "whose kernel this is: entry %s was logged after the run, so anyone could "
+                     "have given it its title and authors",
+                     bl_grouped(kernel->index).text);
+}
+
 bl_status bl_check_citation(bl_check *check, bl_error *error) {
     bl_slice format = {0}, permalink = {0}, accessed = {0}, checkpoint = {0};
     bl_hash subject = {0};
@@ -256,6 +280,8 @@ bl_status bl_check_citation(bl_check *check, bl_error *error) {
     bl_status status = check_entries(&g, entries, &subject, error);
     if (status == BL_OK)
         status = bl_check_state(check, g.corrections.items, g.corrections.count, standing, error);
+    if (status == BL_OK)
+        say_late_implementation(&g);
     free(g.entries.items);
     free(g.corrections.items);
     bl_map_free(&g.positions);

@@ -1,7 +1,6 @@
 #include "verify/evidence.h"
 
 #include "base/text.h"
-#include "verify/check.h"
 #include "verify/members.h"
 #include "json/write.h"
 

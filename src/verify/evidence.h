@@ -2,7 +2,7 @@
 #ifndef BL_VERIFY_EVIDENCE_H
 #define BL_VERIFY_EVIDENCE_H
 
-#include "tlog/checkpoint.h"
+#include "verify/check.h"
 
 #define BL_EVIDENCE_FORMAT "benchlog-evidence/v1"
 
@@ -11,5 +11,7 @@
  * of those, or NULL. If it fails or is of another tree, the two heads are written alone. */
 void bl_evidence_write(bl_buf *out, const bl_checkpoint *known, const bl_checkpoint *offered,
                        const bl_hash_reader *larger);
+
+BL_MUST_USE bl_status bl_check_evidence(bl_check *check, bl_error *error);
 
 #endif

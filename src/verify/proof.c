@@ -1,8 +1,8 @@
 #include "verify/proof.h"
 
 #include "base/text.h"
-#include "verify/check.h"
 #include "verify/members.h"
+#include "verify/state.h"
 #include "json/write.h"
 
 #include <inttypes.h>

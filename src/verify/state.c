@@ -1,13 +1,16 @@
-/* What a file shows of a run's state and rank: from its Corrections, and from its standing. */
+#include "verify/state.h"
+
 #include "base/text.h"
+#include "record/facts.h"
 #include "record/rank.h"
-#include "verify/check.h"
 #include "verify/members.h"
+#include "verify/readable.h"
 #include "json/write.h"
 
 typedef struct {
     bl_proven standings, row;
-    bool understood;
+    bool understood;  /* the row's index and state */
+    bool readable;    /* its rank too */
     bl_contender run; /* as the row has it */
 } standing;
 
@@ -28,12 +31,20 @@ static bool read_state(const cJSON *row, bl_state *state) {
 static bl_status check_row(bl_check *check, standing *s, uint64_t count, bl_error *error) {
     const cJSON *row = s->row.value;
     uint64_t rank = 0, of = 0;
-    s->run = bl_contender_of(&check->proven.subject, UINT64_MAX);
+    bl_record run = check->proven.subject;
+    s->readable = bl_run_readable(&run);
+    if (s->readable && run.kind == BL_KIND_RUN)
+        run.group = bl_run_group(check->arena, &run);
+    if (s->readable)
+        s->run = bl_contender_of(&run, 0);
+    s->run.index = UINT64_MAX;
     (void)bl_json_as_uint(bl_json_get(row, "index"), &s->run.index);
     if (s->run.index > check->proven.index || s->run.index >= s->standings.index)
         return contradiction(error, "the row's index cannot be that of the run's first entry");
     if (!read_state(row, &s->run.state))
         return contradiction(error, "the row's state is not active, superseded or retracted");
+    if (!s->readable)
+        return BL_OK;
     if (!bl_unranked_reason(&s->run)) {
         (void)bl_json_as_uint(bl_json_get(row, "rank"), &rank);
         (void)bl_json_as_uint(bl_json_get(row, "of"), &of);
@@ -68,10 +79,6 @@ static bl_status check_rows(bl_check *check, standing *s, const bl_record *stand
     (void)bl_json_as_digest(bl_json_get(s->row.value, "digest"), &digest);
     if (!bl_hash_equal(&digest, &subject->digest))
         return contradiction(error, "the row is another run's");
-    if (subject->form == BL_FORM_INVALID) {
-        bl_check_say(check, BL_UNCHECKED, "standing", "this version cannot read the run");
-        return BL_OK;
-    }
     s->understood = true;
     return check_row(check, s, rows.size, error);
 }
@@ -133,6 +140,19 @@ static void say_state(bl_check *check, const bl_corrector *cause) {
                      by ? bl_digest_text(by).text : "", reason ? ": " : "", reason ? reason : "");
 }
 
+static void say_first(bl_check *check) {
+    const bl_verified *proven = &check->proven;
+    if (proven->first_index < proven->index)
+        bl_check_say(check, BL_FINDING, "relabel",
+                     "the run was first logged at index %s, under other metadata; this entry's "
+                     "title and authors are not the run's own",
+                     bl_grouped(proven->first_index).text);
+    else if (proven->first_index == BL_NO_INDEX && !check->options->with_log)
+        bl_check_say(check, BL_UNCHECKED, "relabel",
+                     "whose run this is: it may have been logged earlier, under another title "
+                     "and other authors");
+}
+
 static void accept_row(bl_check *check, const bl_contender *run) {
     bl_verified *proven = &check->proven;
     uint64_t later = proven->checkpoint.tree.size - proven->standing_size - 1;
@@ -172,16 +192,17 @@ bl_status bl_check_state(bl_check *check, const bl_corrector *corrections, size_
     proven->state_known = s.understood || cause;
     proven->standing_size = s.understood ? s.standings.index : 0;
     say_state(check, corrected == proven->state ? cause : NULL);
+    proven->first_index = s.understood ? s.run.index : BL_NO_INDEX;
+    say_first(check);
     if (!s.understood)
         return BL_OK;
-    if (s.run.index < proven->index)
-        bl_check_say(check, BL_FINDING, "relabel",
-                     "the run was first logged at index %s, under other metadata",
-                     bl_grouped(s.run.index).text);
     if (corrected > s.run.state)
         bl_check_say(check, BL_UNCHECKED, "standing",
                      "the row of size %s is out of date: the later Correction overrides it",
                      bl_grouped(proven->standing_size).text);
+    else if (!s.readable)
+        bl_check_say(check, BL_UNCHECKED, "standing",
+                     "its rank: this version cannot read the run's measurement");
     else
         accept_row(check, &s.run);
     return BL_OK;

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "verify/check.h"
+#include "verify/citation.h"
 #include "verify/evidence.h"
 #include "verify/proof.h"
 
@@ -140,6 +140,10 @@ static void put_facts(bl_arena *arena, const bl_verified *proven) {
         put_positive(arena, facts, "rank", proven->rank);
         put_positive(arena, facts, "of", proven->of);
         put_positive(arena, facts, "standingSize", proven->standing_size);
+        if (proven->standing_size > 0)
+            bl_json_put_uint(arena, facts, "firstIndex", proven->first_index);
+        else
+            bl_json_put_text(arena, facts, "firstIndex", NULL);
     }
 }
 

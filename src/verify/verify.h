@@ -41,6 +41,7 @@ typedef struct {
     bool state_known;
     bl_state state;
     uint64_t standing_size; /* at which the log asserts state and rank; 0 without a standing */
+    uint64_t first_index;   /* of its digest, by the standing's word; BL_NO_INDEX without one */
     uint64_t rank, of;      /* 0 if it asserts none, or a Correction has overridden it */
 
     /* The file's object in the report, which says the same in JSON. The caller may add fields. */

@@ -80,6 +80,8 @@ def test_page_gives_the_verdict_that_the_file_deserves(cards, case):
     assert set(card["findings"]) == set(case.findings) - SCHEMA_FINDINGS
     assert re.findall(r"the log asserts rank (\d+) of", text) == [str(case.rank)] * bool(case.rank)
     assert re.findall(r"no later than (\S+);", text) == [case.witnessed] * bool(case.witnessed)
+    assert case.both_say in text
+    assert not case.neither_says or case.neither_says not in text
     assert ("state unknown" in text) == (case.state == "unknown")
     if case.state in ("retracted", "superseded"):
         assert f"Logged, but {case.state}" in text

@@ -18,6 +18,7 @@ def test_verdict_is_the_one_that_the_file_deserves(case):
     assert report["ok"] == facts["ok"] == (case.code is None)
     shown = facts.get("state"), facts.get("rank"), facts.get("witnessed")
     assert shown == (case.state, case.rank, case.witnessed)
-    assert case.says in result.out
+    assert case.says in result.out and case.both_say in result.out
+    assert not case.neither_says or case.neither_says not in result.out
     if not case.code:
         assert tuple(finding["code"] for finding in report["findings"]) == case.findings

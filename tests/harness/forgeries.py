@@ -24,6 +24,8 @@ class Case:
     findings: tuple = ()  # their codes, if the file holds
     witnessed: str | None = None
     says: str = ""  # part of benchlog-verify's output
+    both_say: str = ""  # part of each verifier's
+    neither_says: str | None = None
 
 
 KEY = Key("example.org/runs")
@@ -272,6 +274,16 @@ def altered():
         yield case(f"{path} of another citation", changed(good, path, theirs), code)
     two = f"{good['permalink']}/../{digest(FAST).upper()}"
     yield case("a permalink with a second digest", good | {"permalink": two}, "permalink")
+    address = f"https://example.org/tree/{'ab' * 32}"
+    own, hashed = f"/records/{digest(RUN)}", {"state": "active", "rank": 2}
+    yield case("a permalink whose address holds a hash", good | {"permalink": address + own}, **hashed)
+    for name, link in [
+        ("the subject in its query", f"{address}?{own}"),
+        ("the subject in its fragment", f"{address}#{own}"),
+        ("the subject outside /records/", f"{address}/{digest(RUN)}"),
+        ("another record, and then the subject", f"{address}/records/x/{digest(RUN)}"),
+    ]:
+        yield case(f"a permalink with {name}", good | {"permalink": link}, "permalink")
     yield case("another rank than expected", good, "rank", expect_rank=1)
     yield case("an expected rank with no standing", log.cite(RUN, *NEEDED), "rank", expect_rank=2)
 
@@ -406,7 +418,68 @@ def standings():
     yield case("a rank for a run that failed", cited, "standing")
     again = changed(RUN, "metadata.name", "best")
     cited = with_standing(ranked(again), again)
-    yield case("a relabel", cited, state="active", rank=2, findings=("relabel",))
+    yield case("a relabel", cited, state="active", rank=2, findings=("relabel",), both_say="not the run's own")
+    bare = ranked(again).cite(again, *NEEDED)
+    yield case("a relabel without its standing", bare, state="unknown", both_say="whose run this is")
+    yield case("a first entry", full(ranked()), state="active", rank=2, neither_says="whose ")
+    late = Ledger(KEY, *NEEDED, RUN, IMPLEMENTATION, again).add_standings([row(RUN, 2, 1, 1)])
+    squatted = {"state": "active", "rank": 1, "both_say": "whose kernel this is"}
+    yield case("an implementation after its run", with_standing(late, RUN, IMPLEMENTATION), **squatted)
+    cited = with_standing(late, again, IMPLEMENTATION)
+    yield case("an implementation between a run and its relabel", cited, **squatted, findings=("relabel",))
+
+
+def off_schema():
+    """No verdict may depend on a schema, which the browser's verifier lacks."""
+
+    def signed(name, run, own, code=None, **expected):
+        log = plain(run).add_standings([own | {"digest": digest(run), "index": 8}])
+        expected = {"state": "active", "findings": ("invalid",)} | expected if not code else {}
+        return case(name, with_standing(log, run), code, **expected)
+
+    first = row(RUN, 8, 1, 1)
+    odd = changed(RUN, "spec.observedAt", "yesterday")
+    yield signed("an invalid run's rank", odd, first, rank=1, both_say="median latency of 8.00 µs")
+    yield signed("an invalid run with another value", odd, first | {"value": 1}, "standing")
+    yield signed("an invalid run in another group", odd, first | {"group": digest(RUN)}, "standing")
+    yield signed("an invalid run whose rank is withheld", odd, row(RUN, 8), "standing")
+    novel = changed(RUN, "spec.status", "novel")
+    yield signed("a rank for an unknown status", novel, first, "standing")
+    yield signed("no rank for an unknown status", novel, row(RUN, 8))
+
+    one = {"metric": "latency", "statistic": "median", "unit": "ns", "value": 8000}
+    listed = fiction.run(8000, timing=None, measurements=[one, "anything"])
+    yield signed("an invalid second measurement", listed, first, rank=1)
+    for name, measurements in ("no measurement", GONE), ("an empty list of measurements", []):
+        empty = changed(changed(listed, "spec.measurements", measurements), "spec.observedAt", 1)
+        yield signed(f"a rank for an invalid run with {name}", empty, first, "standing")
+    by_mean = changed(odd, "spec.timing.latencyNs", {"mean": 8000, "confidence95": [1, 9000]})
+    yield signed("a mean in place of a median", by_mean, first, rank=1, both_say="mean latency of 8.00 µs")
+
+    unread = {"both_say": "cannot read", "neither_says": "8.00 µs"}
+    for run, path, values in [
+        (RUN, "status", [GONE, 1]),
+        (RUN, "workloadDigest", [GONE, 'a"b']),
+        (RUN, "timing", [None, 0, []]),
+        (RUN, "timing.primaryStatistic", [GONE, "", 'a"b']),
+        (RUN, "timing.latencyNs", [{}, {"p95": 1}, [8000]]),
+        (RUN, "timing.latencyNs.median", ["8 us", None]),
+        (RUN, "timing.latencyNs.p95", ["9 us"]),
+        (RUN, "timing.latencyNs.confidence95", [[], [1], [1, 2, 3], ["1", 2], [1, "2"], {"a": 1, "b": 2}]),
+        (listed, "measurements", [None, {"a": one}]),
+        *((listed, f"measurements.0.{member}", [GONE]) for member in one),
+    ]:
+        for value in values:
+            name = f"a run with no {path}" if value is GONE else f"a run whose {path} is {json.dumps(value)}"
+            yield signed(name, changed(run, f"spec.{path}", value), first, **unread)
+    unreadable = changed(RUN, "spec.timing", None)
+    withdrawn = {"state": "retracted", "findings": ("invalid", "retracted")}
+    yield signed("an unreadable run's retraction", unreadable, row(RUN, 8, state="retracted"), **withdrawn)
+    yield signed("an unreadable run in an unknown state", unreadable, row(RUN, 8, state="fine"), "standing")
+    serving = fiction.manifest("ServingRun", "served", {"status": "valid", "timing": 1}, {"workloadDigest": digest(RUN)})
+    log = plain(serving).add_standings([row(serving, 8)])
+    cited = log.cite(serving, standing=log.standing(serving))
+    yield case("an invalid serving run", cited, state="active", findings=("invalid",), both_say="no rank")
 
 
 def proofs():
@@ -489,4 +562,4 @@ def evidence():
 @functools.cache
 def cases():
     groups = honest, worth_a_look, malformed, heads, altered, references, corrections, standings
-    return [each for group in (*groups, proofs, consistency, evidence) for each in group()]
+    return [each for group in (*groups, off_schema, proofs, consistency, evidence) for each in group()]

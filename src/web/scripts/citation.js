@@ -91,11 +91,21 @@ function checkCorrection(entries, entry, subject) {
 }
 
 /**
+ * What comes before "/records/" and the digest, in a link's path, is the log's address. That may
+ * hold a hash of its own.
+ * @param {string} link @param {string} digest
+ */
+function withoutAddress(link, digest) {
+  const start = link.split(/[?#]/, 1)[0].indexOf(`/records/${digest}`);
+  return link.slice(Math.max(start, 0));
+}
+
+/**
  * Takes the last 64 of a run of hex digits, since an escaped colon, %3A, adds two before them.
  * @param {string} link @param {string} digest
  */
 export const namesAnother = (link, digest) =>
-  (link.match(/[0-9a-f]+/gi) ?? []).some(
+  (withoutAddress(link, digest).match(/[0-9a-f]+/gi) ?? []).some(
     (run) => run.length >= 64 && run.slice(-64).toLowerCase() !== digest.slice(-64),
   );
 
@@ -123,7 +133,15 @@ export async function checkCitation(check, trust, json) {
   const corrections = [...entries.values()].filter((entry) => !reached.has(entry));
   for (const correction of corrections) checkCorrection(entries, correction, subject);
   checkOperations(check, entries, subject);
-  await checkState(check, subject, corrections, citation.standing);
+  const first = await checkState(check, subject, corrections, citation.standing);
+  const kernel = entries.get(referenceOf(subject, "implementation") ?? "");
+  if (kernel && kernel.index > first)
+    check.say(
+      "unchecked",
+      "implementation",
+      `whose kernel this is: entry ${grouped(kernel.index)} was logged after the run, ` +
+        "so anyone could have given it its title and authors",
+    );
   if (namesAnother(citation.permalink ?? "", subject.digest))
     throw new Fault("permalink", "the permalink names another record");
   if (citation.permalink ?? citation.accessed)

@@ -109,26 +109,70 @@ export async function readEntry(bytes, index) {
   return { index, manifest, digest, kind: roles ? kind : "unknown", references };
 }
 
-/** @typedef {{ metric: string, statistic: string, unit: string, value: number }} Measure */
+/**
+ * @typedef {object} Measure
+ * @property {string} metric
+ * @property {string} statistic what the value really is
+ * @property {string} declared what the run calls its primary statistic, which names its group
+ * @property {string} unit
+ * @property {number} value
+ */
+
+const STATISTICS = ["median", "mean", "p05", "p95", "minimum", "maximum"];
+
+/** @param {Json | undefined} value */
+const isNumber = (value) => typeof value === "number";
+
+/** @param {Json | undefined} object @param {string} key */
+const hasToken = (object, key) => /^[a-z0-9_]+$/.test(textAt(object, key) ?? "");
+
+/** @param {Json} timing */
+function isTiming(timing) {
+  const latency = (/** @type {string} */ key) => valueAt(timing, `latencyNs.${key}`);
+  const interval = latency("confidence95");
+  return (
+    hasToken(timing, "primaryStatistic") &&
+    STATISTICS.map(latency).every((value) => value === undefined || isNumber(value)) &&
+    isNumber(latency("median") ?? latency("mean")) &&
+    (interval === undefined ||
+      (Array.isArray(interval) && interval.length === 2 && interval.every(isNumber)))
+  );
+}
+
+/** @param {Json} object */
+const isMeasurement = (object) =>
+  ["metric", "statistic", "unit"].every((key) => hasToken(object, key)) &&
+  isNumber(valueAt(object, "value"));
+
+/** A serving run has none. @param {Entry} run */
+const timingOf = ({ kind, manifest }) =>
+  kind === "BenchmarkRun" ? valueAt(manifest, "spec.timing") : undefined;
+
+/**
+ * Whether the members that give a run its value, group and rank have their types.
+ * @param {Entry} run
+ */
+export function isReadable(run) {
+  const { status, workloadDigest, measurements = [] } = /** @type {JsonObject} */ (run.manifest.spec);
+  const timing = timingOf(run);
+  if (typeof status !== "string" || !isDigest(workloadDigest)) return false;
+  if (timing !== undefined) return isTiming(timing);
+  return Array.isArray(measurements) && measurements.slice(0, 1).every(isMeasurement);
+}
 
 /** A run's primary measurement, or null. @param {Entry} run @returns {Measure | null} */
-export function measureOf({ kind, manifest }) {
-  const timing = kind === "BenchmarkRun" && valueAt(manifest, "spec.timing");
-  const measurements = valueAt(manifest, "spec.measurements");
-  let first = Array.isArray(measurements) ? measurements[0] : null;
-  if (timing) {
-    const statistic = valueAt(timing, "primaryStatistic");
-    const [mean, median] = [valueAt(timing, "latencyNs.mean"), valueAt(timing, "latencyNs.median")];
-    const value = statistic === "mean" ? (mean ?? median) : (median ?? mean);
-    first = { metric: "latency", statistic, unit: "ns", value };
+export function measureOf(run) {
+  if (!isReadable(run)) return null;
+  const timing = timingOf(run);
+  if (timing === undefined) {
+    const [first] = /** @type {Measure[]} */ (valueAt(run.manifest, "spec.measurements") ?? []);
+    return first ? { ...first, declared: first.statistic } : null;
   }
-  const value = valueAt(first, "value");
-  const [metric, statistic, unit] = ["metric", "statistic", "unit"].map((key) =>
-    textAt(first, key),
-  );
-  return metric && statistic && unit && typeof value === "number"
-    ? { metric, statistic, unit, value }
-    : null;
+  const declared = textAt(timing, "primaryStatistic") ?? "";
+  const latency = /** @type {Record<string, number>} */ (valueAt(timing, "latencyNs"));
+  const isMean = !("median" in latency) || (declared === "mean" && "mean" in latency);
+  const statistic = isMean ? "mean" : "median";
+  return { metric: "latency", statistic, declared, unit: "ns", value: latency[statistic] };
 }
 
 /** "mean latency of 551.7 µs" @param {Measure} measure */

@@ -6,7 +6,7 @@ import { Fault, grouped, hashFromBase64, utf8 } from "./bytes.js";
 import { canonical, isCount } from "./json.js";
 import { OBJECT, PROOF, WHOLE, readMembers } from "./members.js";
 import { isIncluded } from "./merkle.js";
-import { hashOf, isRun, measureOf, referenceOf, textAt, valueAt } from "./record.js";
+import { hashOf, isReadable, isRun, measureOf, referenceOf, textAt, valueAt } from "./record.js";
 
 const POLICY = "ranking-v1";
 
@@ -29,7 +29,7 @@ async function contenderOf(run) {
     workload: spec("workloadDigest") ?? null,
     protocol: spec("protocolDigest"),
     environment: spec("environmentDigest"),
-    metric: `${measure.metric}:${measure.statistic}:${measure.unit}`,
+    metric: `${measure.metric}:${measure.declared}:${measure.unit}`,
   });
   return { group, value: measure.value };
 }
@@ -49,6 +49,7 @@ async function checkRow(run, row, size, count) {
     "the row's index cannot be that of the run's first entry",
   );
   expectOfStanding(state >= 0, "the row's state is not active, superseded or retracted");
+  if (!isReadable(run)) return { size, index, state };
   const contender = state === 0 && (await contenderOf(run));
   let place = {};
   if (contender) {
@@ -148,13 +149,31 @@ function sayState(check, corrections, row) {
   }
 }
 
+/** @param {Check} check @param {Entry} run @param {Row | null | undefined} row */
+function sayFirst(check, run, row) {
+  if (!row)
+    check.say(
+      "unchecked",
+      "relabel",
+      "whose run this is: it may have been logged earlier, under another title and other authors",
+    );
+  else if (row.index < run.index)
+    check.say(
+      "finding",
+      "relabel",
+      `the run was first logged at index ${grouped(row.index)}, under other metadata; ` +
+        "this entry's title and authors are not the run's own",
+    );
+}
+
 /**
+ * Gives the lowest index at which the file shows the subject's digest.
  * @param {Check} check @param {Entry} subject @param {Entry[]} corrections
  * @param {JsonObject} [standing]
  */
 export async function checkState(check, subject, corrections, standing) {
   expectOfStanding(isRun(subject) || !standing, "only a run has a standing");
-  if (!isRun(subject)) return;
+  if (!isRun(subject)) return subject.index;
   const row = standing && (await checkStanding(check, subject, standing));
   const overriding = corrections.filter((correction) => !row || forceOf(correction) > row.state);
   expectOfStanding(
@@ -162,14 +181,12 @@ export async function checkState(check, subject, corrections, standing) {
     "the log signed a row that hides an earlier Correction",
   );
   sayState(check, corrections, row);
-  if (!row) return;
-  if (row.index < subject.index)
-    check.say(
-      "finding",
-      "relabel",
-      `first logged at index ${grouped(row.index)}, with other metadata`,
-    );
-  if (overriding.length === 0) sayRow(check, row);
-  else
+  sayFirst(check, subject, row);
+  if (!row) return subject.index;
+  if (overriding.length > 0)
     check.say("unchecked", "standing", "the row is out of date: a later Correction overrides it");
+  else if (!isReadable(subject))
+    check.say("unchecked", "standing", "its rank: this version cannot read the run's measurement");
+  else sayRow(check, row);
+  return BigInt(row.index);
 }
