@@ -1,32 +1,15 @@
 #include "record/kind.h"
 
+#include "record/schema.h"
+
 #include <inttypes.h>
 
 const char *bl_kind_name(bl_kind kind) {
-    static const char *const names[BL_KIND_COUNT] = {
-        [BL_KIND_UNKNOWN] = "unknown",
-        [BL_KIND_PROJECT] = "SoftwareProject",
-        [BL_KIND_OPERATION] = "OperationSpec",
-        [BL_KIND_WORKLOAD_CASE] = "WorkloadCase",
-        [BL_KIND_WORKLOAD_SUITE] = "WorkloadSuite",
-        [BL_KIND_IMPLEMENTATION] = "ImplementationRevision",
-        [BL_KIND_PROTOCOL] = "BenchmarkProtocol",
-        [BL_KIND_ENVIRONMENT] = "ExecutionEnvironment",
-        [BL_KIND_RUN] = "BenchmarkRun",
-        [BL_KIND_MODEL] = "ModelRevision",
-        [BL_KIND_SERVING_STACK] = "ServingStackRevision",
-        [BL_KIND_SERVING_CONFIGURATION] = "ServingConfiguration",
-        [BL_KIND_SERVING_WORKLOAD] = "ServingWorkload",
-        [BL_KIND_SERVING_RUN] = "ServingRun",
-        [BL_KIND_ATTESTATION] = "Attestation",
-        [BL_KIND_CORRECTION] = "Correction",
-        [BL_KIND_STANDINGS] = "Standings",
-    };
-    return names[kind < BL_KIND_COUNT ? kind : BL_KIND_UNKNOWN];
+    return bl_kinds[kind < BL_KIND_COUNT ? kind : BL_KIND_UNKNOWN].name;
 }
 
 const char *bl_kind_api_version(bl_kind kind) {
-    return kind < BL_KIND_ATTESTATION ? "kernelindex.dev/v1alpha1" : "benchlog/v1";
+    return bl_kinds[kind].api_version;
 }
 
 bl_kind bl_kind_named(const char *name) {

@@ -4,7 +4,7 @@
 
 #include "json/tree.h"
 
-/* Stores keep these numbers: add only at the end. */
+/* Stores keep these numbers: add only at the end, and give each a row in bl_kinds (schema.c). */
 typedef enum {
     BL_KIND_UNKNOWN,
     BL_KIND_PROJECT,

@@ -318,27 +318,73 @@ static const bl_shape standings[] = {
 #define MANIFEST(...) {OBJECT(                                                                     \
     {"apiVersion", TEXT(0), REQUIRED}, {"kind", TEXT(0), REQUIRED},                                \
     {"metadata", FIELDS(metadata), REQUIRED}, {"spec", __VA_ARGS__, REQUIRED})}
-// clang-format on
 
-static const bl_shape manifests[BL_KIND_COUNT] = {
-    [BL_KIND_PROJECT] = MANIFEST(FIELDS(project)),
-    [BL_KIND_OPERATION] = MANIFEST(FIELDS(operation)),
-    [BL_KIND_WORKLOAD_CASE] = MANIFEST(FIELDS(workload_case)),
-    [BL_KIND_WORKLOAD_SUITE] = MANIFEST(FIELDS(workload_suite)),
-    [BL_KIND_IMPLEMENTATION] = MANIFEST(FIELDS(implementation)),
-    [BL_KIND_PROTOCOL] = MANIFEST(FIELDS(protocol)),
-    [BL_KIND_ENVIRONMENT] = MANIFEST(FIELDS(environment)),
-    [BL_KIND_RUN] = MANIFEST(FIELDS(run)),
-    [BL_KIND_MODEL] = MANIFEST(FIELDS(model)),
-    [BL_KIND_SERVING_STACK] = MANIFEST(FIELDS(serving_stack)),
-    [BL_KIND_SERVING_CONFIGURATION] = MANIFEST(FIELDS(serving_configuration)),
-    [BL_KIND_SERVING_WORKLOAD] = MANIFEST(FIELDS(serving_workload)),
-    [BL_KIND_SERVING_RUN] = MANIFEST(FIELDS(serving_run)),
-    [BL_KIND_ATTESTATION] = MANIFEST(FIELDS(attestation)),
-    [BL_KIND_CORRECTION] = MANIFEST(FIELDS(correction), .rule = correction_rule),
-    [BL_KIND_STANDINGS] = MANIFEST(FIELDS(standings)),
+#define KERNELINDEX "kernelindex.dev/v1alpha1"
+#define BENCHLOG "benchlog/v1"
+
+const bl_kind_definition bl_kinds[BL_KIND_COUNT] = {
+    [BL_KIND_UNKNOWN] = {.name = "unknown", .api_version = KERNELINDEX},
+    [BL_KIND_PROJECT] = {
+        .name = "SoftwareProject", .api_version = KERNELINDEX,
+        .schema = MANIFEST(FIELDS(project))},
+    [BL_KIND_OPERATION] = {
+        .name = "OperationSpec", .api_version = KERNELINDEX,
+        .schema = MANIFEST(FIELDS(operation))},
+    [BL_KIND_WORKLOAD_CASE] = {
+        .name = "WorkloadCase", .api_version = KERNELINDEX,
+        .schema = MANIFEST(FIELDS(workload_case)),
+        .references = {{.path = "operationSpecDigest", .role = BL_ROLE_OPERATION}}},
+    [BL_KIND_WORKLOAD_SUITE] = {
+        .name = "WorkloadSuite", .api_version = KERNELINDEX,
+        .schema = MANIFEST(FIELDS(workload_suite)),
+        .references = {{.path = "operationSpecDigest", .role = BL_ROLE_OPERATION}}},
+    [BL_KIND_IMPLEMENTATION] = {
+        .name = "ImplementationRevision", .api_version = KERNELINDEX,
+        .schema = MANIFEST(FIELDS(implementation)),
+        .references = {{.path = "operation.specDigest", .role = BL_ROLE_OPERATION}}},
+    [BL_KIND_PROTOCOL] = {
+        .name = "BenchmarkProtocol", .api_version = KERNELINDEX,
+        .schema = MANIFEST(FIELDS(protocol))},
+    [BL_KIND_ENVIRONMENT] = {
+        .name = "ExecutionEnvironment", .api_version = KERNELINDEX,
+        .schema = MANIFEST(FIELDS(environment))},
+    [BL_KIND_RUN] = {
+        .name = "BenchmarkRun", .api_version = KERNELINDEX,
+        .schema = MANIFEST(FIELDS(run)),
+        .references = {{.path = "protocolDigest", .role = BL_ROLE_PROTOCOL},
+                       {.path = "environmentDigest", .role = BL_ROLE_ENVIRONMENT},
+                       {.path = "implementationDigest", .role = BL_ROLE_IMPLEMENTATION},
+                       {.path = "workloadDigest", .role = BL_ROLE_WORKLOAD}}},
+    [BL_KIND_MODEL] = {
+        .name = "ModelRevision", .api_version = KERNELINDEX,
+        .schema = MANIFEST(FIELDS(model))},
+    [BL_KIND_SERVING_STACK] = {
+        .name = "ServingStackRevision", .api_version = KERNELINDEX,
+        .schema = MANIFEST(FIELDS(serving_stack))},
+    [BL_KIND_SERVING_CONFIGURATION] = {
+        .name = "ServingConfiguration", .api_version = KERNELINDEX,
+        .schema = MANIFEST(FIELDS(serving_configuration)),
+        .references = {{.path = "stackDigest", .role = BL_ROLE_STACK}}},
+    [BL_KIND_SERVING_WORKLOAD] = {
+        .name = "ServingWorkload", .api_version = KERNELINDEX,
+        .schema = MANIFEST(FIELDS(serving_workload))},
+    [BL_KIND_SERVING_RUN] = {
+        .name = "ServingRun", .api_version = KERNELINDEX,
+        .schema = MANIFEST(FIELDS(serving_run)),
+        .references = {{.path = "modelDigest", .role = BL_ROLE_MODEL},
+                       {.path = "configurationDigest", .role = BL_ROLE_CONFIGURATION},
+                       {.path = "workloadDigest", .role = BL_ROLE_SERVING_WORKLOAD}}},
+    [BL_KIND_ATTESTATION] = {
+        .name = "Attestation", .api_version = BENCHLOG,
+        .schema = MANIFEST(FIELDS(attestation)),
+        .references = {{.path = "subjectDigest", .role = BL_ROLE_SUBJECT}}},
+    [BL_KIND_CORRECTION] = {
+        .name = "Correction", .api_version = BENCHLOG,
+        .schema = MANIFEST(FIELDS(correction), .rule = correction_rule),
+        .references = {{.path = "subjectDigest", .role = BL_ROLE_SUBJECT},
+                       {.path = "replacementDigest", .role = BL_ROLE_REPLACEMENT}}},
+    [BL_KIND_STANDINGS] = {
+        .name = "Standings", .api_version = BENCHLOG,
+        .schema = MANIFEST(FIELDS(standings))},
 };
-
-const bl_shape *bl_schema_of(bl_kind kind) {
-    return &manifests[kind];
-}
+// clang-format on

@@ -1,4 +1,4 @@
-/* What a manifest of each kind may hold. */
+/* The table of kinds: each one's name, apiVersion, schema and references. */
 #ifndef BL_RECORD_SCHEMA_H
 #define BL_RECORD_SCHEMA_H
 
@@ -26,7 +26,23 @@ typedef struct bl_shape {
     const char *(*rule)(const cJSON *object);
 } bl_shape;
 
+/* Where a reference stands in a spec: keys separated by dots. */
+typedef struct {
+    const char *path;
+    bl_role role;
+} bl_reference_path;
+
+typedef struct {
+    const char *name, *api_version;
+    bl_shape schema;                                 /* of the whole manifest */
+    bl_reference_path references[BL_REFERENCES_MAX]; /* the required ones first */
+} bl_kind_definition;
+
+extern const bl_kind_definition bl_kinds[BL_KIND_COUNT];
+
 /* The whole manifest of a known kind. */
-const bl_shape *bl_schema_of(bl_kind kind);
+static inline const bl_shape *bl_schema_of(bl_kind kind) {
+    return &bl_kinds[kind].schema;
+}
 
 #endif
