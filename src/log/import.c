@@ -39,6 +39,10 @@ bl_status bl_import_add(bl_import *import, bl_arena *arena, cJSON *manifest, con
     return status;
 }
 
+bool bl_import_refused(const bl_import *import) {
+    return import->result.rejected > 0 && (!import->options.keep_going || import->spoilt);
+}
+
 bl_status bl_import_status(const bl_import *import, bl_error *error) {
     return import->result.rejected ? bl_problems_fail(&import->result.problems, error) : BL_OK;
 }

@@ -33,6 +33,7 @@ typedef struct {
     uint64_t added, duplicates, rejected;
     uint64_t added_by_kind[BL_KIND_COUNT];
     bl_problems problems;           /* the first 20, or 1,000 with `keep_going` */
+    bl_error ending;                /* BL_NO if an input could not be read to its end, and why */
     BL_VECTOR(bl_receipt) receipts; /* in input order, but for records that had to wait */
 } bl_import_result;
 
@@ -59,6 +60,12 @@ typedef struct {
     uint64_t index; /* where the log had it, or else a size at which it did not */
 } bl_staged;
 
+/* Whether a record goes in only after what it refers to. A supersession waits for its replacement.
+ */
+static inline bool bl_reference_awaited(const bl_reference *reference) {
+    return bl_role_required(reference->role) || reference->role == BL_ROLE_REPLACEMENT;
+}
+
 typedef bl_status bl_staged_visitor(void *context, const bl_staged *staged, bl_error *error);
 
 /* Visits the staged records in input order. */
@@ -70,6 +77,9 @@ BL_MUST_USE bl_status bl_import_each(bl_import *import, bl_staged_visitor *visit
  * import fared. `dry_run` does everything but the commit. */
 BL_MUST_USE bl_status bl_import_commit(bl_import *const *imports, size_t count, bl_signer *signer,
                                        bool dry_run, bl_outcome *outcome, bl_error *error);
+
+/* Whether nothing of the import may be appended. */
+bool bl_import_refused(const bl_import *import);
 
 /* BL_NO, with the first problem, if anything was refused. */
 BL_MUST_USE bl_status bl_import_status(const bl_import *import, bl_error *error);

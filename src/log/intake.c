@@ -135,8 +135,9 @@ static bl_status stage_input(intake *input, bl_error *error) {
     bl_error ending = {BL_OK};
     BL_TRY(stage_stream(input, &ending, error));
     if (ending.status == BL_NO) {
-        bl_problems_add(&result->problems, ending.code, "%s", ending.message);
+        bl_problems_add_ending(&result->problems, &ending);
         result->rejected++;
+        result->ending = ending;
         import->spoilt |= bl_error_is(&ending, "damaged");
     } else if (ending.status != BL_OK) {
         *error = ending;

@@ -15,11 +15,6 @@ struct bl_import {
     uint64_t count;
 };
 
-/* Whether nothing of the import may be appended. */
-static inline bool bl_import_refused(const bl_import *import) {
-    return import->result.rejected > 0 && (!import->options.keep_going || import->spoilt);
-}
-
 /* Adds a problem at a place. */
 void bl_refuse(bl_problems *problems, const char *code, bl_place place, const char *format, ...)
     BL_PRINTF(4);

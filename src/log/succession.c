@@ -1,54 +1,164 @@
+/* A graph of runs, with an edge from each to what supersedes it. It is read from the log only as
+ * far as searches need it. */
 #include "log/succession.h"
 
-#include "base/map.h"
+typedef enum { TO_NEWER, TO_OLDER, DIRECTIONS } direction;
 
-/* The runs that supersessions lead to from one end, following them forwards or backwards. */
+typedef struct bl_succession_run {
+    bl_numbers unread;                 /* entries that may be supersessions of it, or by it */
+    bl_numbers neighbours[DIRECTIONS]; /* places in `runs` */
+    uint64_t reached[DIRECTIONS];      /* the last check whose search came here */
+    bool listed;                       /* `unread` was filled from the index */
+} run;
+
+/* A breadth-first search that can stop after any edge. */
 typedef struct {
-    bl_role from, to;
-    bl_map reached;
-    size_t followed;
+    direction way;
+    uint64_t goal;
+    bl_numbers queue;
+    size_t at, edge; /* the place in `queue`, and in that run's neighbours */
+    bool found;
 } search;
 
-static bl_status step(bl_view *view, search *side, bl_error *error) {
+static uint64_t place_of(bl_successions *known, const bl_hash *digest) {
+    uint64_t place = *bl_map_put(&known->positions, digest, known->runs.count);
+    if (place == known->runs.count)
+        *BL_PUSH(&known->runs) = (run){0};
+    return place;
+}
+
+/* `ends[way]` is the run that the entry leads to in that direction, if it is a supersession. */
+static bl_status read_supersession(bl_view *view, uint64_t index, bl_hash ends[DIRECTIONS],
+                                   bool *is_one, bl_error *error) {
+    bl_summary summary;
+    *is_one = false;
+    BL_TRY(bl_store_summary(view->txn, index, &summary, error));
+    if (summary.kind != BL_KIND_CORRECTION)
+        return BL_OK;
     bl_arena arena = {0};
-    const bl_logged *correction = NULL;
-    bl_status status = bl_view_remarks(view, &arena, &side->reached.items[side->followed++].key,
-                                       side->from, BL_KIND_CORRECTION, &correction, error);
-    for (; correction; correction = correction->next) {
-        const bl_hash *next = bl_record_reference(&correction->record, side->to);
-        if (next)
-            bl_map_put(&side->reached, next, 0);
+    bl_record record;
+    bl_status status = bl_view_record(view, &arena, index, &record, error);
+    const bl_hash *newer =
+        status == BL_OK ? bl_record_reference(&record, BL_ROLE_REPLACEMENT) : NULL;
+    if (newer) {
+        ends[TO_NEWER] = *newer;
+        ends[TO_OLDER] = *bl_record_reference(&record, BL_ROLE_SUBJECT);
+        *is_one = true;
     }
     bl_arena_free(&arena);
     return status;
 }
 
-/* Searches from both ends in turn until either has no more, so that joining two chains costs only
- * the shorter. */
-static bl_status check(bl_view *view, const bl_hash *older, const bl_hash *newer, bl_error *error) {
-    search sides[] = {{BL_ROLE_SUBJECT, BL_ROLE_REPLACEMENT},
-                      {BL_ROLE_REPLACEMENT, BL_ROLE_SUBJECT}};
-    bl_map_put(&sides[0].reached, newer, 0);
-    bl_map_put(&sides[1].reached, older, 0);
+/* Gives the run at `place` its edge, if it is one of the ends. */
+static void add_edge(bl_successions *known, uint64_t place, const bl_hash ends[DIRECTIONS]) {
+    for (direction way = 0; way < DIRECTIONS; way++) {
+        if (!bl_hash_equal(&ends[!way], &known->positions.items[place].key))
+            continue;
+        uint64_t neighbour = place_of(known, &ends[way]);
+        *BL_PUSH(&known->runs.items[place].neighbours[way]) = neighbour;
+    }
+}
+
+/* Runs that are not listed yet will find the new entries in the index. */
+static bl_status catch_up(bl_successions *known, bl_view *view, bl_error *error) {
+    for (; known->runs.count > 0 && known->size < view->size; known->size++) {
+        bl_hash ends[DIRECTIONS];
+        bool is_one = false;
+        BL_TRY(read_supersession(view, known->size, ends, &is_one, error));
+        for (direction end = 0; is_one && end < DIRECTIONS; end++) {
+            const uint64_t *place = bl_map_get(&known->positions, &ends[end]);
+            if (place && known->runs.items[*place].listed)
+                add_edge(known, *place, ends);
+        }
+    }
+    known->size = view->size;
+    return BL_OK;
+}
+
+static void reach(bl_successions *known, search *side, uint64_t place) {
+    uint64_t *reached = &known->runs.items[place].reached[side->way];
+    if (*reached != known->checks)
+        *BL_PUSH(&side->queue) = place;
+    *reached = known->checks;
+    side->found |= place == side->goal;
+}
+
+/* Follows one edge, or reads one entry, or moves on to the next run. */
+static bl_status step(bl_successions *known, bl_view *view, search *side, bl_error *error) {
+    uint64_t place = side->queue.items[side->at];
+    run *here = &known->runs.items[place];
+    if (!here->listed) {
+        here->listed = true;
+        return bl_store_candidates(view->txn, BL_BY_SUBJECT, &known->positions.items[place].key,
+                                   bl_view_range(view), &here->unread, error);
+    }
+    if (side->edge < here->neighbours[side->way].count) {
+        reach(known, side, here->neighbours[side->way].items[side->edge++]);
+    } else if (here->unread.count > 0) {
+        bl_hash ends[DIRECTIONS];
+        bool is_one = false;
+        BL_TRY(read_supersession(view, here->unread.items[--here->unread.count], ends, &is_one,
+                                 error));
+        if (is_one)
+            add_edge(known, place, ends);
+    } else {
+        side->at++;
+        side->edge = 0;
+    }
+    return BL_OK;
+}
+
+/* Searches from both ends in turn until either has no more, so that a check costs only as much as
+ * the smaller side. */
+static bl_status find_path(bl_successions *known, bl_view *view, uint64_t from, uint64_t to,
+                           bool *found, bl_error *error) {
+    search sides[] = {{.way = TO_NEWER, .goal = to}, {.way = TO_OLDER, .goal = from}};
+    known->checks++;
+    reach(known, &sides[0], from);
+    reach(known, &sides[1], to);
     bl_status status = BL_OK;
-    for (size_t i = 0; status == BL_OK && sides[i].followed < sides[i].reached.count; i ^= 1)
-        status = step(view, &sides[i], error);
-    if (status == BL_OK &&
-        (bl_map_get(&sides[0].reached, older) || bl_map_get(&sides[1].reached, newer)))
-        status =
-            bl_fail(error, BL_NO, "cycle", "would make a cycle: %s is superseded by %s already",
-                    bl_digest_text(newer).text, bl_digest_text(older).text);
-    bl_map_free(&sides[0].reached);
-    bl_map_free(&sides[1].reached);
+    for (size_t i = 0; status == BL_OK && !sides[i].found && sides[i].at < sides[i].queue.count;
+         i ^= 1)
+        status = step(known, view, &sides[i], error);
+    *found = sides[0].found || sides[1].found;
+    free(sides[0].queue.items);
+    free(sides[1].queue.items);
     return status;
+}
+
+bl_status bl_successions_check(bl_successions *known, bl_view *view, const bl_reference *references,
+                               size_t count, bl_error *error) {
+    /* The subject is required, so it comes first. */
+    if (count < 2 || references[1].role != BL_ROLE_REPLACEMENT)
+        return BL_OK;
+    const bl_hash *older = &references[0].digest, *newer = &references[1].digest;
+    if (bl_hash_equal(older, newer))
+        return bl_fail(error, BL_NO, "cycle", "would supersede a run by itself");
+    BL_TRY(catch_up(known, view, error));
+    uint64_t from = place_of(known, newer), to = place_of(known, older);
+    bool found = false;
+    BL_TRY(find_path(known, view, from, to, &found, error));
+    if (found)
+        return bl_fail(error, BL_NO, "cycle", "would make a cycle: %s is superseded by %s already",
+                       bl_digest_text(newer).text, bl_digest_text(older).text);
+    return BL_OK;
 }
 
 bl_status bl_succession_check(bl_view *view, const bl_reference *references, size_t count,
                               bl_error *error) {
-    /* The subject is required, so it comes first. */
-    if (count < 2 || references[1].role != BL_ROLE_REPLACEMENT)
-        return BL_OK;
-    if (bl_hash_equal(&references[0].digest, &references[1].digest))
-        return bl_fail(error, BL_NO, "cycle", "would supersede a run by itself");
-    return check(view, &references[0].digest, &references[1].digest, error);
+    bl_successions known = {0};
+    bl_status status = bl_successions_check(&known, view, references, count, error);
+    bl_successions_free(&known);
+    return status;
+}
+
+void bl_successions_free(bl_successions *known) {
+    for (size_t i = 0; i < known->runs.count; i++) {
+        free(known->runs.items[i].unread.items);
+        for (direction way = 0; way < DIRECTIONS; way++)
+            free(known->runs.items[i].neighbours[way].items);
+    }
+    free(known->runs.items);
+    bl_map_free(&known->positions);
+    *known = (bl_successions){0};
 }

@@ -51,13 +51,17 @@ static void add_problem(bl_batch *batch, size_t first, size_t count, const cJSON
     }
 }
 
-/* Returns how many the reply lists. */
+/* Returns how many records the reply refuses. */
 static size_t add_problems(bl_batch *batch, size_t first, size_t count, const cJSON *reply) {
     const cJSON *errors = bl_json_get(reply, "errors"), *refusal = NULL;
-    size_t before = batch->result->problems.count;
+    bl_problems *problems = &batch->result->problems;
+    size_t before = problems->count;
     cJSON_ArrayForEach (refusal, errors)
-        add_problem(batch, first, count, refusal);
-    return batch->result->problems.count - before;
+        if (problems->count < problems->limit)
+            add_problem(batch, first, count, refusal);
+    size_t refusals = bl_reply_rejected(reply);
+    problems->count = BL_MAX(problems->count, before + BL_MIN(refusals, count));
+    return refusals;
 }
 
 static bl_status refuse(bl_batch *batch, const bl_request *request, const cJSON *reply,
@@ -78,23 +82,18 @@ static bl_status refuse(bl_batch *batch, const bl_request *request, const cJSON 
 
 static bl_status take_reply(bl_batch *batch, size_t first, size_t count, const bl_request *request,
                             const cJSON *reply, bl_error *error) {
-    size_t listed = request->code < 500 ? add_problems(batch, first, count, reply) : 0;
+    size_t refusals = request->code < 500 ? add_problems(batch, first, count, reply) : 0;
     if (request->code == 200)
         return bl_batch_confirm(batch, first, count, reply, request->attempts > 1, error);
-    if (listed == 0)
+    if (refusals == 0)
         return refuse(batch, request, reply, error);
-    uint64_t rejected = 0;
-    if (batch->submission->keep_going)
-        rejected = count;
-    else if (!bl_json_as_uint(bl_json_get(reply, "rejected"), &rejected) || rejected == 0)
-        rejected = listed;
-    batch->result->rejected += BL_MIN(rejected, count);
+    batch->result->rejected += batch->submission->keep_going ? count : BL_MIN(refusals, count);
     return BL_OK;
 }
 
 static bl_status send_records(bl_batch *batch, size_t first, size_t count, bl_error *error) {
     const bl_submission *submission = batch->submission;
-    if (count == 0 || (batch->result->problems.count > 0 && !submission->keep_going))
+    if (count == 0 || (batch->result->rejected > 0 && !submission->keep_going))
         return BL_OK;
     const char *route = bl_arena_printf(&batch->arena, "entries?name=" NAME "%s%s",
                                         submission->strict ? "&strict=1" : "",

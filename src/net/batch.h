@@ -30,6 +30,9 @@ bool bl_batch_add(bl_batch *batch, const bl_staged *staged);
 BL_MUST_USE bl_status bl_batch_send(bl_batch *batch, bl_error *error);
 void bl_batch_free(bl_batch *batch);
 
+/* How many records a reply says were refused. Its list of errors is capped. */
+size_t bl_reply_rejected(const cJSON *reply);
+
 /* Checks the reply that accepted `count` of the batch's records from `first` on, and counts them
  * in the result. `repeated` says that an earlier attempt may have landed unheard. */
 BL_MUST_USE bl_status bl_batch_confirm(bl_batch *batch, size_t first, size_t count,

@@ -104,11 +104,18 @@ static bl_status check_claims(bl_batch *batch, size_t count, const cJSON *reply,
     return BL_OK;
 }
 
+size_t bl_reply_rejected(const cJSON *reply) {
+    uint64_t rejected = 0;
+    if (bl_json_as_uint(bl_json_get(reply, "rejected"), &rejected) && rejected > 0)
+        return rejected;
+    return (size_t)cJSON_GetArraySize(bl_json_get(reply, "errors"));
+}
+
 bl_status bl_batch_confirm(bl_batch *batch, size_t first, size_t count, const cJSON *reply,
                            bool repeated, bl_error *error) {
     findings found = {0};
-    bool refusals = cJSON_GetArraySize(bl_json_get(reply, "errors")) > 0;
-    if (refusals && !batch->submission->keep_going)
+    uint64_t allowed = batch->result->rejected + bl_reply_rejected(reply);
+    if (allowed > batch->result->rejected && !batch->submission->keep_going)
         return refuse(batch, "lists refusals too", error);
     bl_status status = check_claims(batch, count, reply, repeated, &found, error);
     for (size_t i = first; status == BL_OK && i < first + count; i++) {
@@ -116,7 +123,7 @@ bl_status bl_batch_confirm(bl_batch *batch, size_t first, size_t count, const cJ
         bl_receipt *receipt = receipt_of(batch, record, &found);
         if (receipt)
             count_record(batch, record, receipt);
-        else if (refusals) /* which the user will hear of */
+        else if (batch->result->rejected < allowed) /* which the user will hear of */
             batch->result->rejected++;
         else
             status = refuse(batch,

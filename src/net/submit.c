@@ -18,16 +18,11 @@ typedef struct {
     uint64_t position, sent, total;
 } sender;
 
-/* As the importer has it: a supersession goes in after its replacement too. */
-static bool is_awaited(const bl_reference *reference) {
-    return bl_role_required(reference->role) || reference->role == BL_ROLE_REPLACEMENT;
-}
-
 static bl_status note_awaited(void *context, const bl_staged *staged, bl_error *error) {
     sender *self = context;
     (void)error;
     for (size_t i = 0; i < staged->reference_count; i++)
-        if (is_awaited(&staged->references[i]))
+        if (bl_reference_awaited(&staged->references[i]))
             (void)bl_map_put(&self->awaited, &staged->references[i].digest, UNKNOWN);
     self->total++;
     return BL_OK;
@@ -49,7 +44,7 @@ static bl_status is_ready(sender *self, const bl_staged *staged, bool *ready, bl
     *ready = true;
     for (size_t i = 0; *ready && i < staged->reference_count; i++) {
         const bl_reference *reference = &staged->references[i];
-        if (!is_awaited(reference))
+        if (!bl_reference_awaited(reference))
             continue;
         uint64_t *state = bl_map_put(&self->awaited, &reference->digest, UNKNOWN);
         if (*state == UNKNOWN)
@@ -109,9 +104,7 @@ static bl_status send_all(sender *self, bl_import *import, bl_error *error) {
 static void start_result(bl_import_result *result, const bl_import_result *staged) {
     result->rejected = staged->rejected;
     result->problems.limit = staged->problems.limit;
-    for (const bl_problem *problem = staged->problems.first; problem; problem = problem->next)
-        bl_problems_add(&result->problems, problem->code, "%s", problem->message);
-    result->problems.count = staged->problems.count;
+    bl_problems_add_all(&result->problems, &staged->problems);
 }
 
 bl_status bl_submit(bl_remote *remote, const bl_submission *submission, bl_import *import,
@@ -120,7 +113,7 @@ bl_status bl_submit(bl_remote *remote, const bl_submission *submission, bl_impor
     BL_TRY(bl_remote_update(remote, NULL, error));
     sender self = {{remote, submission, result}};
     bl_status status = BL_OK;
-    if (result->problems.count == 0 || submission->keep_going)
+    if (!bl_import_refused(import))
         status = send_all(&self, import, error);
     if (status == BL_OK && result->rejected == 0 &&
         result->added + result->duplicates != self.total)

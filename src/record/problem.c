@@ -1,23 +1,71 @@
 #include "record/problem.h"
 
+typedef struct bl_code_count {
+    struct bl_code_count *next;
+    const char *code;
+    size_t count;
+} code_count;
+
+static code_count *find_code(const bl_problems *problems, const char *code) {
+    code_count *known = problems->codes;
+    while (known && strcmp(known->code, code) != 0)
+        known = known->next;
+    return known;
+}
+
+static code_count *count_for(bl_problems *problems, const char *code) {
+    code_count *known = find_code(problems, code);
+    if (known)
+        return known;
+    known = bl_arena_reserve(&problems->arena, sizeof *known);
+    *known = (code_count){.next = problems->codes,
+                          .code = bl_arena_copy(&problems->arena, bl_str(code))};
+    return problems->codes = known;
+}
+
+static void list(bl_problems *problems, const char *code, const char *message) {
+    bl_problem *problem = bl_arena_reserve(&problems->arena, sizeof *problem);
+    *problem = (bl_problem){.code = count_for(problems, code)->code,
+                            .message = bl_arena_copy(&problems->arena, bl_str(message))};
+    *(problems->last ? &problems->last->next : &problems->first) = problem;
+    problems->last = problem;
+    problems->listed++;
+}
+
 void bl_problems_add(bl_problems *problems, const char *code, const char *format, ...) {
+    count_for(problems, code)->count++;
     if (problems->count++ >= problems->limit)
         return;
     bl_buf message = {0};
     BL_BUF_FORMAT(&message, format);
-    bl_problem *problem = bl_arena_alloc(&problems->arena, 1, sizeof *problem);
-    problem->code = bl_arena_copy(&problems->arena, bl_str(code));
-    problem->message = bl_arena_adopt(&problems->arena, &message).data;
-    *(problems->last ? &problems->last->next : &problems->first) = problem;
-    problems->last = problem;
+    list(problems, code, bl_buf_slice(&message).data);
+    bl_buf_free(&message);
+}
+
+void bl_problems_add_ending(bl_problems *problems, const bl_error *ending) {
+    count_for(problems, ending->code)->count++;
+    problems->count++;
+    list(problems, ending->code, ending->message);
+}
+
+void bl_problems_add_all(bl_problems *problems, const bl_problems *more) {
+    size_t position = 0;
+    for (const bl_problem *problem = more->first; problem; problem = problem->next, position++)
+        if (problems->listed < problems->limit || position >= more->limit)
+            list(problems, problem->code, problem->message);
+    for (const code_count *known = more->codes; known; known = known->next)
+        count_for(problems, known->code)->count += known->count;
+    problems->count += more->count;
 }
 
 void bl_problems_move(bl_problems *problems, bl_problems *more) {
-    size_t total = problems->count + more->count;
-    for (const bl_problem *problem = more->first; problem; problem = problem->next)
-        bl_problems_add(problems, problem->code, "%s", problem->message);
-    problems->count = total;
+    bl_problems_add_all(problems, more);
     bl_problems_free(more);
+}
+
+size_t bl_problems_count_of(const bl_problems *problems, const char *code) {
+    const code_count *known = find_code(problems, code);
+    return known ? known->count : 0;
 }
 
 bl_status bl_problems_fail(const bl_problems *problems, bl_error *error) {

@@ -1,4 +1,5 @@
-/* What is wrong with an input, collected so that one refusal can list several causes. */
+/* What is wrong with an input, collected so that one refusal can list several causes. The list is
+ * capped and is for people: decide by `count` and bl_problems_count_of, which miss nothing. */
 #ifndef BL_RECORD_PROBLEM_H
 #define BL_RECORD_PROBLEM_H
 
@@ -14,14 +15,24 @@ typedef struct bl_problem {
 /* Starts as {.limit = N}. Past the limit, problems are only counted. */
 typedef struct {
     size_t limit, count;
+    size_t listed; /* how many of them `first` leads to */
     bl_problem *first, *last;
+    struct bl_code_count *codes;
     bl_arena arena;
 } bl_problems;
 
 void bl_problems_add(bl_problems *problems, const char *code, const char *format, ...) BL_PRINTF(3);
 
-/* Adds all of `more`, in order, and empties it. */
+/* Adds the error that ended an input early. It is listed even past the limit, since it stands for
+ * all that was never read. */
+void bl_problems_add_ending(bl_problems *problems, const bl_error *ending);
+
+/* Adds all of `more`, in order. bl_problems_move also empties it. */
+void bl_problems_add_all(bl_problems *problems, const bl_problems *more);
 void bl_problems_move(bl_problems *problems, bl_problems *more);
+
+/* How many were added with this code, listed or not. */
+size_t bl_problems_count_of(const bl_problems *problems, const char *code);
 
 /* Yields the first problem as an error with BL_NO. */
 bl_status bl_problems_fail(const bl_problems *problems, bl_error *error);

@@ -75,12 +75,14 @@ bl_status bl_admit_entries(void *context, bl_exchange *exchange, bl_error *error
     return read_switch(exchange, "dry-run", &job->dry_run, error);
 }
 
-/* Even under keep-going: the start of a request is not what its sender meant. */
+/* A request that a limit stopped is refused even under keep-going: its start is not what its sender
+ * meant. */
 static bl_status check_whole(const bl_import *import, bl_error *error) {
-    const bl_problem *last = bl_import_outcome(import)->problems.last;
-    if (last && strcmp(last->code, "too-large") == 0)
-        return bl_fail(error, BL_NO, last->code, "%s", last->message);
-    return BL_OK;
+    const bl_error *ending = &bl_import_outcome(import)->ending;
+    if (!bl_error_is(ending, "too-large") && !bl_error_is(ending, "limit"))
+        return BL_OK;
+    *error = *ending;
+    return ending->status;
 }
 
 bl_status bl_post_entries(void *context, bl_exchange *exchange, bl_error *error) {

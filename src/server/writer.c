@@ -99,11 +99,7 @@ static bl_status check_state(bl_log *log, const char *key_path, bl_error *error)
     return status;
 }
 
-bl_status bl_writer_open(bl_log *log, const bl_serve_options *options, const bl_trust *witnesses,
-                         bl_writer **opened, bl_error *error) {
-    bl_writer *writer = *opened = bl_alloc(1, sizeof *writer);
-    *writer = (bl_writer){log, witnesses, .refresh = witnesses ? options->refresh : INFINITY,
-                          .news = {"signing", options->tell}};
+static bl_status open_signer(bl_writer *writer, const bl_serve_options *options, bl_error *error) {
     bl_guards *guards = &writer->guards;
     bl_settings named = {.witness_policy = options->witness_policy,
                          .published = options->published};
@@ -112,7 +108,23 @@ bl_status bl_writer_open(bl_log *log, const bl_serve_options *options, const bl_
     bool own = options->publish && strcmp(options->publish, options->published) == 0;
     writer->published = own ? bl_publisher_guard(guards->publisher) : guards->published;
     guards->published = (bl_guard){.before = check_published, .context = &writer->published};
-    BL_TRY(bl_signer_open(log, options->key_path, guards->first, &writer->signer, error));
+    return bl_signer_open(writer->log, options->key_path, guards->first, &writer->signer, error);
+}
+
+bl_status bl_writer_open(bl_log *log, const bl_serve_options *options, const bl_trust *witnesses,
+                         bl_writer **opened, bl_error *error) {
+    bl_writer *writer = bl_alloc(1, sizeof *writer);
+    *writer = (bl_writer){.log = log,
+                          .witnesses = witnesses,
+                          .refresh = witnesses ? options->refresh : INFINITY,
+                          .news = {.job = "signing", .tell = options->tell}};
+    *opened = NULL;
+    bl_status status = open_signer(writer, options, error);
+    if (status != BL_OK) {
+        bl_writer_close(writer);
+        return status;
+    }
+    *opened = writer;
     if (witnesses)
         bl_writer_renew(writer, false);
     else

@@ -9,8 +9,7 @@
 typedef struct bl_writer bl_writer;
 
 /* A signer that its state or its guards stop is no error here: the operator is told, the log can
- * be read, and each commit tries again. `witnesses` is the options' policy, or NULL. Close the
- * writer on failure too. */
+ * be read, and each commit tries again. `witnesses` is the options' policy, or NULL. */
 BL_MUST_USE bl_status bl_writer_open(bl_log *log, const bl_serve_options *options,
                                      const bl_trust *witnesses, bl_writer **writer,
                                      bl_error *error);

@@ -160,9 +160,8 @@ static bl_status send_to(appender *self, cli_sending *sending, bl_error *error) 
 
 static bl_status append_there(appender *self, bl_error *error) {
     cli_sending sending;
-    bl_status status = cli_open_sending(self->call, &sending, error);
-    if (status == BL_OK)
-        status = send_to(self, &sending, error);
+    BL_TRY(cli_open_sending(self->call, &sending, error));
+    bl_status status = send_to(self, &sending, error);
     bl_buf_free(&self->outcome.note);
     bl_import_free(self->import);
     cli_close_sending(&sending);

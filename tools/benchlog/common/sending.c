@@ -41,9 +41,14 @@ static bl_status read_token(const cli_call *call, bl_buf *token, bl_error *error
 bl_status cli_open_sending(cli_call *call, cli_sending *sending, bl_error *error) {
     const bl_trust *trust = NULL;
     *sending = (cli_sending){0};
-    BL_TRY(read_token(call, &sending->token, error));
-    BL_TRY(cli_trust(call, &trust, error));
-    return bl_remote_open(call->log, trust, NULL, &sending->remote, error);
+    bl_status status = read_token(call, &sending->token, error);
+    if (status == BL_OK)
+        status = cli_trust(call, &trust, error);
+    if (status == BL_OK)
+        status = bl_remote_open(call->log, trust, NULL, &sending->remote, error);
+    if (status != BL_OK)
+        cli_close_sending(sending);
+    return status;
 }
 
 void cli_close_sending(cli_sending *sending) {

@@ -11,7 +11,6 @@ typedef struct {
     bl_import_result result;
 } cli_sending;
 
-/* Close it on failure too. */
 BL_MUST_USE bl_status cli_open_sending(cli_call *call, cli_sending *sending, bl_error *error);
 void cli_close_sending(cli_sending *sending);
 
