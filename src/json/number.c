@@ -1,18 +1,11 @@
 #include "json/number.h"
 
+#include "json/shortest.h"
+
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 
 #define TWO_TO_53 9007199254740992.0
-
-__extension__ typedef unsigned __int128 uint128;
-
-/* digits * 10^exponent */
-typedef struct {
-    uint64_t digits;
-    int exponent;
-} decimal;
 
 static bool take_byte(bl_slice *cursor, char byte) {
     if (cursor->size == 0 || cursor->data[0] != byte)
@@ -72,58 +65,6 @@ bool bl_take_number(bl_slice *cursor, double *number) {
     return true;
 }
 
-/* For fractions from 2^-46 to 2^52, where 128 bits hold the exact arithmetic. That is nearly every
- * measurement, and about twenty times quicker than the search below. */
-static decimal shortest_by_arithmetic(double number) {
-    int binary = 0;
-    uint64_t mantissa = (uint64_t)(frexp(number, &binary) * TWO_TO_53);
-    /* Scaled by 10^scale, the number has 17 or 18 digits before the point. */
-    int scale = 16 - (int)floor((binary - 1) * 0.30102999566398120);
-    int shift = 55 - binary - scale;
-    uint128 unit = 1;
-    for (int i = 0; i < scale; i++)
-        unit *= 5;
-
-    /* Every decimal in (low, high] reads back as the number. The ends lie halfway to its
-     * neighbours and have 18 digits or more, so neither is ever the shortest. */
-    uint128 exact = unit * 4 * mantissa;
-    uint64_t low = (uint64_t)((exact - unit * (mantissa == (uint64_t)1 << 52 ? 1 : 2)) >> shift);
-    uint64_t high = (uint64_t)((exact + unit * 2) >> shift);
-    uint128 step = (uint128)1 << shift;
-    for (; low / 10 < high / 10; low /= 10, high /= 10, scale--)
-        step *= 10;
-
-    uint64_t digits = (uint64_t)(exact / step);
-    uint128 twice_rest = exact % step * 2;
-    digits += twice_rest > step || (twice_rest == step && digits % 2 == 1);
-    return (decimal){BL_MIN(BL_MAX(digits, low + 1), high), -scale};
-}
-
-static bool reads_back(decimal guess, double number) {
-    char text[40];
-    (void)snprintf(text, sizeof text, "%" PRIu64 "e%d", guess.digits, guess.exponent);
-    return strtod(text, NULL) == number;
-}
-
-static decimal shortest_by_search(double number) {
-    for (int precision = isnormal(number) ? 14 : 0;; precision++) {
-        char text[48];
-        (void)snprintf(text, sizeof text, "%.*e", precision, number);
-        decimal guess = {0};
-        size_t i = 0;
-        for (; text[i] != 'e'; i++)
-            if (text[i] >= '0' && text[i] <= '9')
-                guess.digits = guess.digits * 10 + (uint64_t)(text[i] - '0');
-        guess.exponent = (int)strtol(&text[i + 1], NULL, 10) - precision;
-        if (reads_back(guess, number))
-            return guess;
-        /* A power of two has more room above than below, so the farther decimal may do. */
-        guess.digits++;
-        if (reads_back(guess, number))
-            return guess;
-    }
-}
-
 static void add_zeros(bl_buf *buf, int count) {
     memset(bl_buf_extend(buf, (size_t)count), '0', (size_t)count);
 }
@@ -137,9 +78,7 @@ static void insert_point(bl_buf *buf, int count) {
 }
 
 /* ECMA-262, Number::toString. */
-static void add_decimal(bl_buf *buf, decimal value) {
-    for (; value.digits % 10 == 0; value.digits /= 10)
-        value.exponent++;
+static void add_decimal(bl_buf *buf, bl_decimal value) {
     int count = 0;
     for (uint64_t rest = value.digits; rest > 0; rest /= 10)
         count++;
@@ -167,8 +106,6 @@ void bl_buf_add_number(bl_buf *buf, double number) {
     number = fabs(number);
     if (number < TWO_TO_53 && number == (double)(uint64_t)number)
         bl_buf_add_decimal(buf, (uint64_t)number);
-    else if (number >= 0x1p-46 && number < 0x1p52)
-        add_decimal(buf, shortest_by_arithmetic(number));
     else
-        add_decimal(buf, shortest_by_search(number));
+        add_decimal(buf, bl_shortest_decimal(number));
 }

@@ -97,6 +97,22 @@ static void writes_the_shortest_nearest_text_of_any_double(void **state) {
     }
 }
 
+static void writes_huge_and_tiny_doubles_as_shortly(void **state) {
+    uint64_t seed = 14;
+    (void)state;
+    for (uint64_t bits = 1; bits < 1000; bits++)
+        assert_shortest(from_bits(bits));
+    for (int round = 0; round < 30000; round++) {
+        assert_shortest(from_bits(1 + unit_random(&seed) % 0x7fefffffffffffffU));
+        size_t digits = 1 + unit_below(&seed, 999);
+        int power = (int)unit_below(&seed, 629) - 323;
+        assert_shortest(strtod(bl_arena_printf(&arena, "%zue%d", digits, power), NULL));
+    }
+    assert_string_equal(number_text(1e23), "1e+23");
+    assert_string_equal(number_text(5e-324), "5e-324");
+    assert_string_equal(number_text(1.7976931348623157e308), "1.7976931348623157e+308");
+}
+
 static void switches_to_an_exponent_where_ecmascript_does(void **state) {
     (void)state;
     assert_string_equal(number_text(1e20), "100000000000000000000");
@@ -169,6 +185,7 @@ int main(void) {
         cmocka_unit_test(gives_the_rfc_8785_reference_outputs),
         cmocka_unit_test(writes_and_reads_numbers_as_node_does),
         cmocka_unit_test(writes_the_shortest_nearest_text_of_any_double),
+        cmocka_unit_test(writes_huge_and_tiny_doubles_as_shortly),
         cmocka_unit_test(switches_to_an_exponent_where_ecmascript_does),
         cmocka_unit_test(rounds_a_long_number_once),
         cmocka_unit_test(sorts_a_built_object_by_utf16_without_changing_it),
