@@ -2,7 +2,7 @@
 #ifndef BL_INPUT_DECODE_H
 #define BL_INPUT_DECODE_H
 
-#include "input/input.h"
+#include "input/source.h"
 
 typedef struct bl_decoder bl_decoder;
 

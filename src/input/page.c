@@ -191,7 +191,7 @@ static const char *take_digest(bl_arena *arena, bl_slice *text) {
 
 void bl_page_check(bl_arena *arena, const bl_document *page, bl_item *item, bl_problems *problems) {
     bl_slice head = bl_slice_part(page->text, 0, manifest_offset(page->text)), rest = head;
-    page_check check = {arena, page->place, head, problems};
+    page_check check = {.arena = arena, .place = page->place, .head = head, .problems = problems};
     item->claims.page = true;
     item->claims.measurement = check_measure(&check, &item->record);
 

@@ -2,7 +2,7 @@
 #ifndef BL_INPUT_PAGE_H
 #define BL_INPUT_PAGE_H
 
-#include "input/input.h"
+#include "input/syntax.h"
 
 /* Whether `text` has a run page's headings. */
 bool bl_page_sniff(bl_slice text);

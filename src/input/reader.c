@@ -1,10 +1,7 @@
-#include "input/input.h"
+#include "input/reader.h"
 
 #include "base/text.h"
-#include "input/cut.h"
 #include "input/decode.h"
-#include "input/page.h"
-#include "input/sniff.h"
 
 #include <inttypes.h>
 
@@ -25,15 +22,15 @@ struct bl_reader {
     bool ended;
     bl_error failure; /* why it ended early; raised once the window is used up */
 
-    bl_syntax syntax;
-    bool sniffed, lines, in_array, tolerant;
+    const bl_syntax *syntax; /* NULL until the first document */
+    bool lines, in_array, tolerant;
 };
 
 bl_reader *bl_reader_new(const bl_source *source, uint64_t limit) {
     bl_reader *reader = bl_alloc(1, sizeof *reader);
     reader->decoder = bl_decoder_new(source);
     reader->window = bl_str("");
-    reader->place = (bl_place){source->name, 1};
+    reader->place = (bl_place){.name = source->name, .line = 1};
     reader->limit = limit ? limit : UINT64_MAX;
     return reader;
 }
@@ -127,8 +124,8 @@ static bl_status cut(bl_reader *reader, bl_cutter *cutter, size_t *size, bl_erro
 
 /* Moves from inside an oversized document to the line that starts with the next one. */
 static bool skip_oversized(bl_reader *reader) {
-    const char *next = reader->syntax == BL_DOCUMENT_YAML ? "\n---" : "\n{";
-    if (reader->in_array || reader->syntax == BL_DOCUMENT_PAGE)
+    const char *next = reader->syntax->restart;
+    if (reader->in_array || !next)
         return false;
     advance(reader, BL_DOCUMENT_MAX);
     reader->oversize += BL_DOCUMENT_MAX;
@@ -152,7 +149,11 @@ static bl_status take_document(bl_reader *reader, bl_cutter *cutter, bl_arena *a
     BL_TRY(cut(reader, cutter, &size, error));
     bl_slice text = bl_slice_part(reader->window, 0, BL_MIN(size, BL_DOCUMENT_MAX + 1));
     text.data = bl_arena_copy(arena, text);
-    *document = (bl_document){reader->syntax, reader->place, text, text.size, reader->tolerant};
+    *document = (bl_document){.syntax = reader->syntax,
+                              .place = reader->place,
+                              .text = text,
+                              .weight = text.size,
+                              .tolerant = reader->tolerant};
     if (size <= BL_DOCUMENT_MAX)
         advance(reader, size);
     else if (!skip_oversized(reader))
@@ -207,33 +208,31 @@ static bl_status next_json(bl_reader *reader, bl_arena *arena, bl_document *docu
 
 static bl_status next_text(bl_reader *reader, bl_arena *arena, bl_document *document,
                            bl_error *error) {
-    bool page = reader->syntax == BL_DOCUMENT_PAGE;
     skip_bom(reader);
     if (reader->window.size == 0)
         return raise_failure(reader, error);
-    BL_TRY(take_document(reader, page ? bl_page_cut : bl_cut_yaml, arena, document, error));
-    if (page && bl_page_is_footer(document->text))
-        document->syntax = BL_DOCUMENT_END;
+    BL_TRY(take_document(reader, reader->syntax->cut, arena, document, error));
+    if (reader->syntax->is_footer && reader->syntax->is_footer(document->text))
+        document->syntax = NULL;
     return BL_OK;
 }
 
 static bl_status sniff(bl_reader *reader, bl_error *error) {
-    reader->sniffed = true;
     skip_bom(reader);
-    reader->syntax = BL_DOCUMENT_JSON;
-    if (bl_sniff_json(look_ahead(reader)))
+    reader->syntax = bl_syntax_of_start(look_ahead(reader));
+    if (reader->syntax)
         return BL_OK;
     fill(reader, WINDOW_MAX);
-    return bl_sniff(reader->place.name, reader->window, &reader->syntax, error);
+    return bl_syntax_find(reader->place.name, reader->window, &reader->syntax, error);
 }
 
 bl_status bl_reader_next(bl_reader *reader, bl_arena *arena, bl_document *document,
                          bl_error *error) {
-    *document = (bl_document){BL_DOCUMENT_END};
-    if (!reader->sniffed)
+    *document = (bl_document){0};
+    if (!reader->syntax)
         BL_TRY(sniff(reader, error));
-    return reader->syntax == BL_DOCUMENT_JSON ? next_json(reader, arena, document, error)
-                                              : next_text(reader, arena, document, error);
+    return reader->syntax->cut ? next_text(reader, arena, document, error)
+                               : next_json(reader, arena, document, error);
 }
 
 bl_slice bl_reader_peek(bl_reader *reader) {
@@ -249,7 +248,7 @@ bl_status bl_reader_each(bl_reader *reader, bl_item_visitor *visit, void *contex
     bl_document document;
     bl_status read = BL_OK, visited = BL_OK;
     while (visited == BL_OK && (read = bl_reader_next(reader, &arena, &document, error)) == BL_OK &&
-           document.syntax != BL_DOCUMENT_END) {
+           document.syntax) {
         const bl_item *item = bl_document_unpack(&arena, &document, problems);
         for (; item && visited == BL_OK; item = item->next, records++)
             visited = visit(context, name, item, error);

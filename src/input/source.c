@@ -1,4 +1,4 @@
-#include "input/input.h"
+#include "input/source.h"
 
 #include "base/file.h"
 
@@ -29,6 +29,7 @@ static void close_file(void *context) {
 }
 
 bl_status bl_source_open_file(const char *path, bl_source *source, bl_error *error) {
+    *source = (bl_source){0};
     bool standard = strcmp(path, "-") == 0;
     const char *name = standard ? "standard input" : path;
     int descriptor =
@@ -41,8 +42,12 @@ bl_status bl_source_open_file(const char *path, bl_source *source, bl_error *err
     struct stat about;
     bool sized = fstat(descriptor, &about) == 0 && S_ISREG(about.st_mode);
     open_file *file = bl_alloc(1, sizeof *file);
-    *file = (open_file){descriptor, name};
-    *source = (bl_source){name, sized ? (uint64_t)about.st_size : 0, read_file, close_file, file};
+    *file = (open_file){.descriptor = descriptor, .name = name};
+    *source = (bl_source){.name = name,
+                          .size = sized ? (uint64_t)about.st_size : 0,
+                          .read = read_file,
+                          .close = close_file,
+                          .context = file};
     return BL_OK;
 }
 
@@ -58,7 +63,8 @@ static bl_status read_bytes(void *context, char *bytes, size_t room, size_t *got
 bl_source bl_source_open_bytes(const char *name, bl_slice bytes) {
     bl_slice *rest = bl_alloc(1, sizeof *rest);
     *rest = bytes;
-    return (bl_source){name, bytes.size, read_bytes, free, rest};
+    return (bl_source){
+        .name = name, .size = bytes.size, .read = read_bytes, .close = free, .context = rest};
 }
 
 void bl_source_close(bl_source *source) {

@@ -1,10 +1,7 @@
-#include "input/input.h"
+#include "input/unpack.h"
 
 #include "base/text.h"
 #include "input/claim.h"
-#include "input/cut.h"
-#include "input/page.h"
-#include "input/yaml.h"
 #include "json/write.h"
 
 #include <inttypes.h>
@@ -194,8 +191,8 @@ static void unpack_unit(unpacker *in, cJSON *value, const cJSON *row, const cJSO
         bl_claims_check_row(row, in->file, in->last, in->problems);
     else if (valid && reply)
         bl_claims_check_reply(reply, in->file, in->last, in->problems);
-    else if (valid && in->document->syntax == BL_DOCUMENT_PAGE)
-        bl_page_check(in->arena, in->document, in->last, in->problems);
+    else if (valid && in->document->syntax->check)
+        in->document->syntax->check(in->arena, in->document, in->last, in->problems);
     if (in->problems->count == problems)
         return;
     if (valid && in->document->tolerant) {
@@ -246,20 +243,17 @@ static bl_status parse(bl_arena *arena, const bl_document *document, cJSON **val
     if (document->text.size > BL_DOCUMENT_MAX)
         return bl_fail(error, BL_NO, "limit", "%s:%" PRIu64 ": " BL_OVERSIZED, document->place.name,
                        document->place.line);
-    if (document->syntax == BL_DOCUMENT_PAGE)
-        return bl_page_read(arena, document, value, error);
-    if (document->syntax == BL_DOCUMENT_YAML)
-        return bl_yaml_read(arena, document->text, document->place, value, error);
-    return bl_json_read(arena, document->text, document->place, value, error);
+    return document->syntax->parse(arena, document, value, error);
 }
 
 bl_item *bl_document_unpack(bl_arena *arena, const bl_document *document, bl_problems *problems) {
-    unpacker in = {arena, document, document->place.name, problems};
+    unpacker in = {
+        .arena = arena, .document = document, .file = document->place.name, .problems = problems};
     cJSON *value = NULL;
     bl_error error;
     if (parse(arena, document, &value, &error) != BL_OK)
         bl_problems_add(problems, error.code, "%s", error.message);
-    else if (document->syntax == BL_DOCUMENT_PAGE)
+    else if (document->syntax->check)
         unpack_unit(&in, value, NULL, NULL);
     else
         unpack_value(&in, value);

@@ -1,6 +1,6 @@
-/* The method is Raffaello Giulietti's Schubfach. Scale the reals that round to the double by a power
- * of ten, so that they span at least 1 and less than 10. They then hold at most one multiple of ten,
- * which would be the answer, and at least one of the two integers beside the double. */
+/* The method is Raffaello Giulietti's Schubfach. Scale the reals that round to the double by a
+ * power of ten, so that they span at least 1 and less than 10. They then hold at most one multiple
+ * of ten, which would be the answer, and at least one of the two integers beside the double. */
 #include "json/shortest.h"
 
 #include <math.h>
@@ -14,7 +14,8 @@
 
 __extension__ typedef unsigned __int128 uint128;
 
-/* The leading 128 bits of each power of ten, plus one. Those of the same power of five are equal. */
+/* The leading 128 bits of each power of ten, plus one. Those of the same power of five are equal.
+ */
 static uint128 powers[HIGHEST_POWER - LOWEST_POWER + 1];
 static pthread_once_t powers_once = PTHREAD_ONCE_INIT;
 

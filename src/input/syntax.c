@@ -1,7 +1,7 @@
-#include "input/sniff.h"
+#include "input/syntax.h"
 
-#include "input/cut.h"
 #include "input/page.h"
+#include "input/yaml.h"
 
 #define HEAD_SIZE 512
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -40,30 +40,59 @@ static bool take_brackets(bl_slice *text) {
     return text->size < start.size;
 }
 
-bool bl_sniff_json(bl_slice text) {
+static bool starts_as_json(bl_slice text) {
     return take_brackets(&text) && (text.size == 0 || bl_skip_any(text, "\"]}").size < text.size);
 }
 
 /* Broken JSON must not pass for YAML, whose messages would mislead and whose reader would lose the
  * good lines after it. */
-static bl_syntax json_or_yaml(bl_slice text) {
+static bool is_broken_json(bl_slice text) {
     bl_slice inside = text;
     if (take_brackets(&inside))
-        return bl_slice_starts(bl_skip_any(inside, LETTERS), ":") ? BL_DOCUMENT_YAML
-                                                                  : BL_DOCUMENT_JSON;
+        return !bl_slice_starts(bl_skip_any(inside, LETTERS), ":");
     size_t brace = bl_offset_of(text, "\n{");
     bool marked = bl_slice_contains(bl_slice_part(text, 0, brace), "---");
-    return !marked && bl_sniff_json(bl_slice_part(text, brace, SIZE_MAX)) ? BL_DOCUMENT_JSON
-                                                                          : BL_DOCUMENT_YAML;
+    return !marked && starts_as_json(bl_slice_part(text, brace, SIZE_MAX));
 }
 
-bl_status bl_sniff(const char *name, bl_slice text, bl_syntax *syntax, bl_error *error) {
-    const char *advice = NULL;
-    if (bl_sniff_json(text))
-        *syntax = BL_DOCUMENT_JSON;
-    else if (bl_page_sniff(text))
-        *syntax = BL_DOCUMENT_PAGE;
-    else if (!(advice = mistake(text)))
-        *syntax = json_or_yaml(text);
+static bool is_yaml(bl_slice text) {
+    return !mistake(text) && !is_broken_json(text);
+}
+
+static bl_status parse_json(bl_arena *arena, const bl_document *document, cJSON **value,
+                            bl_error *error) {
+    return bl_json_read(arena, document->text, document->place, value, error);
+}
+
+static bl_status parse_yaml(bl_arena *arena, const bl_document *document, cJSON **value,
+                            bl_error *error) {
+    return bl_yaml_read(arena, document->text, document->place, value, error);
+}
+
+/* The first that matches is taken. */
+static const bl_syntax syntaxes[] = {
+    {.matches = starts_as_json, .parse = parse_json, .restart = "\n{"},
+    {.matches = bl_page_sniff,
+     .cut = bl_page_cut,
+     .parse = bl_page_read,
+     .is_footer = bl_page_is_footer,
+     .check = bl_page_check},
+    {.matches = is_yaml, .cut = bl_cut_yaml, .parse = parse_yaml, .restart = "\n---"},
+};
+static const bl_syntax *const json = &syntaxes[0];
+
+const bl_syntax *bl_syntax_of_start(bl_slice text) {
+    return json->matches(text) ? json : NULL;
+}
+
+bl_status bl_syntax_find(const char *name, bl_slice text, const bl_syntax **syntax,
+                         bl_error *error) {
+    for (size_t i = 0; i < BL_COUNT(syntaxes); i++) {
+        *syntax = &syntaxes[i];
+        if (syntaxes[i].matches(text))
+            return BL_OK;
+    }
+    *syntax = json;
+    const char *advice = mistake(text);
     return advice ? bl_fail(error, BL_NO, "not-manifest", "%s: %s", name, advice) : BL_OK;
 }
