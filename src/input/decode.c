@@ -51,6 +51,8 @@ static bl_status step_gzip(bl_decoder *decoder, ZSTD_outBuffer *out, bl_error *e
     gzip->next_out = out->dst;
     gzip->avail_out = (uInt)out->size;
     int result = inflate(gzip, Z_NO_FLUSH);
+    if (result == Z_MEM_ERROR)
+        bl_out_of_memory();
     if (result != Z_OK && result != Z_STREAM_END && result != Z_BUF_ERROR)
         return damaged(decoder, gzip->msg ? gzip->msg : zError(result), error);
     decoder->pending = (bl_slice){(const char *)gzip->next_in, gzip->avail_in};
@@ -67,6 +69,8 @@ static bl_status step_zstd(bl_decoder *decoder, ZSTD_outBuffer *out, bl_error *e
                        "%s: the zstd window is larger than the limit of 128 MiB; compress it "
                        "again without --long",
                        decoder->source->name);
+    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+        bl_out_of_memory();
     if (ZSTD_isError(result))
         return damaged(decoder, ZSTD_getErrorName(result), error);
     decoder->pending = bl_slice_part(decoder->pending, in.pos, SIZE_MAX);

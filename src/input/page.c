@@ -168,7 +168,7 @@ static void contradict(const page_check *check, bl_slice at, const char *what, c
 static const char *check_measure(const page_check *check, const bl_record *run) {
     bl_slice top = check->head, listed = check->head;
     bl_measure measure;
-    if (!find_label(&top, MEASURE_HEADING) || !bl_primary_measure(run, &measure))
+    if (!find_label(&top, MEASURE_HEADING) || !bl_declared_measure(run, &measure))
         return NULL;
     const char *text = bl_measure_text(check->arena, &measure);
     const char *actual = bl_arena_printf(check->arena, "%s %s", text, measure.statistic);

@@ -256,7 +256,7 @@ bl_status bl_reader_each(bl_reader *reader, bl_item_visitor *visit, void *contex
     }
     bl_arena_free(&arena);
     if (read == BL_NO)
-        bl_problems_add(problems, error->code, "%s", error->message);
+        bl_problems_add_ending(problems, error);
     else if (read == BL_OK && records == 0 && problems->count == before)
         bl_input_refuse_empty(name, problems);
     return read == BL_TROUBLE ? read : visited;

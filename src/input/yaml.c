@@ -89,7 +89,9 @@ static bool next_event(reader *in) {
         in->line = in->start.line + in->event.start_mark.line;
         return true;
     }
-    const char *problem = bl_allocated((char *)parser->problem);
+    const char *problem = parser->problem;
+    if (parser->error == YAML_MEMORY_ERROR || !problem)
+        bl_out_of_memory();
     if (parser->error == YAML_READER_ERROR) {
         in->line = line_at(in, parser->problem_offset);
         return refuse(in, "yaml", "%s; save the file as UTF-8 text", problem);

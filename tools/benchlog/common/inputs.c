@@ -23,8 +23,8 @@ bl_status cli_inputs_each(cli_call *call, cli_source_visitor *visit, void *conte
 void cli_problems_note(const bl_problems *problems) {
     for (const bl_problem *problem = problems->first; problem; problem = problem->next)
         cli_note("%s", problem->message);
-    if (problems->count > problems->limit)
-        cli_note("and at least %s more", bl_grouped(problems->count - problems->limit).text);
+    if (problems->count > problems->listed)
+        cli_note("and at least %s more", bl_grouped(problems->count - problems->listed).text);
 }
 
 bl_status cli_problems_show(cli_call *call, const bl_problems *problems, bl_error *error) {
