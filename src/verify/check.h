@@ -14,8 +14,7 @@ typedef struct {
 typedef struct {
     bl_arena *arena;
     const bl_verify_options *options;
-    bl_slice text;     /* the file */
-    const cJSON *json; /* the same, or NULL if it is not JSON */
+    bl_slice text; /* the file */
     bl_report *report;
     bl_about about;     /* the entry at hand, for the report's lines and for a fault */
     bl_hash digest;     /* what `about` points to */

@@ -273,7 +273,7 @@ bl_status bl_check_citation(bl_check *check, bl_error *error) {
         {"standing", BL_MEMBER_OBJECT, (void *)&standing, .optional = true},
         {0},
     };
-    BL_TRY(bl_members_read(check->json, "the citation", members, error));
+    BL_TRY(bl_members_read(check->proven.json, "the citation", members, error));
     BL_TRY(bl_check_head(check, checkpoint, error));
 
     graph g = {.check = check};

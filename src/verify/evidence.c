@@ -97,7 +97,7 @@ bl_status bl_check_evidence(bl_check *check, bl_error *error) {
         {0},
     };
     bl_checkpoint known, offered;
-    BL_TRY(bl_members_read(check->json, "the evidence", members, error));
+    BL_TRY(bl_members_read(check->proven.json, "the evidence", members, error));
     /* No quorum is asked for: witnesses would have refused one of the two. */
     BL_TRY(bl_check_log_signed(check, known_note, "the known head", &known, error));
     BL_TRY(bl_check_log_signed(check, offered_note, "the offered head", &offered, error));

@@ -92,7 +92,7 @@ bl_status bl_check_consistency(bl_check *check, bl_error *error) {
         {"checkpoint", BL_MEMBER_TEXT, &note},
         {0},
     };
-    BL_TRY(bl_members_read(check->json, "the proof", members, error));
+    BL_TRY(bl_members_read(check->proven.json, "the proof", members, error));
     BL_TRY(bl_check_head(check, note, error));
     if (older_note.data)
         BL_TRY(check_older(check, older_note, error));

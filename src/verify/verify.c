@@ -38,9 +38,9 @@ static const struct {
 
 /* A JSON file's member "format", or another file's first line. */
 static bl_slice stamp_of(const bl_check *check) {
-    const char *member = bl_json_text(check->json, "format");
+    const char *member = bl_json_text(check->proven.json, "format");
     bl_slice rest = check->text, stamp = bl_str(member ? member : "");
-    if (!check->json)
+    if (!check->proven.json)
         (void)bl_take_field(&rest, '\n', &stamp);
     return stamp;
 }
@@ -59,7 +59,7 @@ static bl_status identify(bl_check *check, bl_slice file, const char *name, bl_e
     if (bl_slice_starts(check->text, "{"))
         BL_TRY(
             bl_json_read(check->arena, bl_text_skip_bom(file), (bl_place){name, 1}, &json, error));
-    check->json = json;
+    check->proven.json = json;
 
     bl_slice stamp = stamp_of(check);
     for (size_t i = 0; i < BL_COUNT(formats); i++) {

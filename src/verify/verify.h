@@ -29,6 +29,7 @@ typedef struct {
  * `facts` is zero. */
 typedef struct {
     bl_format format;
+    const cJSON *json;        /* the file itself, or NULL if it is not JSON */
     bl_checkpoint checkpoint; /* of a consistency proof, the newer one */
     bl_assurance assurance;
     bl_tree older; /* of a consistency proof */

@@ -454,7 +454,9 @@ def off_schema():
         empty = changed(changed(listed, "spec.measurements", measurements), "spec.observedAt", 1)
         yield signed(f"a rank for an invalid run with {name}", empty, first, "standing")
     by_mean = changed(odd, "spec.timing.latencyNs", {"mean": 8000, "confidence95": [1, 9000]})
-    yield signed("a mean in place of a median", by_mean, first, rank=1)
+    yield signed("a mean in place of a median", by_mean, first, rank=1, both_say="mean latency of 8.00 µs")
+    tail = changed(odd, "spec.timing", {"primaryStatistic": "p95", "latencyNs": {"median": 8000, "p95": 9000}})
+    yield signed("a median in a group of p95", tail, row(tail, 8, 1, 1), rank=1, both_say="median latency of 8.00")
 
     unread = {"both_say": "cannot read", "neither_says": "8.00 µs"}
     for run, path, values in [

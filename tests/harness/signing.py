@@ -58,10 +58,10 @@ def row(run, index, rank=None, of=None, state="active"):
     """The Standings row of a run of fiction.run."""
     result = {"digest": digest(run), "index": index, "state": state}
     if rank is not None:
-        roles = ("workload", "protocol", "environment")
+        roles, timing = ("workload", "protocol", "environment"), run["spec"]["timing"]
         group = {role: run["spec"][f"{role}Digest"] for role in roles}
-        group = reference.hash_of(group | {"metric": "latency:median:ns"})
-        value = run["spec"]["timing"]["latencyNs"]["median"]
+        group = reference.hash_of(group | {"metric": f"latency:{timing['primaryStatistic']}:ns"})
+        value = timing["latencyNs"]["median"]
         result |= {"group": group, "value": value, "rank": rank, "of": of}
     return result
 
