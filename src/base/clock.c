@@ -3,11 +3,16 @@
 #include <time.h>
 
 #define LAST_SECOND_OF_9999 253402300799U
+#define SKEW_SECONDS 300
 
 uint64_t bl_clock_now(void) {
     struct timespec now = {0};
     (void)clock_gettime(CLOCK_REALTIME, &now);
     return now.tv_sec > 0 ? (uint64_t)now.tv_sec : 0;
+}
+
+bool bl_time_is_ahead(uint64_t seconds) {
+    return seconds > bl_clock_now() + SKEW_SECONDS;
 }
 
 double bl_clock_steady(void) {

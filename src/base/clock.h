@@ -7,6 +7,9 @@
 /* Seconds since 1970. May jump back. */
 uint64_t bl_clock_now(void);
 
+/* Whether a time lies further in the future than two clocks that are set right can differ. */
+bool bl_time_is_ahead(uint64_t seconds);
+
 /* Seconds from an arbitrary start. Never jumps. */
 double bl_clock_steady(void);
 

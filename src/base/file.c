@@ -80,8 +80,21 @@ static bl_status sync_parent(const char *path, bl_error *error) {
     return status;
 }
 
+/* By the number that follows the header of LMDB's first page. */
+static bool is_database(const char *path) {
+    enum { MAGIC_AT = sizeof(size_t) + 8 };
+    uint32_t magic = 0;
+    int file = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    bool found = file >= 0 && pread(file, &magic, sizeof magic, MAGIC_AT) == sizeof magic &&
+                 magic == BL_LMDB_MAGIC;
+    bl_file_close(&file);
+    return found;
+}
+
 static bl_status put_in_place(const char *draft, const char *path, bl_file_mode how,
                               bl_error *error) {
+    if (how == BL_FILE_REPLACE && is_database(path))
+        return bl_fail(error, BL_TROUBLE, "io", "%s is a database, and is never replaced", path);
     if ((how == BL_FILE_CREATE ? link(draft, path) : rename(draft, path)) == 0)
         return BL_OK;
     if (errno == EEXIST)

@@ -25,8 +25,10 @@ typedef enum {
     BL_FILE_CREATE, /* fails with BL_NO "exists" rather than replace */
 } bl_file_mode;
 
+#define BL_LMDB_MAGIC 0xBEEFC0DEU
+
 /* The one durable write. After a crash `path` holds its old bytes or the new ones, whole; after
- * BL_OK, the new ones. */
+ * BL_OK, the new ones. It replaces no database, whatever path a user gave. */
 BL_MUST_USE bl_status bl_file_write(const char *path, bl_slice bytes, bl_file_mode how,
                                     mode_t permissions, bl_error *error);
 

@@ -5,6 +5,7 @@
 #include "base/text.h"
 
 #define TIME_WIDTH 8
+#define LONGEST_HOLD 86400 /* seconds */
 
 typedef struct {
     uint64_t number, time;
@@ -94,8 +95,10 @@ bl_status bl_head_put(bl_txn *txn, bl_slice note, uint64_t time, bl_error *error
     BL_TRY(status);
     BL_TRY(check_head(txn, &checkpoint.tree, last.number, error));
     uint64_t size = checkpoint.tree.size;
-    return put_event(txn, BL_LIST_HEADS,
-                     &(event){size, size == last.number ? last.time : time, note}, error);
+    if (size == last.number && !bl_time_is_ahead(last.time))
+        time = last.time;
+    return put_event(txn, BL_LIST_HEADS, &(event){.number = size, .time = time, .text = note},
+                     error);
 }
 
 bl_status bl_history_rederive(bl_txn *txn, bl_error *error) {
@@ -116,7 +119,7 @@ bl_status bl_history_now(bl_txn *txn, uint64_t *time, bl_error *error) {
     bl_status status = get_last(txn, &arena, BL_LIST_HEADS, &last, error);
     bl_arena_free(&arena);
     uint64_t now = bl_clock_now();
-    *time = BL_MAX(now, last.time);
+    *time = last.time > now && last.time - now <= LONGEST_HOLD ? last.time : now;
     return status;
 }
 

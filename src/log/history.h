@@ -22,15 +22,17 @@ BL_MUST_USE bl_status bl_head_find(bl_txn *txn, bl_arena *arena, uint64_t size, 
 /* BL_NO "not-found" in a log without one. */
 BL_MUST_USE bl_status bl_head_latest(bl_txn *txn, bl_arena *arena, bl_head *head, bl_error *error);
 
-/* Stores a checkpoint as the latest; one of the same size is replaced, keeping its time. Refuses
- * with BL_NO "rollback" one that is smaller than the latest or larger than the store, and "fork"
- * one whose root is not the store's. Signatures are the caller's to check. */
+/* Stores a checkpoint as the latest; one of the same size is replaced, keeping its time unless
+ * that is in the future. Refuses with BL_NO "rollback" one that is smaller than the latest or
+ * larger than the store, and "fork" one whose root is not the store's. Signatures are the caller's
+ * to check. */
 BL_MUST_USE bl_status bl_head_put(bl_txn *txn, bl_slice note, uint64_t time, bl_error *error);
 
 /* Derives the tree and the indexes again. BL_NO "fork" unless they give the latest head. */
 BL_MUST_USE bl_status bl_history_rederive(bl_txn *txn, bl_error *error);
 
-/* The time to record now: the clock's, or the latest head's if the clock has gone back. */
+/* The time to record now: the clock's, or the latest head's if the clock has gone back by a day at
+ * most. A head that is further ahead must not date all that follow it. */
 BL_MUST_USE bl_status bl_history_now(bl_txn *txn, uint64_t *time, bl_error *error);
 
 /* Entries from `first` up to the next arrival's came together. */

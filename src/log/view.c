@@ -6,14 +6,25 @@
 
 #define STORED_STEP 4 /* the levels between those that bl_store_hashes has */
 
-bl_status bl_view_open(bl_log *log, uint64_t at, bl_view *view, bl_error *error) {
-    *view = (bl_view){0};
-    BL_TRY(bl_txn_open(bl_log_store(log), false, &view->txn, error));
+static bl_status read_head(bl_view *view, uint64_t at, bl_error *error) {
     BL_TRY(bl_settings_get(view->txn, &view->arena, &view->settings, error));
     BL_TRY(at == BL_LATEST ? bl_head_latest(view->txn, &view->arena, &view->head, error)
                            : bl_head_find(view->txn, &view->arena, at, &view->head, error));
     view->size = BL_MIN(at, view->head.checkpoint.tree.size);
     return BL_OK;
+}
+
+bl_status bl_view_open_store(bl_store *store, uint64_t at, bl_view *view, bl_error *error) {
+    *view = (bl_view){0};
+    BL_TRY(bl_txn_open(store, false, &view->txn, error));
+    bl_status status = read_head(view, at, error);
+    if (status != BL_OK)
+        bl_view_close(view);
+    return status;
+}
+
+bl_status bl_view_open(bl_log *log, uint64_t at, bl_view *view, bl_error *error) {
+    return bl_view_open_store(bl_log_store(log), at, view, error);
 }
 
 void bl_view_close(bl_view *view) {

@@ -20,9 +20,10 @@ typedef struct {
     bl_arena arena; /* holds the settings and the head */
 } bl_view;
 
-/* The log as it was at size `at`, or BL_LATEST. BL_NO "not-found" past the signed size. Close the
- * view on failure too. */
+/* The log as it was at size `at`, or BL_LATEST. BL_NO "not-found" past the signed size. */
 BL_MUST_USE bl_status bl_view_open(bl_log *log, uint64_t at, bl_view *view, bl_error *error);
+BL_MUST_USE bl_status bl_view_open_store(bl_store *store, uint64_t at, bl_view *view,
+                                         bl_error *error);
 void bl_view_close(bl_view *view);
 
 /* A writer's view of all that its transaction holds, signed or not, with no settings or head. It

@@ -50,6 +50,11 @@ static bl_status list_pages(carrier *self, bl_numbers *sizes, bl_error *error) {
     return BL_OK;
 }
 
+/* A time in the future says nothing of a head's age, so it becomes unknown. */
+static uint64_t credible_time(const carrier *self, uint64_t time) {
+    return bl_time_is_ahead(time) ? 0 : BL_MIN(time, self->now);
+}
+
 /* The latest head has the quorum and covers this one, so the log's own signature is enough. */
 static bl_status carry_head(carrier *self, const bl_head *head, bl_error *error) {
     bl_remote *remote = self->remote;
@@ -63,8 +68,8 @@ static bl_status carry_head(carrier *self, const bl_head *head, bl_error *error)
     }
     bl_hash_reader tree = bl_store_tree(self->draft->txn);
     BL_TRY(bl_remote_compare(remote, &head->checkpoint, &remote->head, &tree, error));
-    BL_TRY(
-        bl_head_put(self->draft->txn, head->checkpoint.note, BL_MIN(head->time, self->now), error));
+    BL_TRY(bl_head_put(self->draft->txn, head->checkpoint.note, credible_time(self, head->time),
+                       error));
     self->sync->heads++;
     return bl_draft_grow(self->draft, head->checkpoint.note.size, error);
 }
@@ -93,7 +98,7 @@ bl_status bl_copy_heads(bl_remote *remote, bl_draft *draft, bl_sync *sync, bl_ar
     *BL_PUSH(&sizes) = remote->head.tree.size;
     bl_status status = carry_all(self, &sizes, error);
     const char *base = status == BL_OK ? self->page.permalink_base : NULL;
-    *hearsay = (bl_hearsay){BL_MIN(self->page.time, self->now),
+    *hearsay = (bl_hearsay){credible_time(self, self->page.time),
                             base ? bl_arena_copy(arena, bl_str(base)) : NULL};
     free(sizes.items);
     bl_transfer_free(&self->file);

@@ -1,10 +1,10 @@
 # make torture    the crash, damage and load campaigns at their full length
 
-$(BUILD)/tests/fault/inject.so: tests/fault/inject.c $(BUILD)/flags
+$(BUILD)/tests/fault/%.so: tests/fault/%.c $(BUILD)/flags
 	$(call say,CC) $(CC) $(LANGUAGE) $(WARNINGS) $(if $(WERROR),-Werror) -O1 -U_FORTIFY_SOURCE \
 	    -fPIC -shared -pthread $< -o $@ -ldl
 
-test-programs: $(BUILD)/tests/fault/inject.so
+test-programs: $(BUILD)/tests/fault/inject.so $(BUILD)/tests/fault/platform.so
 
 .PHONY: torture
 torture:

@@ -1,4 +1,4 @@
-#include "base/file.h"
+#include "log/backup.h"
 #include "base/text.h"
 #include "benchlog/common/writing.h"
 #include "view/words.h"
@@ -8,33 +8,15 @@ static void render(bl_buf *out, const cJSON *result) {
                   bl_grouped(bl_count_at(result, "size")).text, bl_json_text(result, "root"));
 }
 
-/* Reports what the copy itself holds. */
-static bl_status describe(cli_call *call, const char *folder, bl_error *error) {
-    bl_log *copy = NULL;
-    bl_view view = {0};
-    bl_status status = bl_log_open(folder, false, &copy, error);
-    if (status == BL_OK)
-        status = bl_view_open(copy, BL_LATEST, &view, error);
-    if (status == BL_OK)
-        status = bl_view_trust(&view, NULL, NULL, error);
-    if (status == BL_OK)
-        bl_outcome_put(call->arena, cli_result(call),
-                       &(bl_outcome){.tree = view.head.checkpoint.tree});
-    bl_view_close(&view);
-    bl_log_close(copy);
-    return status;
-}
-
 static bl_status run(cli_call *call, bl_error *error) {
-    const char *folder = call->operands[0];
     bl_log *log = NULL;
-    bl_status status = cli_open_local(call, false, &log, error);
-    if (status == BL_OK)
-        status = bl_folder_make(folder, error);
-    if (status == BL_OK)
-        status = bl_store_copy(bl_log_store(log), folder, error);
+    bl_outcome copied = {0};
+    BL_TRY(cli_open_local(call, false, &log, error));
+    bl_status status = bl_log_backup(log, call->operands[0], &copied.tree, error);
     bl_log_close(log);
-    return status == BL_OK ? describe(call, folder, error) : status;
+    if (status == BL_OK)
+        bl_outcome_put(call->arena, cli_result(call), &copied);
+    return status;
 }
 
 const cli_command cli_backup = {
@@ -44,7 +26,8 @@ const cli_command cli_backup = {
     .operands = "DIR",
     .globals = CLI_LOG,
     .help = "DIR becomes a log that every reading command can open. It holds neither the key nor "
-            "the signer's state.\n"
+            "the signer's state. The copy is read back whole, and kept only if it is what the log "
+            "signed.\n"
             "The signer refuses a copy that lacks anything that it has signed since, so restoring "
             "an old backup cannot fork the log.",
     .examples = "benchlog backup --log runs backups/runs-2026-12-25",

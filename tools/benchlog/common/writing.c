@@ -41,8 +41,8 @@ void cli_close_writing(cli_writing *writing) {
 
 bl_status cli_conclude(bl_status status, bl_outcome *outcome, bl_error *error) {
     if (outcome->clock_behind > 0)
-        cli_note("warning: the clock is %s s behind the log's last checkpoint, whose time was "
-                 "kept; check this machine's clock",
+        cli_note("warning: the clock is %s s behind the log's last checkpoint, so one of "
+                 "them is wrong; check this machine's clock",
                  bl_grouped(outcome->clock_behind).text);
     if (status != BL_OK && outcome->committed && outcome->note.size == 0)
         bl_error_prefix(error, "the entries are stored, and wait for `benchlog sign`");

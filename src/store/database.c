@@ -1,0 +1,253 @@
+#include "store/database.h"
+
+#include "base/file.h"
+#include "store/tape.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define MAX_READERS 1024
+
+/* Address space, not memory or disk: room for a billion more entries, so that the map never has
+ * to move under a reader. */
+#define MOST_HEADROOM ((size_t)1 << 38)
+#define LEAST_HEADROOM ((size_t)1 << 24)
+
+static pthread_mutex_t open_mutex = PTHREAD_MUTEX_INITIALIZER;
+static bl_database *open_databases;
+
+static int open_env(bl_database *database, const char *path, unsigned flags, size_t map_size) {
+    mdb_env_close(database->env);
+    database->env = NULL;
+    int result = mdb_env_create(&database->env);
+    if (result == 0)
+        result = mdb_env_set_mapsize(database->env, map_size);
+    if (result == 0)
+        result = mdb_env_set_maxreaders(database->env, MAX_READERS);
+    if (result == 0)
+        result = mdb_env_open(database->env, path, flags | MDB_NOTLS, 0666);
+    return result;
+}
+
+/* Under a limit on address space, most of what the file leaves of it is for the heap. */
+static size_t widest_headroom(size_t file_size) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) != 0)
+        return MOST_HEADROOM;
+    size_t share = (limit.rlim_cur - BL_MIN(limit.rlim_cur, file_size)) / 4;
+    return BL_MAX(BL_MIN(share, MOST_HEADROOM), LEAST_HEADROOM);
+}
+
+static int open_widest(bl_database *database, const char *path, unsigned flags, size_t file_size) {
+    int result = ENOMEM;
+    for (size_t headroom = widest_headroom(file_size);
+         headroom >= LEAST_HEADROOM && (result == ENOMEM || result == EINVAL); headroom /= 4)
+        result = open_env(database, path, flags, file_size + headroom);
+    return result;
+}
+
+/* A process that was killed while reading would pin its snapshot and its slot for ever. */
+int bl_database_begin(bl_database *database, bool write, MDB_txn **txn) {
+    int result = write ? MDB_READERS_FULL : mdb_txn_begin(database->env, NULL, MDB_RDONLY, txn);
+    if (result != MDB_READERS_FULL)
+        return result;
+    result = mdb_reader_check(database->env, NULL);
+    return result ? result : mdb_txn_begin(database->env, NULL, write ? 0 : MDB_RDONLY, txn);
+}
+
+/* On a read-only file system LMDB goes without its table of readers, and does not say so. But
+ * then it counts none, even during a read. */
+static int read_first(bl_database *database) {
+    MDB_txn *txn = NULL;
+    MDB_envinfo about = {0};
+    int result = bl_database_begin(database, false, &txn);
+    if (result == 0)
+        result = mdb_dbi_open(txn, NULL, 0, &database->table);
+    if (result == 0)
+        result = mdb_env_info(database->env, &about);
+    database->unregistered = about.me_numreaders == 0;
+    mdb_txn_abort(txn);
+    return result;
+}
+
+static char *data_path(const char *folder) {
+    bl_buf path = {0};
+    bl_buf_printf(&path, "%s/" BL_DATA_FILE, folder);
+    return path.data;
+}
+
+/* Creation writes two pages of up to 64 KiB. Each starts with a header that gives the commit
+ * number 0, and is otherwise zero. A crash may leave any of their sectors. */
+static bool is_unfinished(bl_slice file) {
+    enum {
+        SECTOR = 512,
+        MAGIC_AT = sizeof(size_t) + 8,
+        COMMIT_AT = 32 + 14 * sizeof(size_t), /* mm_txnid, the last field of LMDB 0.9's MDB_meta */
+    };
+    const uint32_t magic = BL_LMDB_MAGIC;
+    for (bl_slice sector; file.size > 0 && bl_take(&file, BL_MIN(file.size, SECTOR), &sector);) {
+        bool header = sector.size >= COMMIT_AT + sizeof(size_t) &&
+                      memcmp(&sector.data[MAGIC_AT], &magic, sizeof magic) == 0;
+        for (size_t i = header ? COMMIT_AT : 0; i < sector.size; i++)
+            if (sector.data[i] != 0)
+                return false;
+    }
+    return true;
+}
+
+/* LMDB would never open what a torn creation left. */
+static bl_status remove_unfinished(const char *path, bl_error *error) {
+    enum { TWO_PAGES = 2 << 16 };
+    bl_buf file = {0};
+    bl_error ignored;
+    bool unfinished = bl_file_read(path, TWO_PAGES, &file, &ignored) == BL_OK &&
+                      is_unfinished(bl_buf_slice(&file));
+    bl_buf_free(&file);
+    return unfinished && unlink(path) != 0 ? bl_fail_errno(error, "cannot remove %s", path) : BL_OK;
+}
+
+static bl_status no_log(const char *folder, bl_error *error) {
+    return bl_fail(error, BL_TROUBLE, "no-log",
+                   "%s: no log here; check --log, or create one with `benchlog init`", folder);
+}
+
+static bl_status measure(const char *folder, bl_store_mode mode, size_t *size, bl_error *error) {
+    struct stat file = {0};
+    char *path = data_path(folder);
+    bl_status status = mode == BL_STORE_CREATE ? remove_unfinished(path, error) : BL_OK;
+    if (status == BL_OK && stat(path, &file) != 0 && errno != ENOENT)
+        status = bl_lmdb(errno, folder, error);
+    free(path);
+    *size = (size_t)file.st_size;
+    return status == BL_OK && *size == 0 && mode != BL_STORE_CREATE ? no_log(folder, error)
+                                                                    : status;
+}
+
+static bl_status start(bl_database *database, const char *folder, bl_store_mode mode,
+                       bl_error *error) {
+    size_t size = 0;
+    BL_TRY(measure(folder, mode, &size, error));
+    database->writable = mode != BL_STORE_READ;
+    int result = open_widest(database, folder, database->writable ? 0 : MDB_RDONLY, size);
+    bool denied = result == EACCES || result == EPERM || result == EROFS;
+    if (denied && database->writable)
+        return bl_fail(error, BL_TROUBLE, "read-only",
+                       "%s: cannot write to the log: %s; reading commands still work", folder,
+                       mdb_strerror(result));
+    if (denied)
+        result = open_widest(database, folder, MDB_RDONLY | MDB_NOLOCK, size);
+    if (result == 0)
+        result = read_first(database);
+    /* LMDB does not sync its first pages, and a file with only later ones would never open. */
+    if (result == 0 && mode == BL_STORE_CREATE)
+        result = mdb_env_sync(database->env, 1);
+    BL_TRY(bl_lmdb(result, folder, error));
+    return mode == BL_STORE_CREATE ? bl_folder_sync(folder, error) : BL_OK;
+}
+
+static bool same_file(int file, const struct stat *other) {
+    struct stat about;
+    return fstat(file, &about) == 0 && about.st_dev == other->st_dev &&
+           about.st_ino == other->st_ino;
+}
+
+bl_status bl_database_check_in_place(const bl_database *database, const char *folder,
+                                     bl_error *error) {
+    struct stat named;
+    int file = -1;
+    char *path = data_path(folder);
+    bool same = mdb_env_get_fd(database->env, &file) == 0 && stat(path, &named) == 0 &&
+                same_file(file, &named);
+    free(path);
+    return same ? BL_OK
+                : bl_fail(error, BL_TROUBLE, "replaced",
+                          "%s: the log was moved or replaced while it was open; start again",
+                          folder);
+}
+
+static bl_database *find_open(const char *folder) {
+    struct stat named;
+    bl_database *each = stat(folder, &named) == 0 ? open_databases : NULL;
+    while (each && !(each->process == getpid() && same_file(each->folder, &named)))
+        each = each->next;
+    return each;
+}
+
+static bl_status share(bl_database *database, const char *folder, bl_store_mode mode,
+                       bl_error *error) {
+    if (mode != BL_STORE_READ && !database->writable)
+        return bl_fail(error, BL_USAGE, "already-open",
+                       "%s: this process has the log open for reading only; close that first, or "
+                       "open it for writing first",
+                       folder);
+    BL_TRY(bl_database_check_in_place(database, folder, error));
+    database->users++;
+    return BL_OK;
+}
+
+static void destroy(bl_database *database) {
+    mdb_env_close(database->env);
+    bl_file_close(&database->folder);
+    free(database);
+}
+
+static bl_status open_first(const char *folder, bl_store_mode mode, bl_database **opened,
+                            bl_error *error) {
+    int file = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (file < 0)
+        return errno == ENOENT || errno == ENOTDIR ? no_log(folder, error)
+                                                   : bl_lmdb(errno, folder, error);
+    bl_database *database = bl_alloc(1, sizeof *database);
+    *database =
+        (bl_database){.next = open_databases, .process = getpid(), .folder = file, .users = 1};
+    bl_status status = start(database, folder, mode, error);
+    if (status == BL_OK)
+        *opened = open_databases = database;
+    else
+        destroy(database);
+    return status;
+}
+
+bl_status bl_database_open(const char *folder, bl_store_mode mode, bl_database **database,
+                           bl_error *error) {
+    pthread_mutex_lock(&open_mutex);
+    bl_database *found = find_open(folder);
+    bl_status status =
+        found ? share(found, folder, mode, error) : open_first(folder, mode, &found, error);
+    pthread_mutex_unlock(&open_mutex);
+    *database = status == BL_OK ? found : NULL;
+    return status;
+}
+
+bl_status bl_database_open_file(const char *path, bl_database **opened, bl_error *error) {
+    bl_database *database = bl_alloc(1, sizeof *database);
+    *database = (bl_database){.folder = -1, .users = 1};
+    /* LMDB widens the map to the size of the file. */
+    int result = open_env(database, path, MDB_RDONLY | MDB_NOSUBDIR | MDB_NOLOCK, 1);
+    if (result == 0)
+        result = read_first(database);
+    database->unregistered = false; /* there are no writers to keep out */
+    *opened = result == 0 ? database : NULL;
+    if (result != 0)
+        destroy(database);
+    return bl_lmdb(result, path, error);
+}
+
+void bl_database_close(bl_database *database) {
+    if (!database)
+        return;
+    pthread_mutex_lock(&open_mutex);
+    if (--database->users == 0) {
+        bl_database **link = &open_databases;
+        while (*link && *link != database)
+            link = &(*link)->next;
+        if (*link)
+            *link = database->next;
+        destroy(database);
+    }
+    pthread_mutex_unlock(&open_mutex);
+}

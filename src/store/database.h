@@ -1,0 +1,52 @@
+/* The LMDB environment of a log's folder. For the store's own files.
+ *
+ * LMDB's locks belong to a process, and closing a second environment on the same files would drop
+ * those of the first. So all opens of one folder share one. */
+#ifndef BL_STORE_DATABASE_H
+#define BL_STORE_DATABASE_H
+
+#include "store/store.h"
+
+#include <lmdb.h>
+#include <sys/types.h>
+
+#define BL_DATA_FILE "data.mdb"
+
+typedef struct bl_database {
+    struct bl_database *next; /* of those that are open */
+    pid_t process;
+    int folder; /* identifies it */
+    size_t users;
+    MDB_env *env;
+    MDB_dbi table;
+    bool writable;
+    bool unregistered; /* LMDB's lock file is not ours to write, so writers cannot see us */
+} bl_database;
+
+struct bl_store {
+    bl_database *database;
+    char *folder;
+    bool writable;
+};
+
+BL_MUST_USE bl_status bl_database_open(const char *folder, bl_store_mode mode,
+                                       bl_database **database, bl_error *error);
+
+/* Reads a file that nobody else uses, without locks. */
+BL_MUST_USE bl_status bl_database_open_file(const char *path, bl_database **database,
+                                            bl_error *error);
+void bl_database_close(bl_database *database);
+
+/* Gives LMDB's result. */
+int bl_database_begin(bl_database *database, bool write, MDB_txn **txn);
+
+/* BL_TROUBLE "replaced" if the folder's file is no longer the open one. A write to that would be
+ * acknowledged, and then lost. */
+BL_MUST_USE bl_status bl_database_check_in_place(const bl_database *database, const char *folder,
+                                                 bl_error *error);
+
+/* Writers would reuse the pages of an unregistered reader. So while it reads, it shares the lock
+ * that they all take on the folder. For any other, `*lock` is -1. Release it on failure too. */
+BL_MUST_USE bl_status bl_store_hold(const bl_store *store, int *lock, bl_error *error);
+
+#endif
