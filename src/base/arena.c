@@ -41,7 +41,7 @@ void *bl_arena_reserve(bl_arena *arena, size_t size) {
 void *bl_arena_alloc(bl_arena *arena, size_t count, size_t size) {
     size_t total = 0;
     if (__builtin_mul_overflow(count, size, &total) || total > PTRDIFF_MAX)
-        abort();
+        bl_out_of_memory();
     return memset(bl_arena_reserve(arena, total), 0, total);
 }
 

@@ -14,6 +14,9 @@ struct bl_signer {
     struct stat loaded; /* the key file, when the ring was read */
 };
 
+/* Reads the key file, unless it is unchanged since the last time. */
+BL_MUST_USE bl_status bl_signer_load_key(bl_signer *signer, bl_error *error);
+
 typedef struct {
     bl_log *log;
     bl_signer *signer; /* or NULL */
@@ -35,6 +38,9 @@ BL_MUST_USE bl_status bl_turn_check_state(bl_turn *held, bl_error *error);
 
 /* A guard that objects outweighs one that cannot tell. */
 BL_MUST_USE bl_status bl_turn_ask_guards(bl_turn *held, bl_error *error);
+
+/* Applies and commits a change, and leaves a fresh transaction in hand. */
+BL_MUST_USE bl_status bl_turn_commit(bl_turn *held, const bl_change *change, bl_error *error);
 
 /* Signs every entry and commits the transaction in hand. */
 BL_MUST_USE bl_status bl_turn_sign(bl_turn *held, bl_error *error);

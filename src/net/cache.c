@@ -8,7 +8,12 @@
 static bl_status open_in(bl_remote *remote, const char *folder, bl_sync *sync, bl_log **log,
                          bl_error *error) {
     BL_TRY(bl_mirror_open(remote, folder, log, error));
-    return bl_mirror_sync(remote, *log, sync, error);
+    bl_status status = bl_mirror_sync(remote, *log, sync, error);
+    if (status != BL_OK) {
+        bl_log_close(*log);
+        *log = NULL;
+    }
+    return status;
 }
 
 bl_status bl_cache_open(bl_remote *remote, bl_sync *sync, bl_log **log, bl_error *error) {
@@ -29,6 +34,7 @@ static bool remove_folder(const char *folder) {
 bl_status bl_cache_open_fresh(bl_remote *remote, bl_sync *sync, bl_log **log, bl_error *error) {
     const char *folder = bl_arena_printf(&remote->arena, "%s/fresh", remote->folder);
     int lock = -1;
+    *log = NULL;
     BL_TRY(bl_folder_make(remote->folder, error));
     BL_TRY(bl_file_lock(bl_arena_printf(&remote->arena, "%s.lock", folder), &lock, error));
     bl_status status = remove_folder(folder) ? open_in(remote, folder, sync, log, error)

@@ -4,7 +4,7 @@
 
 #include "net/mirror.h"
 
-/* Opens the cache and brings it up to date. Close the log on failure too. */
+/* Opens the cache and brings it up to date. */
 BL_MUST_USE bl_status bl_cache_open(bl_remote *remote, bl_sync *sync, bl_log **log,
                                     bl_error *error);
 

@@ -44,7 +44,7 @@ unsigned bl_http_patience(void) {
 
 static void start_libcurl(void) {
     if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
-        abort();
+        bl_out_of_memory();
 }
 
 bl_http *bl_http_new(void) {
@@ -65,7 +65,7 @@ static void start_attempt(bl_call *call) {
     bl_attempt_open(&call->attempt, call->request);
     curl_easy_setopt(call->attempt.curl, CURLOPT_PRIVATE, call);
     if (curl_multi_add_handle(call->http->multi, call->attempt.curl) != CURLM_OK)
-        abort(); /* a fresh handle is refused only for want of memory */
+        bl_out_of_memory(); /* a fresh handle is refused only for want of memory */
     call->state = RUNNING;
 }
 

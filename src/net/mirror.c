@@ -37,6 +37,7 @@ bl_status bl_mirror_open(const bl_remote *remote, const char *folder, bl_log **l
                          bl_error *error) {
     bl_arena arena = {0};
     bl_settings settings = {remote->origin, merge_keys(remote, "", &arena), .mirror = true};
+    *log = NULL;
     bl_status status = bl_log_create_mirror(folder, &settings, error);
     bl_arena_free(&arena);
     return status == BL_OK ? bl_log_open(folder, true, log, error) : status;

@@ -65,18 +65,25 @@ static bl_status find_cache(bl_remote *remote, bl_error *error) {
     return BL_OK;
 }
 
-bl_status bl_remote_open(const char *location, const bl_trust *trust, const char *folder,
-                         bl_remote *remote, bl_error *error) {
-    *remote = (bl_remote){.trust = trust, .folder = folder};
+static bl_status identify(bl_remote *remote, const char *location, bl_error *error) {
     BL_TRY(bl_site_open(location, &remote->site, error));
-    if (!trust)
+    if (!remote->trust)
         return bl_fail(error, BL_TROUBLE, "no-trust",
                        "%s: a key is never taken from the log being checked; pass --trust with "
                        "the verifier key that its operator gave out, or set BENCHLOG_TRUST",
                        bl_site_name(remote->site));
     BL_TRY(fetch_head(remote, error));
     remote->origin = bl_arena_copy(&remote->arena, remote->head.origin);
-    return folder ? BL_OK : find_cache(remote, error);
+    return remote->folder ? BL_OK : find_cache(remote, error);
+}
+
+bl_status bl_remote_open(const char *location, const bl_trust *trust, const char *folder,
+                         bl_remote *remote, bl_error *error) {
+    *remote = (bl_remote){.trust = trust, .folder = folder};
+    bl_status status = identify(remote, location, error);
+    if (status != BL_OK)
+        bl_remote_close(remote);
+    return status;
 }
 
 void bl_remote_close(bl_remote *remote) {

@@ -21,8 +21,7 @@ typedef struct {
 } bl_remote;
 
 /* Fetches the checkpoint to learn which log this is, and writes nothing. With `folder` NULL it is
- * the one for that origin and key under XDG_CACHE_HOME. BL_TROUBLE "no-trust" with `trust` NULL.
- * Close it on failure too. */
+ * the one for that origin and key under XDG_CACHE_HOME. BL_TROUBLE "no-trust" with `trust` NULL. */
 BL_MUST_USE bl_status bl_remote_open(const char *location, const bl_trust *trust,
                                      const char *folder, bl_remote *remote, bl_error *error);
 void bl_remote_close(bl_remote *remote);

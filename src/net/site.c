@@ -35,6 +35,7 @@ bl_status bl_site_open(const char *location, bl_site **site, bl_error *error) {
     bl_status status = locate(opened, location, error);
     if (status != BL_OK) {
         bl_site_close(opened);
+        *site = NULL;
         return status;
     }
     opened->name = bl_url_shown(opened->kind == BL_SITE_BUCKET ? location : opened->base.data);

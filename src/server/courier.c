@@ -42,9 +42,14 @@ static void tick(void *context, bl_exchange *none) {
 
 bl_status bl_courier_open(bl_log *log, const bl_serve_options *options, const bl_trust *witnesses,
                           bl_courier **opened, bl_error *error) {
+    bl_publisher *publisher = NULL;
+    *opened = NULL;
+    BL_TRY(bl_publisher_open(options->publish, bl_web_verifier(), &publisher, error));
     bl_courier *courier = *opened = bl_alloc(1, sizeof *courier);
-    *courier = (bl_courier){log, witnesses, .news = {"publishing", options->tell}};
-    BL_TRY(bl_publisher_open(options->publish, bl_web_verifier(), &courier->publisher, error));
+    *courier = (bl_courier){.log = log,
+                            .witnesses = witnesses,
+                            .publisher = publisher,
+                            .news = {"publishing", options->tell}};
     courier->lane = bl_lane_new_batched(tick, courier);
     return BL_OK;
 }
@@ -52,10 +57,8 @@ bl_status bl_courier_open(bl_log *log, const bl_serve_options *options, const bl
 void bl_courier_close(bl_courier *courier) {
     if (!courier)
         return;
-    if (courier->lane) {
-        bl_lane_free(courier->lane);
-        tick(courier, NULL);
-    }
+    bl_lane_free(courier->lane);
+    tick(courier, NULL);
     bl_publisher_close(courier->publisher);
     free(courier);
 }

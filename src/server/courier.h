@@ -8,7 +8,7 @@
 typedef struct bl_courier bl_courier;
 
 /* Looks at the log each second, and leaves a head that lacks the quorum of `witnesses`, which may
- * be NULL, until it has it. Close it on failure too. */
+ * be NULL, until it has it. */
 BL_MUST_USE bl_status bl_courier_open(bl_log *log, const bl_serve_options *options,
                                       const bl_trust *witnesses, bl_courier **courier,
                                       bl_error *error);

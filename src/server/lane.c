@@ -57,7 +57,7 @@ static bl_lane *start(unsigned threads, bool batched, bl_lane_work *work, void *
     /* No room for a thread is exhausted memory, and ends the same way. */
     while (lane->threads.count < threads)
         if (pthread_create(BL_PUSH(&lane->threads), NULL, run, lane) != 0)
-            abort();
+            bl_out_of_memory();
     return lane;
 }
 

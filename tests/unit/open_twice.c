@@ -42,7 +42,8 @@ static void the_locks_last_until_the_last_handle_is_closed(void **state) {
     assert_ok(bl_open(folder, NULL, BL_READ_WRITE, &first, &error), &error);
     const char *alias = bl_arena_printf(&arena, "%s/../log/", folder);
     assert_ok(bl_open(alias, NULL, BL_READ_ONLY, &second, &error), &error);
-    assert_fails(bl_create(folder, NULL, "example.org/runs", &key, &error), &error, BL_NO, "exists");
+    assert_fails(bl_create(folder, NULL, "example.org/runs", &key, &error), &error, BL_NO,
+                 "exists");
     assert_ok(bl_append(first, "bundle", bundle.data, bundle.size, &appended, &error), &error);
     bl_close(first);
     assert_true(holds_lmdb_lock(folder));

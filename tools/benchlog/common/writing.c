@@ -15,11 +15,7 @@ static const char *option_or(cli_call *call, const char *name, const char *setti
     return cli_flag(call, name) ? cli_text(call, name) : setting;
 }
 
-bl_status cli_open_writing(cli_call *call, bool sign, cli_writing *writing, bl_error *error) {
-    *writing = (cli_writing){0};
-    BL_TRY(cli_open_local(call, true, &writing->log, error));
-    if (!sign)
-        return BL_OK;
+static bl_status open_signer(cli_call *call, cli_writing *writing, bl_error *error) {
     bl_settings settings;
     BL_TRY(bl_log_settings(writing->log, call->arena, &settings, error));
     settings.witness_policy = option_or(call, "witness-policy", settings.witness_policy);
@@ -29,6 +25,15 @@ bl_status cli_open_writing(cli_call *call, bool sign, cli_writing *writing, bl_e
         bl_signer_open(writing->log, call->key, writing->guards.first, &writing->signer, error);
     if (status != BL_OK && settings.mirror && bl_error_is(error, "no-key"))
         return bl_error_prefix(error, "%s is a read-only mirror", call->log);
+    return status;
+}
+
+bl_status cli_open_writing(cli_call *call, bool sign, cli_writing *writing, bl_error *error) {
+    *writing = (cli_writing){0};
+    BL_TRY(cli_open_local(call, true, &writing->log, error));
+    bl_status status = sign ? open_signer(call, writing, error) : BL_OK;
+    if (status != BL_OK)
+        cli_close_writing(writing);
     return status;
 }
 
