@@ -94,17 +94,14 @@ static bool is_claim(const bl_problem *problem) {
 /* Turns the reader's problems so far into faults. Those about claims are about `subject`. */
 static void report_problems(walk *in, bl_about subject) {
     bl_problems *problems = &in->problems;
-    /* Claims are reported record by record, so it takes other problems to pass the limit. */
-    in->unreadable |= problems->count > problems->limit;
-    for (const bl_problem *problem = problems->first; problem; problem = problem->next) {
-        in->unreadable |= !is_claim(problem);
+    in->unreadable |= problems->count > bl_problems_count_of(problems, "claim");
+    for (const bl_problem *problem = problems->first; problem; problem = problem->next)
         bl_report_add(in->report, BL_FAULT, problem->code,
                       is_claim(problem) ? subject : BL_ABOUT_NOTHING, "%s", problem->message);
-    }
-    if (problems->count > problems->limit)
+    if (problems->count > problems->listed)
         bl_report_add(in->report, BL_FAULT, "limit", BL_ABOUT_NOTHING,
                       "%s more problems in the input are not listed",
-                      bl_grouped(problems->count - problems->limit).text);
+                      bl_grouped(problems->count - problems->listed).text);
     bl_problems_free(problems);
 }
 

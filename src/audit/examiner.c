@@ -11,6 +11,7 @@ struct bl_examiner {
     BL_VECTOR(uint32_t) named; /* for each entry, its operation's position among those */
     bl_map corrected;          /* from a run's digest to a bit for each state that it was given */
     bl_numbers unsettled;
+    bl_successions successions;
 };
 
 void bl_glance_at(const bl_record *record, bl_glance *glance) {
@@ -34,6 +35,7 @@ void bl_examiner_free(bl_examiner *examiner) {
     bl_finder_free(&examiner->identities);
     bl_map_free(&examiner->operations);
     bl_map_free(&examiner->corrected);
+    bl_successions_free(&examiner->successions);
     free(examiner->named.items);
     free(examiner->unsettled.items);
     free(examiner);
@@ -41,6 +43,10 @@ void bl_examiner_free(bl_examiner *examiner) {
 
 uint64_t bl_examiner_size(const bl_examiner *examiner) {
     return examiner->named.count;
+}
+
+bl_successions *bl_examiner_successions(bl_examiner *examiner) {
+    return &examiner->successions;
 }
 
 bl_status bl_examiner_find(const bl_examiner *examiner, bl_view *view, const bl_hash *digest,

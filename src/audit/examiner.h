@@ -6,7 +6,7 @@
 #ifndef BL_AUDIT_EXAMINER_H
 #define BL_AUDIT_EXAMINER_H
 
-#include "log/view.h"
+#include "log/succession.h"
 #include "record/report.h"
 
 /* All that an audit keeps of a record while it goes by. */
@@ -36,6 +36,9 @@ BL_MUST_USE bl_status bl_examiner_add(bl_examiner *examiner, bl_view *view, cons
 
 /* The entries since the last call that need a second look, ascending. The caller frees them. */
 bl_numbers bl_examiner_take_unsettled(bl_examiner *examiner);
+
+/* What the review's checks for cycles have read so far. */
+bl_successions *bl_examiner_successions(bl_examiner *examiner);
 
 /* The first entry with that digest. */
 BL_MUST_USE bl_status bl_examiner_find(const bl_examiner *examiner, bl_view *view,

@@ -142,7 +142,7 @@ bl_status bl_heads_finish(bl_heads *heads, bl_error *error) {
 
 void bl_age_check(const bl_view *view, const bl_assurance *assurance, double max_age,
                   bl_report *report) {
-    uint64_t now = bl_clock_now(), time = assurance->time ? assurance->time : view->head.time;
+    uint64_t now = bl_clock_now(), time = assurance->time ? assurance->fresh : view->head.time;
     const char *source = assurance->time ? "by its witnesses" : "by the log's unsigned word";
     if (time > now + CLOCK_SLACK) {
         bl_report_add(report, BL_FAULT, "stale", BL_ABOUT_NOTHING,

@@ -2,12 +2,11 @@
 
 #include "audit/words.h"
 #include "base/text.h"
-#include "log/succession.h"
 #include "record/rank.h"
 
 /* One entry under review. */
 typedef struct {
-    const bl_examiner *examiner;
+    bl_examiner *examiner;
     bl_view *view;
     bl_report *report;
     bl_arena arena;
@@ -99,8 +98,9 @@ static bl_status review_references(review *entry, bl_error *error) {
 static bl_status review_succession(review *entry, bl_error *error) {
     bl_view before = *entry->view;
     before.size = entry->about.index;
-    bl_status status = bl_succession_check(&before, entry->record.references,
-                                           entry->record.reference_count, error);
+    bl_status status =
+        bl_successions_check(bl_examiner_successions(entry->examiner), &before,
+                             entry->record.references, entry->record.reference_count, error);
     if (status == BL_NO)
         bl_report_add(entry->report, BL_FAULT, error->code, entry->about,
                       "no importer would accept this Correction, which %s", error->message);

@@ -100,7 +100,10 @@ void bl_claims_check_row(const cJSON *holder, const char *file, bl_item *item,
     claims->row_id = text_at(&row, "id");
     claims->supersedes_id = text_at(&row, "supersedesId");
     claims->retracted_at = text_at(&row, "retractedAt");
-    claims->retraction_reason = text_at(&row, "retractionReason");
+    /* KernelIndex stores {reason, actor}. */
+    bool nested = cJSON_IsObject(claim_at(&row, "retractionReason"));
+    claims->retraction_reason =
+        text_at(&row, nested ? "retractionReason.reason" : "retractionReason");
 }
 
 void bl_claims_check_reply(const cJSON *holder, const char *file, bl_item *item,

@@ -77,6 +77,14 @@ def test_a_retracted_run_may_be_dropped_but_not_shown_as_active(logged, tmp_path
     assert lines(twice, "differences") == [("unretracted", AT)]
 
 
+def test_a_retraction_is_read_as_kernelindex_writes_it(logged, tmp_path):
+    columns = RETRACTED | {"retractionReason": {"reason": "a typo", "actor": "Ada"}}
+    log = logged.copy(tmp_path / "log")
+    log.add(site.run_row(FAST, **columns), flags=["--maintainer"])
+    assert "a typo" in log("show", "run-7000").out
+    against(log, site.run_row(FAST, **columns), *rows(SLOW), status=0)
+
+
 def test_a_superseded_run_may_not_be_shown_as_active(logged, tmp_path):
     older, newer = site.run_row(FAST, "old"), site.run_row(SLOW, "new", supersedesId="old")
     log = logged.copy(tmp_path / "log")
@@ -105,6 +113,12 @@ def test_an_export_that_is_cut_off_accuses_nobody_of_dropping(logged):
     text = site.lines(*rows(FAST, SLOW))[:-50]
     report = logged.json("audit", "--against", "-", input=text, status=1)
     assert report["faults"] and report["differences"] == []
+
+
+def test_a_thousand_problems_hide_no_later_one(logged):
+    text = site.lines(*[site.run_row(FAST, primaryValue=1)] * 1001, *[{"stray": 1}] * 1001, *rows(SLOW))[:-50]
+    report = logged.json("audit", "--against", "-", input=text, status=1)
+    assert report["differences"] == [] and "against" in codes(report, "unchecked")
 
 
 def test_the_real_export_agrees_but_for_the_pages_and_one_forged_serving_run(catalog_log, export):
