@@ -78,8 +78,9 @@ $(BUILD)/obj/tools/benchlog/main.o: $(BUILD)/gen/commands.inc
 $(LIBRARY): $(LIBRARY_OBJECTS) $(BUILD)/sources
 	$(call say,AR) rm -f $@; $(AR) rcsD $@ $(LIBRARY_OBJECTS)
 
+# Threads that called it run its destructors when they end, so dlclose must not unload it.
 $(BUILD)/libbenchlog.so: $(call objects,src/*.c) $(LIBRARY)
-	$(call say,LD) $(LINK) -shared -Wl,-soname,$(SONAME) $^ $(LIBS) -o $@
+	$(call say,LD) $(LINK) -shared -Wl,-soname,$(SONAME),-z,nodelete $^ $(LIBS) -o $@
 
 $(BUILD)/benchlog: $(call objects,tools/benchlog/*.c tools/benchlog/*/*.c) $(CLI_OBJECTS) $(LIBRARY)
 	$(call say,LD) $(LINK) -pie $^ $(LIBS) -o $@
