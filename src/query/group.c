@@ -1,6 +1,7 @@
 #include "query/group.h"
 
-#include "base/map.h"
+#include "store/facts.h"
+#include "store/remarks.h"
 
 /* A group fixes its metrics but not their units, and values in different units have no order. */
 bool bl_serving_measure(const bl_record *run, const bl_measure *wanted, bl_measure *measure) {
@@ -55,44 +56,61 @@ static bl_status choose_measure(bl_arena *arena, const bl_record *run, const cha
 }
 
 typedef struct {
-    bl_view *view;
+    bl_txn *txn;
     const bl_record *run;
     bl_group *group;
-    bl_map seen;
-    bl_arena scratch;
+    uint64_t measure_key; /* of a serving group's order */
+    bl_map states;        /* of the members so far, in their order */
+    uint32_t flags;       /* that any of their scores has */
 } reader;
+
+static void take_measurement(const bl_measurements *measurements, uint64_t key,
+                             bl_contender *member) {
+    size_t i = 0;
+    while (i < measurements->count && measurements->items[i].key != key)
+        i++;
+    member->has_value = i < measurements->count;
+    member->value = member->has_value ? measurements->items[i].value : 0;
+}
 
 /* Candidates ascend, so a run is added at its first entry and its relabels are passed over. */
 static bl_status add_member(reader *state, uint64_t index, bl_error *error) {
-    bl_slice entry;
-    bl_record record;
-    BL_TRY(bl_store_entry(state->view->txn, index, &entry, error));
-    bl_arena_reset(&state->scratch);
-    bl_record_read(&state->scratch, entry, &record);
-    if (record.kind != state->run->kind || !bl_hash_equal(&record.group, &state->run->group) ||
-        *bl_map_put(&state->seen, &record.digest, index) != index)
+    bl_summary summary;
+    bl_facts facts;
+    bl_measurements measurements;
+    BL_TRY(bl_store_summary(state->txn, index, &summary, error));
+    if (summary.kind != state->run->kind || bl_map_get(&state->states, &summary.digest))
         return BL_OK;
+    BL_TRY(bl_store_facts(state->txn, index, &summary, &facts, &measurements, error));
+    if (!bl_hash_equal(&facts.run.group, &state->run->group))
+        return BL_OK;
+    bl_map_put(&state->states, &summary.digest, BL_STATE_ACTIVE);
+    state->flags |= facts.run.flags;
     bl_contender *member = BL_PUSH(&state->group->runs);
-    *member = bl_contender_of(&record, index);
-    if (!member->kernel) {
-        bl_measure measure = {0};
-        member->has_value = bl_serving_measure(&record, &state->group->measure, &measure);
-        member->value = measure.value;
-    }
-    return bl_view_state(state->view, &record.digest, &member->state, error);
+    *member = bl_contender_from(&facts.run, &summary.digest, index);
+    if (!member->kernel)
+        take_measurement(&measurements, state->measure_key, member);
+    return BL_OK;
 }
 
 static bl_status add_members(bl_view *view, const bl_record *run, bl_group *group,
                              bl_error *error) {
-    reader state = {view, run, group};
+    reader state = {.txn = view->txn, .run = run, .group = group};
+    if (group->measure.metric)
+        state.measure_key = bl_measure_key(&group->measure);
     bl_numbers indexes = {0};
     bl_status status = bl_store_candidates(view->txn, BL_BY_GROUP, &run->group, bl_view_range(view),
                                            &indexes, error);
     for (size_t i = 0; status == BL_OK && i < indexes.count; i++)
         status = add_member(&state, indexes.items[i], error);
+    if (status == BL_OK)
+        status = bl_store_states(view->txn, bl_view_range(view), &state.states, error);
+    for (size_t i = 0; i < state.states.count; i++)
+        group->runs.items[i].state = (bl_state)state.states.items[i].value;
+    if (state.flags & BL_SCORE_MEAN && state.flags & BL_SCORE_MEDIAN)
+        group->measure.statistic = "mean or median";
     free(indexes.items);
-    bl_map_free(&state.seen);
-    bl_arena_free(&state.scratch);
+    bl_map_free(&state.states);
     return status;
 }
 

@@ -1,5 +1,6 @@
 #include "query/item.h"
 
+#include "query/credit.h"
 #include "view/words.h"
 #include "json/write.h"
 
@@ -31,8 +32,19 @@ typedef struct {
     bool implementation_logged;
 } background;
 
-static bl_status read_kernel(bl_lookup *lookup, const bl_record *run, background *facts,
-                             bl_error *error) {
+/* Clears `*target` unless it was logged before the run's `first` entry. */
+static bl_status keep_if_credited(bl_view *view, const bl_record **target, uint64_t first,
+                                  bl_error *error) {
+    bl_target logged = {0};
+    if (*target)
+        BL_TRY(bl_view_resolve(view, &(*target)->digest, &logged, error));
+    if (!bl_credits_kernel(logged.index, first))
+        *target = NULL;
+    return BL_OK;
+}
+
+static bl_status read_kernel(bl_lookup *lookup, const bl_record *run, uint64_t first,
+                             background *facts, bl_error *error) {
     const bl_record *workload = NULL, *implementation = NULL, *environment = NULL;
     BL_TRY(bl_lookup_follow(lookup, run, BL_ROLE_WORKLOAD, &workload, error));
     BL_TRY(bl_lookup_follow(lookup, run, BL_ROLE_IMPLEMENTATION, &implementation, error));
@@ -43,13 +55,14 @@ static bl_status read_kernel(bl_lookup *lookup, const bl_record *run, background
     }
     facts->evidence = bl_evidence_level(run, implementation);
     facts->implementation_logged = implementation;
+    BL_TRY(keep_if_credited(lookup->view, &implementation, first, error));
     facts->project = first_author(implementation);
     facts->hardware = text_of(environment, "spec.hardware.product");
     return BL_OK;
 }
 
 static bl_status read_serving(bl_lookup *lookup, bl_arena *arena, const bl_record *run,
-                              background *facts, bl_error *error) {
+                              uint64_t first, background *facts, bl_error *error) {
     const bl_record *model = NULL, *workload = NULL, *configuration = NULL, *stack = NULL;
     BL_TRY(bl_lookup_follow(lookup, run, BL_ROLE_MODEL, &model, error));
     BL_TRY(bl_lookup_follow(lookup, run, BL_ROLE_SERVING_WORKLOAD, &workload, error));
@@ -61,20 +74,36 @@ static bl_status read_serving(bl_lookup *lookup, bl_arena *arena, const bl_recor
     }
     facts->evidence = "reported";
     facts->implementation_logged = stack;
+    BL_TRY(keep_if_credited(lookup->view, &stack, first, error));
     facts->project = text_of(stack, "spec.project.name");
     facts->hardware = text_of(run, "spec.topology.acceleratorModel");
     return BL_OK;
 }
 
+/* The first author of the run's `first` entry, whoever has relabelled it since. */
+static bl_status read_author(bl_view *view, bl_arena *arena, const bl_logged *entry, uint64_t first,
+                             const char **author, bl_error *error) {
+    bl_arena scratch = {0};
+    bl_record record = entry->record;
+    bl_status status =
+        first == entry->index ? BL_OK : bl_view_record(view, &scratch, first, &record, error);
+    const char *name = status == BL_OK ? first_author(&record) : NULL;
+    *author = name ? bl_arena_copy(arena, bl_str(name)) : NULL;
+    bl_arena_free(&scratch);
+    return status;
+}
+
 static bl_status fill_run(bl_lookup *lookup, bl_arena *arena, const bl_logged *entry,
-                          const bl_measure *wanted, cJSON *item, bl_error *error) {
+                          uint64_t first, const bl_measure *wanted, cJSON *item, bl_error *error) {
     const bl_record *run = &entry->record;
     bl_contender standing;
     background facts = {0};
     bl_lookup_trim(lookup);
     BL_TRY(bl_lookup_standing(lookup, entry, &standing, error));
-    BL_TRY(standing.kernel ? read_kernel(lookup, run, &facts, error)
-                           : read_serving(lookup, arena, run, &facts, error));
+    BL_TRY(standing.kernel ? read_kernel(lookup, run, first, &facts, error)
+                           : read_serving(lookup, arena, run, first, &facts, error));
+    if (!facts.project)
+        BL_TRY(read_author(lookup->view, arena, entry, first, &facts.project, error));
     bl_measure measure = {0};
     bool measured =
         (wanted && bl_serving_measure(run, wanted, &measure)) || bl_primary_measure(run, &measure);
@@ -90,7 +119,7 @@ static bl_status fill_run(bl_lookup *lookup, bl_arena *arena, const bl_logged *e
     bl_json_put_optional(arena, item, "value", measured, measure.value);
     bl_json_put_text(arena, item, "evidence", facts.evidence);
     bl_json_put_bool(arena, item, "implementationLogged", facts.implementation_logged);
-    bl_json_put_text(arena, item, "project", facts.project ? facts.project : first_author(run));
+    bl_json_put_text(arena, item, "project", facts.project);
     bl_json_put_text(arena, item, "hardware", facts.hardware);
     bl_json_put_text(arena, item, "source", run->source);
     bl_json_put_text(arena, item, "observedAt", text_of(run, "spec.observedAt"));
@@ -106,6 +135,11 @@ bl_status bl_item_fill(bl_lookup *lookup, bl_arena *arena, const bl_logged *entr
     bl_json_put_text(arena, item, "kind", bl_kind_name(record->kind));
     bl_json_put_text(arena, item, "name", text_of(record, "metadata.name"));
     bl_json_put_text(arena, item, "title", text_of(record, "metadata.title"));
-    return bl_kind_is_run(record->kind) ? fill_run(lookup, arena, entry, wanted, item, error)
+    bl_target target = {0};
+    if (record->form != BL_FORM_FOREIGN)
+        BL_TRY(bl_view_resolve(lookup->view, &record->digest, &target, error));
+    uint64_t first = target.found ? target.index : entry->index;
+    bl_json_put_bool(arena, item, "relabel", first != entry->index);
+    return bl_kind_is_run(record->kind) ? fill_run(lookup, arena, entry, first, wanted, item, error)
                                         : BL_OK;
 }

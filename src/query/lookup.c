@@ -1,6 +1,7 @@
 #include "query/lookup.h"
 
-#define BYTES_KEPT ((size_t)4 << 20) /* of entries; their trees are some times larger */
+#define BYTES_KEPT ((size_t)512 << 10) /* of entries; their trees may be 25 times larger */
+#define RUNS_KEPT 50000
 
 bl_status bl_lookup_follow(bl_lookup *lookup, const bl_record *record, bl_role role,
                            const bl_record **target, bl_error *error) {
@@ -33,19 +34,24 @@ void bl_lookup_trim(bl_lookup *lookup) {
 }
 
 void bl_lookup_learn(bl_lookup *lookup, const bl_group *group) {
+    if (lookup->runs.count > RUNS_KEPT) {
+        bl_map_free(&lookup->ranks);
+        lookup->runs.count = 0;
+    }
     for (size_t i = 0; i < group->runs.count; i++) {
-        const bl_contender *run = &group->runs.items[i];
-        bl_map_put(&lookup->ranks, &run->digest, (uint64_t)run->rank << 32 | run->of);
+        bl_map_put(&lookup->ranks, &group->runs.items[i].digest, lookup->runs.count);
+        *BL_PUSH(&lookup->runs) = group->runs.items[i];
     }
 }
 
 bl_status bl_lookup_standing(bl_lookup *lookup, const bl_logged *run, bl_contender *standing,
                              bl_error *error) {
-    *standing = bl_contender_of(&run->record, run->index);
-    BL_TRY(bl_view_state(lookup->view, &standing->digest, &standing->state, error));
-    if (bl_unranked_reason(standing))
-        return BL_OK;
-    if (!bl_map_get(&lookup->ranks, &standing->digest)) {
+    const bl_hash *digest = &run->record.digest;
+    if (!bl_map_get(&lookup->ranks, digest)) {
+        *standing = bl_contender_of(&run->record, run->index);
+        BL_TRY(bl_view_state(lookup->view, digest, &standing->state, error));
+        if (bl_unranked_reason(standing))
+            return BL_OK;
         bl_group group;
         bl_status status =
             bl_group_read(lookup->view, &lookup->arena, &run->record, NULL, &group, error);
@@ -54,15 +60,14 @@ bl_status bl_lookup_standing(bl_lookup *lookup, const bl_logged *run, bl_contend
         bl_group_free(&group);
         BL_TRY(status);
     }
-    uint64_t packed = *bl_map_get(&lookup->ranks, &standing->digest);
-    standing->rank = (uint32_t)(packed >> 32);
-    standing->of = (uint32_t)packed;
+    *standing = lookup->runs.items[*bl_map_get(&lookup->ranks, digest)];
     return BL_OK;
 }
 
 void bl_lookup_free(bl_lookup *lookup) {
     bl_arena_free(&lookup->arena);
     free(lookup->records.items);
+    free(lookup->runs.items);
     bl_map_free(&lookup->by_digest);
     bl_map_free(&lookup->ranks);
 }

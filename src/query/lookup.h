@@ -12,7 +12,8 @@ typedef struct {
     BL_VECTOR(const bl_record *) records;
     size_t bytes;     /* of their entries */
     bl_map by_digest; /* positions in `records` */
-    bl_map ranks;     /* by digest: the rank in the upper half, its `of` in the lower */
+    BL_VECTOR(bl_contender) runs;
+    bl_map ranks; /* positions in `runs`, by digest */
 } bl_lookup;
 
 /* As bl_view_follow. A NULL `record` gives NULL. The target lasts until bl_lookup_trim. */

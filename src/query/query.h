@@ -3,14 +3,15 @@
  *
  * Answers list records as items. A member that does not apply is null, never absent.
  *
- *   item = {digest, index, kind, name, title}, and for a run of either kind also
+ *   item = {digest, index, kind, name, title,
+ *           relabel}        whether an earlier entry has its digest; and for a run of either kind
  *          {state,          "active", "retracted" or "superseded"
  *           status,         the manifest's own word: "passed", "timeout"
  *           group,          equal for exactly the runs that it is compared with
  *           comparisonKey,  a serving run's cohort key; null without the manifests that it needs
  *           rank, of,       null for a run without a rank, and for every serving run
  *           unranked,       then the reason: "it was retracted"
- *           metric, statistic, unit, value,   the primary measurement
+ *           metric, statistic, unit, value,   the primary measurement, named for what it really is
  *           evidence,       "reported" or "reproducible"
  *           implementationLogged,   false if the level had to do without the implementation
  *           project, hardware, source, observedAt}
@@ -44,6 +45,7 @@ BL_MUST_USE bl_status bl_query_show(bl_view *view, bl_arena *arena, const bl_log
 typedef struct {
     uint64_t offset, limit;
     const char *metric; /* orders serving runs: "ttft_ms" or "ttft_ms:p99"; NULL for the first */
+    bool patient; /* without this a page of large entries ends early, as store/budget.h says */
 } bl_group_page;
 
 /* One page of the group of `run`, best first and the unranked last.

@@ -3,6 +3,7 @@
 
 #include "query/difference.h"
 #include "query/item.h"
+#include "store/budget.h"
 
 #include <math.h>
 
@@ -84,6 +85,7 @@ static bl_status put_heading(table *state, const bl_record *run, const cJSON *it
 static bl_status put_page(table *state, const bl_record *run, const bl_group_page *page,
                           cJSON *result, bl_error *error) {
     bl_arena *arena = state->arena;
+    bl_budget budget = bl_budget_start(state->lookup.view->txn);
     size_t position = 0, count = state->group.runs.count;
     cJSON *item = bl_json_new(arena, cJSON_Object);
     BL_TRY(bl_group_find(&state->group, &run->digest, &position, error));
@@ -91,12 +93,14 @@ static bl_status put_page(table *state, const bl_record *run, const bl_group_pag
     BL_TRY(put_heading(state, run, item, result, error));
 
     size_t first = BL_MIN(page->offset, count), end = first + BL_MIN(page->limit, count - first);
+    cJSON *results = bl_json_new(arena, cJSON_Array);
+    size_t next = first;
+    while (next < end && (next == first || page->patient || !bl_budget_spent(&budget)))
+        BL_TRY(fill_member(state, next++, bl_json_put_object(arena, results, NULL), error));
     bl_json_put_uint(arena, result, "offset", first);
-    bl_json_put_optional(arena, result, "next", end < count, (double)end);
+    bl_json_put_optional(arena, result, "next", next < count, (double)next);
     bl_json_put(result, "run", item);
-    cJSON *results = bl_json_put_array(arena, result, "results");
-    for (size_t i = first; i < end; i++)
-        BL_TRY(fill_member(state, i, bl_json_put_object(arena, results, NULL), error));
+    bl_json_put(result, "results", results);
     return BL_OK;
 }
 

@@ -20,7 +20,7 @@ static const cJSON *timing_of(const bl_record *run) {
     return run->kind == BL_KIND_RUN ? bl_json_get(run->spec, "timing") : NULL;
 }
 
-bool bl_primary_measure(const bl_record *run, bl_measure *measure) {
+bool bl_central_measure(const bl_record *run, bl_measure *measure) {
     const cJSON *timing = timing_of(run);
     if (!timing) {
         const cJSON *first = cJSON_GetArrayItem(bl_json_get(run->spec, "measurements"), 0);
@@ -39,11 +39,61 @@ bool bl_primary_measure(const bl_record *run, bl_measure *measure) {
     return true;
 }
 
+bool bl_primary_measure(const bl_record *run, bl_measure *measure) {
+    return bl_central_measure(run, measure);
+}
+
 bool bl_declared_measure(const bl_record *run, bl_measure *measure) {
-    bool measured = bl_primary_measure(run, measure);
+    bool measured = bl_central_measure(run, measure);
     if (timing_of(run))
         measure->statistic = bl_json_text(timing_of(run), "primaryStatistic");
     return measured;
+}
+
+/* Whether `word` is among `words`, each of which ends with `separator` or with the text. */
+static bool among(const char *words, char separator, bl_slice word) {
+    bl_slice rest = bl_str(words), each;
+    while (bl_take_field(&rest, separator, &each))
+        if (bl_slice_equal(each, word))
+            return true;
+    return false;
+}
+
+/* Cuts `suffix` off, if `text` ends with it. */
+static bool cut_suffix(bl_slice *text, const char *suffix) {
+    size_t size = strlen(suffix);
+    if (text->size < size || !bl_slice_is(bl_slice_part(*text, text->size - size, size), suffix))
+        return false;
+    text->size -= size;
+    return true;
+}
+
+bool bl_statistic_is_tail(const char *statistic) {
+    return among("p05 p95 minimum maximum", ' ', bl_str(statistic));
+}
+
+bool bl_unit_is_time(const char *unit) {
+    return among("ns us ms s", ' ', bl_str(unit));
+}
+
+static bool is_rate(bl_slice unit) {
+    static const char rates[] = "x qps tps flops kflops mflops gflops tflops pflops gops tops bps "
+                                "kbps mbps gbps";
+    static const char amounts[] = "b kb mb gb tb kib mib gib tib bytes flop gflop tflop ops it "
+                                  "items images samples tokens queries requests";
+    return among(rates, ' ', unit) || cut_suffix(&unit, "_per_s") ||
+           cut_suffix(&unit, "_per_sec") || cut_suffix(&unit, "_per_second") ||
+           (cut_suffix(&unit, "_s") && among(amounts, ' ', unit));
+}
+
+bool bl_higher_is_better(const bl_measure *measure) {
+    static const char *const gains[] = {"throughput", "goodput", "bandwidth", "speedup"};
+    if (bl_unit_is_time(measure->unit))
+        return false;
+    for (size_t i = 0; i < BL_COUNT(gains); i++)
+        if (among(measure->metric, '_', bl_str(gains[i])))
+            return true;
+    return is_rate(bl_str(measure->unit));
 }
 
 /* As ECMA-262's toFixed, which pages use: a tie rounds up, where printf would round to even. */

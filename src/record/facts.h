@@ -19,9 +19,21 @@ bl_measure bl_measure_of(const cJSON *measurement);
  * measurement. False if it has neither. `statistic` names the member that the value is. */
 bool bl_primary_measure(const bl_record *run, bl_measure *measure);
 
+/* The same, but of a timing always the mean or the median. */
+bool bl_central_measure(const bl_record *run, bl_measure *measure);
+
 /* As KernelIndex has it: the mean or the median, under the name of the run's `primaryStatistic`,
  * which may be another. For keys and for checking its claims, never for showing a value. */
 bool bl_declared_measure(const bl_record *run, bl_measure *measure);
+
+/* p05, p95, minimum or maximum: the members of a timing that are neither centre nor spread. */
+bool bl_statistic_is_tail(const char *statistic);
+
+/* ns, us, ms or s. */
+bool bl_unit_is_time(const char *unit);
+
+/* Whether the metric or the unit names a rate or a speed-up. */
+bool bl_higher_is_better(const bl_measure *measure);
 
 /* As a run page prints it: "551.7 µs", "8.00 µs", "950 ns", "8840.42 tokens_s". */
 const char *bl_measure_text(bl_arena *arena, const bl_measure *measure);

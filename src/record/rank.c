@@ -1,26 +1,25 @@
 #include "record/rank.h"
 
-#include "record/facts.h"
-
 #include <inttypes.h>
 #include <math.h>
 
+bl_contender bl_contender_from(const bl_score *score, const bl_hash *digest, uint64_t index) {
+    return (bl_contender){.digest = *digest,
+                          .group = score->group,
+                          .index = index,
+                          .value = score->central,
+                          .low = score->low,
+                          .high = score->high,
+                          .kernel = score->flags & BL_SCORE_KERNEL,
+                          .passed = score->flags & BL_SCORE_PASSED,
+                          .has_value = score->flags & BL_SCORE_MEASURED,
+                          .has_interval = score->flags & BL_SCORE_INTERVAL,
+                          .source_native = score->flags & BL_SCORE_SOURCE_NATIVE};
+}
+
 bl_contender bl_contender_of(const bl_record *run, uint64_t index) {
-    bl_contender contender = {.digest = run->digest, .group = run->group, .index = index};
-    bl_measure measure;
-    contender.kernel = run->kind == BL_KIND_RUN;
-    contender.passed =
-        strcmp(bl_json_text(run->spec, "status"), contender.kernel ? "passed" : "valid") == 0;
-    contender.source_native = run->source != NULL;
-    contender.has_value = bl_primary_measure(run, &measure);
-    contender.value = contender.has_value ? measure.value : 0;
-    const cJSON *interval = bl_json_at(run->spec, "timing.latencyNs.confidence95");
-    if (contender.kernel && interval) {
-        contender.has_interval = true;
-        contender.low = interval->child->valuedouble;
-        contender.high = interval->child->next->valuedouble;
-    }
-    return contender;
+    bl_score score = bl_score_of(run);
+    return bl_contender_from(&score, &run->digest, index);
 }
 
 const char *bl_unranked_reason(const bl_contender *run) {

@@ -3,6 +3,7 @@
 #define BL_RECORD_RANK_H
 
 #include "record/remark.h"
+#include "record/score.h"
 #include "tlog/merkle.h"
 
 #define BL_POLICY "ranking-v1"
@@ -19,6 +20,7 @@ typedef struct {
 
 /* From a run of either kind; active and not yet ranked. */
 bl_contender bl_contender_of(const bl_record *run, uint64_t index);
+bl_contender bl_contender_from(const bl_score *score, const bl_hash *digest, uint64_t index);
 
 /* Ranks distinct runs of any number of groups. Leaves them sorted by group, and within a group in
  * rank order with the unranked last. */

@@ -65,3 +65,22 @@ bl_state bl_state_after(bl_state state, const bl_record *remark) {
         bl_record_reference(remark, BL_ROLE_REPLACEMENT) ? BL_STATE_SUPERSEDED : BL_STATE_RETRACTED;
     return BL_MAX(state, claimed);
 }
+
+uint8_t bl_attestation_type(const char *type) {
+    static const char *const types[] = {"reproduced", "could_not_reproduce", "environment_note",
+                                        "regression_observed", "issue"};
+    for (size_t i = 0; i < BL_COUNT(types); i++)
+        if (strcmp(type, types[i]) == 0)
+            return (uint8_t)(i + 1);
+    return 0;
+}
+
+bl_remark_facts bl_remark_facts_of(const bl_record *remark) {
+    bl_remark_facts facts = {.subject = *bl_record_reference(remark, BL_ROLE_SUBJECT),
+                             .state = bl_state_after(BL_STATE_ACTIVE, remark)};
+    if (facts.state == BL_STATE_SUPERSEDED)
+        facts.replacement = *bl_record_reference(remark, BL_ROLE_REPLACEMENT);
+    if (remark->kind == BL_KIND_ATTESTATION)
+        facts.type = bl_attestation_type(bl_json_text(remark->spec, "type"));
+    return facts;
+}

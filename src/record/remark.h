@@ -36,4 +36,16 @@ const char *bl_state_name(bl_state state);
 /* The state of a run once `remark`, a record whose subject it is, has been logged. */
 bl_state bl_state_after(bl_state state, const bl_record *remark);
 
+/* The number of an Attestation's type, from 1, or 0 for no type. Stores keep these numbers. */
+uint8_t bl_attestation_type(const char *type);
+
+/* What a remark does, and to which run. Stores keep this layout. What does not apply is zero. */
+typedef struct {
+    bl_hash subject, replacement;
+    bl_state state; /* that it gives an active subject */
+    uint8_t type;   /* bl_attestation_type */
+} bl_remark_facts;
+
+bl_remark_facts bl_remark_facts_of(const bl_record *remark);
+
 #endif

@@ -1,5 +1,6 @@
 /* Everything derived follows from the entries alone, so the checker builds it again and compares.
  */
+#include "store/facts.h"
 #include "store/node.h"
 #include "store/txn.h"
 
@@ -60,6 +61,11 @@ static bl_status check_summary(bl_checker *checker, const bl_derived *derived, b
         return bl_fail(error, BL_NO, "index",
                        "the stored digest or kind of entry %" PRIu64 " is wrong" REPAIR,
                        checker->size);
+    bool same = false;
+    BL_TRY(bl_facts_compare(checker->txn, checker->size, derived, &same, error));
+    if (!same)
+        return bl_fail(error, BL_NO, "index",
+                       "the stored facts of entry %" PRIu64 " are wrong" REPAIR, checker->size);
     return BL_OK;
 }
 
@@ -130,6 +136,9 @@ static bl_status check_commit_numbers(const bl_tapes *tapes, bl_error *error) {
 
 bl_status bl_checker_finish(bl_checker *checker, bl_error *error) {
     BL_TRY(check_commit_numbers(&checker->txn->tapes, error));
+    if (checker->txn->tapes.supplement_lost)
+        return bl_fail(error, BL_NO, "index",
+                       "the store's second header fails its checksum" REPAIR);
     if (checker->size != bl_store_size(checker->txn))
         return bl_fail(error, BL_NO, "tree", "only %" PRIu64 " of %" PRIu64 " entries were checked",
                        checker->size, bl_store_size(checker->txn));

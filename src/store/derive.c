@@ -1,4 +1,5 @@
-/* What is stored about an entry beside its bytes: its leaf, its summary and its keys. */
+/* What is stored about an entry beside its bytes: its leaf, summary, facts and keys. */
+#include "store/facts.h"
 #include "store/node.h"
 #include "store/txn.h"
 
@@ -35,6 +36,7 @@ bl_derived bl_derive(const bl_record *record) {
         return derived;
     derived.digest = record->digest;
     derived.kind = (uint8_t)record->kind;
+    bl_facts_derive(record, &derived);
     add_key(&derived, BL_BY_DIGEST, &record->digest);
     add_name(&derived, record->name);
     add_name(&derived, record->external_id);
@@ -48,16 +50,18 @@ bl_derived bl_derive(const bl_record *record) {
     return derived;
 }
 
-static bl_status add_derived(bl_txn *txn, const bl_derived *derived, bl_error *error) {
+static bl_status add_derived(bl_txn *txn, bl_slice entry, const bl_derived *derived,
+                             bl_error *error) {
     stored_summary summary = {derived->digest, derived->kind};
     BL_TRY(bl_tape_append(&txn->tapes, BL_TAPE_SUMMARIES, &summary, sizeof summary, error));
+    BL_TRY(bl_facts_add(txn, txn->index.size, entry, derived, error));
     BL_TRY(bl_nodes_add(txn, &derived->leaf, error));
     return bl_index_add(txn, derived, error);
 }
 
 bl_status bl_store_append(bl_txn *txn, bl_slice entry, const bl_derived *derived, bl_error *error) {
     BL_TRY(bl_blocks_add(txn, entry, error));
-    return add_derived(txn, derived, error);
+    return add_derived(txn, entry, derived, error);
 }
 
 bl_status bl_store_summary(bl_txn *txn, uint64_t index, bl_summary *summary, bl_error *error) {
@@ -70,7 +74,7 @@ bl_status bl_store_summary(bl_txn *txn, uint64_t index, bl_summary *summary, bl_
     return BL_OK;
 }
 
-static bl_status derive_span(void *context, const bl_span *span, bl_error *error) {
+bl_status bl_derive_span(void *context, const bl_span *span, bl_error *error) {
     (void)context, (void)error;
     bl_derived *derived = span->scratch;
     bl_arena arena = {0};
@@ -87,15 +91,17 @@ static bl_status derive_span(void *context, const bl_span *span, bl_error *error
 static bl_status store_span(void *context, const bl_span *span, bl_error *error) {
     const bl_derived *derived = span->scratch;
     for (size_t i = 0; i < span->count; i++)
-        BL_TRY(add_derived(context, &derived[i], error));
+        BL_TRY(add_derived(context, span->entries[i], &derived[i], error));
     return BL_OK;
 }
 
 bl_status bl_store_rederive(bl_txn *txn, bl_error *error) {
-    static const bl_scanner scanner = {BL_SPAN_SIZE * sizeof(bl_derived), derive_span, store_span,
-                                       NULL};
-    for (bl_tape tape = 0; tape < BL_TAPE_LISTS; tape++)
-        BL_TRY(bl_tape_truncate(&txn->tapes, tape, 0, error));
+    static const bl_scanner scanner = {.scratch_size = BL_SPAN_SIZE * sizeof(bl_derived),
+                                       .work = bl_derive_span,
+                                       .finish = store_span};
+    for (bl_tape tape = 0; tape < BL_TAPE_COUNT; tape++)
+        if (tape < BL_TAPE_LISTS || tape >= BL_TAPE_SUPPLEMENT)
+            BL_TRY(bl_tape_truncate(&txn->tapes, tape, 0, error));
     bl_index_free(&txn->index);
     BL_TRY(bl_list_truncate(txn, BL_LIST_ROWS, 0, error));
     return bl_store_scan(txn, 0, bl_store_size(txn), &scanner, txn, error);

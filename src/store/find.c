@@ -1,16 +1,35 @@
 /* Finding entries. An index holds only the start of a key, so what it offers is confirmed. */
 #include "store/txn.h"
 
+typedef struct {
+    bl_numbers *indexes;
+    size_t most;
+} matches;
+
 static bl_status collect(bl_search *search, uint64_t index, bl_error *error) {
     (void)error;
-    *BL_PUSH((bl_numbers *)search->context) = index;
+    const matches *found = search->context;
+    *BL_PUSH(found->indexes) = index;
+    search->done = found->indexes->count >= found->most;
     return BL_OK;
+}
+
+bl_status bl_store_first_candidates(bl_txn *txn, bl_table table, const bl_hash *key, bl_range range,
+                                    size_t most, bl_numbers *indexes, bl_error *error) {
+    matches found = {.indexes = indexes, .most = most};
+    bl_search search = {.txn = txn,
+                        .table = table,
+                        .key = key,
+                        .bits = BL_KEY_BITS,
+                        .range = range,
+                        .visit = collect,
+                        .context = &found};
+    return bl_index_search(&search, error);
 }
 
 bl_status bl_store_candidates(bl_txn *txn, bl_table table, const bl_hash *key, bl_range range,
                               bl_numbers *indexes, bl_error *error) {
-    bl_search search = {txn, table, key, BL_KEY_BITS, range, collect, indexes, false};
-    return bl_index_search(&search, error);
+    return bl_store_first_candidates(txn, table, key, range, SIZE_MAX, indexes, error);
 }
 
 static bl_status keep_first(bl_search *search, uint64_t index, bl_error *error) {
@@ -41,11 +60,6 @@ bl_status bl_store_find_leaf(bl_txn *txn, const bl_hash *leaf, bl_range range, b
                              bl_error *error) {
     return find_first(txn, BL_BY_LEAF, leaf, range, target, error);
 }
-
-typedef struct {
-    bl_numbers *indexes;
-    size_t most;
-} matches;
 
 static bool starts_alike(const bl_hash *a, const bl_hash *b, unsigned bits) {
     size_t whole = bits / 8;

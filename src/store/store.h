@@ -4,10 +4,11 @@
 #ifndef BL_STORE_STORE_H
 #define BL_STORE_STORE_H
 
-#include "record/record.h"
+#include "record/remark.h"
+#include "record/score.h"
 #include "tlog/merkle.h"
 
-/* Open a folder once in a process, never across fork. Threads may share it. */
+/* Never carry one across fork. Threads may share it; so do all opens of one folder in a process. */
 typedef struct bl_store bl_store;
 
 /* One snapshot, or the one writer. For one thread at a time; a writer stays on its thread. */
@@ -19,9 +20,6 @@ typedef enum { BL_STORE_READ, BL_STORE_WRITE, BL_STORE_CREATE } bl_store_mode;
 BL_MUST_USE bl_status bl_store_open(const char *folder, bl_store_mode mode, bl_store **store,
                                     bl_error *error);
 void bl_store_close(bl_store *store);
-
-/* Copies one snapshot into an empty folder, durably. */
-BL_MUST_USE bl_status bl_store_copy(bl_store *store, const char *folder, bl_error *error);
 
 /* BL_TROUBLE "newer-format" for a store that a later version wrote. */
 BL_MUST_USE bl_status bl_txn_open(bl_store *store, bool write, bl_txn **txn, bl_error *error);
@@ -85,14 +83,25 @@ bl_hash bl_kind_key(bl_kind kind);
 
 #define BL_KEYS_MAX 7
 
+/* By the entry's kind; all zero for the others. store/facts.h reads them. */
+typedef union {
+    bl_score run;
+    bl_remark_facts remark;
+} bl_facts;
+
 /* All that is stored about an entry beside its bytes. */
 typedef struct {
     bl_hash leaf, digest;
     uint64_t keys[BL_KEYS_MAX];
+    bl_facts facts;
+    uint64_t measurements; /* a hash of a serving run's */
     uint8_t kind, key_count;
 } bl_derived;
 
 bl_derived bl_derive(const bl_record *record);
+
+/* A scanner's `work`, for a scratch of BL_SPAN_SIZE bl_derived. */
+BL_MUST_USE bl_status bl_derive_span(void *context, const bl_span *span, bl_error *error);
 
 BL_MUST_USE bl_status bl_store_append(bl_txn *txn, bl_slice entry, const bl_derived *derived,
                                       bl_error *error);
@@ -126,6 +135,11 @@ typedef struct {
 BL_MUST_USE bl_status bl_store_candidates(bl_txn *txn, bl_table table, const bl_hash *key,
                                           bl_range range, bl_numbers *indexes, bl_error *error);
 
+/* The same, until there are `most`. */
+BL_MUST_USE bl_status bl_store_first_candidates(bl_txn *txn, bl_table table, const bl_hash *key,
+                                                bl_range range, size_t most, bl_numbers *indexes,
+                                                bl_error *error);
+
 /* The first entry in `range` with that digest or leaf hash, confirmed. */
 BL_MUST_USE bl_status bl_store_find_digest(bl_txn *txn, const bl_hash *digest, bl_range range,
                                            bl_target *target, bl_error *error);
@@ -138,8 +152,8 @@ BL_MUST_USE bl_status bl_store_find_prefix(bl_txn *txn, const bl_hash *prefix, u
                                            bl_range range, size_t most, bl_numbers *indexes,
                                            bl_error *error);
 
-/* Compares every stored node, summary and index with what the entries give. Feed it each of the
- * store's entries in order, then finish. A mismatch is BL_NO "index" or "tree", and names the
+/* Compares every stored node, summary, fact and index with what the entries give. Feed it each of
+ * the store's entries in order, then finish. A mismatch is BL_NO "index" or "tree", and names the
  * entry. With `tree_only` it reads just the leaf of each bl_derived. */
 typedef struct bl_checker bl_checker;
 bl_checker *bl_checker_new(bl_txn *txn, bool tree_only);

@@ -7,6 +7,8 @@
 #define FORMAT_VERSION 1
 #define PAGE 4080 /* the largest value that fits one LMDB page */
 #define HEADER_KEY 0
+#define SUPPLEMENT_VERSION 1
+#define SUPPLEMENT_KEY (HEADER_KEY + 1 + BL_TAPE_COUNT)
 #define BIT(tape) ((uint64_t)1 << (tape))
 
 /* Every version starts with the checksum of the rest, and the version. Numbers are in the
@@ -14,8 +16,13 @@
 typedef struct {
     uint32_t checksum, version;
     uint64_t entries, commit;
-    uint64_t sizes[BL_TAPE_COUNT];
+    uint64_t sizes[BL_TAPE_SUPPLEMENT];
 } header;
+
+typedef struct {
+    uint32_t checksum, version;
+    uint64_t sizes[BL_TAPE_COUNT - BL_TAPE_SUPPLEMENT];
+} supplement_header;
 
 void bl_error_set_damaged(bl_error *error, const char *folder, const char *format, ...) {
     bl_buf what = {0};
@@ -71,6 +78,46 @@ static uint32_t checksum_of(const void *bytes, size_t size) {
     return (uint32_t)crc32_z(0, &start[sizeof(uint32_t)], size - sizeof(uint32_t));
 }
 
+/* Copies out a header of either sort, and says whether it is whole and of that size. */
+static bl_status read_header(const bl_tapes *tapes, const MDB_val *value, uint32_t known,
+                             void *stored, size_t size, bool *intact, bl_error *error) {
+    struct {
+        uint32_t checksum, version;
+    } start = {0};
+    memcpy(&start, value->mv_data, BL_MIN(value->mv_size, sizeof start));
+    memcpy(stored, value->mv_data, BL_MIN(value->mv_size, size));
+    *intact = value->mv_size >= sizeof start && value->mv_size <= PAGE &&
+              start.checksum == checksum_of(value->mv_data, value->mv_size);
+    if (*intact && start.version > known)
+        return bl_fail(error, BL_TROUBLE, "newer-format",
+                       "%s: the log has format %u and this version reads %u; upgrade benchlog",
+                       tapes->folder, start.version, known);
+    *intact = *intact && value->mv_size == size;
+    return BL_OK;
+}
+
+static bl_status load_supplement(bl_tapes *tapes, bl_error *error) {
+    MDB_val value;
+    int result = get(tapes, SUPPLEMENT_KEY, &value);
+    if (result == MDB_NOTFOUND)
+        return BL_OK;
+    BL_TRY(bl_lmdb(result, tapes->folder, error));
+    supplement_header stored = {0};
+    bool intact = false;
+    BL_TRY(read_header(tapes, &value, SUPPLEMENT_VERSION, &stored, sizeof stored, &intact, error));
+    if (intact)
+        memcpy(&tapes->sizes[BL_TAPE_SUPPLEMENT], stored.sizes, sizeof stored.sizes);
+    tapes->supplement_lost = !intact;
+    return BL_OK;
+}
+
+static bl_status save_supplement(bl_tapes *tapes, bl_error *error) {
+    supplement_header stored = {.version = SUPPLEMENT_VERSION};
+    memcpy(stored.sizes, &tapes->sizes[BL_TAPE_SUPPLEMENT], sizeof stored.sizes);
+    stored.checksum = checksum_of(&stored, sizeof stored);
+    return put(tapes, SUPPLEMENT_KEY, &stored, sizeof stored, error);
+}
+
 bl_status bl_tapes_load(bl_tapes *tapes, bool write, bl_error *error) {
     MDB_val value;
     MDB_stat table;
@@ -83,19 +130,14 @@ bl_status bl_tapes_load(bl_tapes *tapes, bool write, bl_error *error) {
                                tapes->folder);
     BL_TRY(bl_lmdb(result, tapes->folder, error));
     header stored = {0};
-    memcpy(&stored, value.mv_data, BL_MIN(value.mv_size, sizeof stored));
-    bool intact = value.mv_size >= offsetof(header, entries) && value.mv_size <= PAGE &&
-                  stored.checksum == checksum_of(value.mv_data, value.mv_size);
-    if (intact && stored.version > FORMAT_VERSION)
-        return bl_fail(error, BL_TROUBLE, "newer-format",
-                       "%s: the log has format %u and this version reads %d; upgrade benchlog",
-                       tapes->folder, stored.version, FORMAT_VERSION);
-    if (!intact || value.mv_size != sizeof stored)
+    bool intact = false;
+    BL_TRY(read_header(tapes, &value, FORMAT_VERSION, &stored, sizeof stored, &intact, error));
+    if (!intact)
         return bl_fail_damaged(error, tapes->folder, "its header fails its checksum");
     tapes->entries = stored.entries;
     tapes->commit = stored.commit;
     memcpy(tapes->sizes, stored.sizes, sizeof stored.sizes);
-    return BL_OK;
+    return load_supplement(tapes, error);
 }
 
 bl_status bl_tapes_save(bl_tapes *tapes, bl_error *error) {
@@ -103,7 +145,10 @@ bl_status bl_tapes_save(bl_tapes *tapes, bl_error *error) {
         if (tapes->changed & BIT(tape))
             BL_TRY(put(tapes, tail_key(tape), tapes->tails[tape].data, tapes->tails[tape].size,
                        error));
-    header stored = {0, FORMAT_VERSION, tapes->entries, mdb_txn_id(tapes->txn)};
+    if (tapes->changed >= BIT(BL_TAPE_SUPPLEMENT))
+        BL_TRY(save_supplement(tapes, error));
+    header stored = {
+        .version = FORMAT_VERSION, .entries = tapes->entries, .commit = mdb_txn_id(tapes->txn)};
     memcpy(stored.sizes, tapes->sizes, sizeof stored.sizes);
     stored.checksum = checksum_of(&stored, sizeof stored);
     return put(tapes, HEADER_KEY, &stored, sizeof stored, error);

@@ -11,14 +11,19 @@
 
 #define BL_TREE_TAPES 12
 
-/* Stores keep these numbers. */
+/* Stores keep these numbers, so there can be no more lists. */
 typedef enum {
     BL_TAPE_SUMMARIES,
     BL_TAPE_POSTINGS,
     BL_TAPE_SEGMENTS,
     BL_TAPE_TREE,                                 /* one for each stored level */
     BL_TAPE_LISTS = BL_TAPE_TREE + BL_TREE_TAPES, /* two for each list */
-    BL_TAPE_COUNT = BL_TAPE_LISTS + 2 * BL_LIST_COUNT
+    /* The first release does not know the tapes from here on, and leaves them as they are. So they
+     * hold only derived data, which may lag behind the entries or be absent. */
+    BL_TAPE_SUPPLEMENT = BL_TAPE_LISTS + 2 * BL_LIST_COUNT,
+    BL_TAPE_FACTS = BL_TAPE_SUPPLEMENT,
+    BL_TAPE_FACT_ENDS,
+    BL_TAPE_COUNT = 64 /* the rest are free, and read as empty */
 } bl_tape;
 
 /* One transaction's tapes. Starts as {txn, table, folder}. */
@@ -26,8 +31,9 @@ typedef struct {
     MDB_txn *txn;
     MDB_dbi table;
     const char *folder;
-    uint64_t entries; /* the size of the log */
-    uint64_t commit;  /* LMDB's number for the one that wrote them */
+    uint64_t entries;     /* the size of the log */
+    uint64_t commit;      /* LMDB's number for the one that wrote them */
+    bool supplement_lost; /* its header is damaged, so its tapes count as empty */
     uint64_t sizes[BL_TAPE_COUNT];
     bl_buf tails[BL_TAPE_COUNT]; /* a changed tape's last, short page */
     uint64_t changed, cached;    /* a bit for each tape */

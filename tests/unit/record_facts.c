@@ -1,6 +1,6 @@
 #include "support/unit.h"
 
-#include "record/facts.h"
+#include "record/score.h"
 
 #define DIGEST "\"sha256:0a0a0a0a0a0a0a0a0a0a0a0a0a0a0a0a0a0a0a0a0a0a0a0a0a0a0a0a0a0a0a0a\""
 #define TIMING(statistic, latency)                                                                 \
@@ -77,6 +77,27 @@ static void a_value_is_named_for_the_member_that_it_is(void **state) {
     assert_string_equal(measure.statistic, "mean");
 }
 
+/* The expected seconds are those of `date -u +%s`. */
+static void a_score_holds_the_instant_of_its_run(void **state) {
+    static const struct {
+        const char *text;
+        int64_t seconds;
+        uint32_t nanoseconds;
+    } cases[] = {{"1970-01-01T00:00Z", 0, 0},
+                 {"1969-12-31T23:59:59.25Z", -1, 250000000},
+                 {"0000-01-01T00:00:00Z", -62167219200, 0},
+                 {"2024-02-29T21:45:24.1234567891Z", 1709243124, 123456789},
+                 {"2100-03-01T00:01Z", 4107542460, 0}};
+    (void)state;
+    for (size_t i = 0; i < BL_COUNT(cases); i++) {
+        cJSON *spec = bl_json_new(&arena, cJSON_Object);
+        bl_json_put_text(&arena, spec, "observedAt", cases[i].text);
+        bl_score score = bl_score_of(&(bl_record){.kind = BL_KIND_RUN, .spec = spec});
+        assert_int_equal(score.observed_seconds, cases[i].seconds);
+        assert_int_equal(score.observed_nanoseconds, cases[i].nanoseconds);
+    }
+}
+
 /* The expected texts are ECMAScript's toFixed. */
 static void a_measurement_reads_as_on_a_run_page(void **state) {
     static const struct {
@@ -124,6 +145,7 @@ int main(void) {
         cmocka_unit_test(a_stored_entry_is_understood_as_far_as_it_goes),
         cmocka_unit_test(the_value_is_the_mean_or_the_median_and_falls_back),
         cmocka_unit_test(a_value_is_named_for_the_member_that_it_is),
+        cmocka_unit_test(a_score_holds_the_instant_of_its_run),
         cmocka_unit_test(a_measurement_reads_as_on_a_run_page),
         cmocka_unit_test(an_identity_follows_the_instant_and_not_its_spelling),
     };

@@ -2,8 +2,10 @@
 #include "query/query.h"
 
 static bl_status answer(cli_call *call, cli_reading *reading, bl_error *error) {
-    bl_group_page page = {cli_number(call, "offset", 0),
-                          cli_number(call, "limit", cli_page_size(call)), cli_text(call, "metric")};
+    bl_group_page page = {.offset = cli_number(call, "offset", 0),
+                          .limit = cli_number(call, "limit", cli_page_size(call)),
+                          .metric = cli_text(call, "metric"),
+                          .patient = true};
     bl_logged entry;
     BL_TRY(bl_ref_resolve_run(&reading->view, call->arena, call->operands[0], &entry, error));
     return bl_query_group(&reading->view, call->arena, &entry, &page, &call->result, error);

@@ -1,0 +1,175 @@
+/* One tape holds the facts end to end, and another where each entry's end.
+ *
+ *   a run's    = bl_score, a serving run's measurements, checksum
+ *   a remark's = bl_remark_facts, checksum
+ *
+ * Other entries take no bytes. Standings are signed on the strength of these, so the checksum also
+ * covers the entry's summary. */
+#include "store/facts.h"
+
+#include "store/txn.h"
+
+#include <inttypes.h>
+#include <zlib.h>
+
+typedef struct {
+    size_t size;
+    uint8_t bytes[sizeof(bl_facts) + sizeof(bl_measurements) + sizeof(uint32_t)];
+} packed;
+
+static size_t fixed_size(bl_kind kind) {
+    if (bl_kind_is_run(kind))
+        return sizeof(bl_score);
+    bool remark = kind == BL_KIND_ATTESTATION || kind == BL_KIND_CORRECTION;
+    return remark ? sizeof(bl_remark_facts) : 0;
+}
+
+static uint64_t stored_count(const bl_txn *txn) {
+    return txn->tapes.sizes[BL_TAPE_FACT_ENDS] / sizeof(uint64_t);
+}
+
+static uint32_t checksum_of(const bl_summary *summary, const uint8_t *bytes, size_t size) {
+    uLong start = crc32_z(summary->kind, summary->digest.bytes, sizeof summary->digest);
+    return (uint32_t)crc32_z(start, bytes, size);
+}
+
+static uint64_t hash_of(const bl_measurements *measurements) {
+    uint64_t start = 0;
+    if (measurements->count > 0) {
+        bl_hash hash =
+            bl_sha256((bl_slice){.data = (const char *)measurements->items,
+                                 .size = measurements->count * sizeof *measurements->items});
+        memcpy(&start, &hash, sizeof start);
+    }
+    return start;
+}
+
+static void facts_of(const bl_record *record, bl_facts *facts) {
+    memset(facts, 0, sizeof *facts);
+    if (bl_kind_is_run(record->kind))
+        facts->run = bl_score_of(record);
+    else if (fixed_size(record->kind) > 0)
+        facts->remark = bl_remark_facts_of(record);
+}
+
+void bl_facts_derive(const bl_record *record, bl_derived *derived) {
+    bl_measurements measurements;
+    facts_of(record, &derived->facts);
+    bl_measurements_of(record, &measurements);
+    derived->measurements = hash_of(&measurements);
+}
+
+/* `facts` and `measurements` may each be NULL. */
+static void parse(bl_slice entry, bl_facts *facts, bl_measurements *measurements) {
+    bl_arena arena = {0};
+    bl_record record;
+    bl_record_read_in_place(&arena, entry, &(bl_hash){0}, &record);
+    if (facts)
+        facts_of(&record, facts);
+    if (measurements)
+        bl_measurements_of(&record, measurements);
+    bl_arena_free(&arena);
+}
+
+static void pack(packed *out, const void *bytes, size_t size) {
+    memcpy(&out->bytes[out->size], bytes, size);
+    out->size += size;
+}
+
+bl_status bl_facts_add(bl_txn *txn, uint64_t index, bl_slice entry, const bl_derived *derived,
+                       bl_error *error) {
+    if (index != stored_count(txn))
+        return BL_OK;
+    bl_summary summary = {.digest = derived->digest, .kind = (bl_kind)derived->kind};
+    packed out;
+    out.size = 0;
+    pack(&out, &derived->facts, fixed_size(summary.kind));
+    if (summary.kind == BL_KIND_SERVING_RUN) { /* too many to carry in every bl_derived */
+        bl_measurements measurements;
+        parse(entry, NULL, &measurements);
+        pack(&out, measurements.items, measurements.count * sizeof *measurements.items);
+    }
+    if (out.size > 0) {
+        uint32_t checksum = checksum_of(&summary, out.bytes, out.size);
+        pack(&out, &checksum, sizeof checksum);
+        BL_TRY(bl_tape_append(&txn->tapes, BL_TAPE_FACTS, out.bytes, out.size, error));
+    }
+    uint64_t end = txn->tapes.sizes[BL_TAPE_FACTS];
+    return bl_tape_append(&txn->tapes, BL_TAPE_FACT_ENDS, &end, sizeof end, error);
+}
+
+/* Clears `sound` unless the stored bytes are those of an entry with this summary. */
+static bl_status read_stored(bl_txn *txn, uint64_t index, const bl_summary *summary,
+                             bl_facts *facts, bl_measurements *measurements, bool *sound,
+                             bl_error *error) {
+    uint64_t ends[2] = {0};
+    size_t skipped = index == 0, fixed = fixed_size(summary->kind);
+    BL_TRY(bl_tape_read(&txn->tapes, BL_TAPE_FACT_ENDS, (index + skipped - 1) * sizeof *ends,
+                        &ends[skipped], (2 - skipped) * sizeof *ends, error));
+    packed in;
+    uint32_t checksum;
+    in.size = ends[1] - ends[0];
+    size_t rest = in.size - fixed - sizeof checksum;
+    *sound = fixed == 0 ? in.size == 0 : rest <= sizeof measurements->items;
+    if (!*sound || fixed == 0)
+        return BL_OK;
+    BL_TRY(bl_tape_read(&txn->tapes, BL_TAPE_FACTS, ends[0], in.bytes, in.size, error));
+    memcpy(&checksum, &in.bytes[fixed + rest], sizeof checksum);
+    *sound = checksum == checksum_of(summary, in.bytes, fixed + rest);
+    memcpy(facts, in.bytes, fixed);
+    if (measurements) {
+        memcpy(measurements->items, &in.bytes[fixed], rest);
+        measurements->count = rest / sizeof *measurements->items;
+    }
+    return BL_OK;
+}
+
+bl_status bl_store_facts(bl_txn *txn, uint64_t index, bl_summary *summary, bl_facts *facts,
+                         bl_measurements *measurements, bl_error *error) {
+    bool sound = true;
+    memset(facts, 0, sizeof *facts);
+    if (measurements)
+        measurements->count = 0;
+    BL_TRY(bl_store_summary(txn, index, summary, error));
+    if (index < stored_count(txn)) {
+        BL_TRY(read_stored(txn, index, summary, facts, measurements, &sound, error));
+    } else if (fixed_size(summary->kind) > 0) {
+        bl_slice entry;
+        BL_TRY(bl_store_entry(txn, index, &entry, error));
+        parse(entry, facts, measurements);
+    }
+    if (!sound)
+        return bl_fail_damaged(error, txn->tapes.folder,
+                               "the stored facts of entry %" PRIu64 " fail their checksum", index);
+    return BL_OK;
+}
+
+bl_status bl_facts_compare(bl_txn *txn, uint64_t index, const bl_derived *derived, bool *same,
+                           bl_error *error) {
+    *same = true;
+    if (index >= stored_count(txn))
+        return BL_OK;
+    bl_summary summary = {.digest = derived->digest, .kind = (bl_kind)derived->kind};
+    bl_facts facts = {0};
+    bl_measurements measurements;
+    measurements.count = 0;
+    BL_TRY(read_stored(txn, index, &summary, &facts, &measurements, same, error));
+    *same = *same && hash_of(&measurements) == derived->measurements &&
+            memcmp((const void *)&facts, &derived->facts, fixed_size(summary.kind)) == 0;
+    return BL_OK;
+}
+
+static bl_status store_span(void *txn, const bl_span *span, bl_error *error) {
+    const bl_derived *derived = span->scratch;
+    for (size_t i = 0; i < span->count; i++)
+        BL_TRY(bl_facts_add(txn, span->first + i, span->entries[i], &derived[i], error));
+    return BL_OK;
+}
+
+bl_status bl_facts_complete(bl_txn *txn, bl_error *error) {
+    static const bl_scanner scanner = {.scratch_size = BL_SPAN_SIZE * sizeof(bl_derived),
+                                       .work = bl_derive_span,
+                                       .finish = store_span};
+    uint64_t from = stored_count(txn), to = bl_store_size(txn);
+    return from < to ? bl_store_scan(txn, from, to, &scanner, txn, error) : BL_OK;
+}

@@ -1,0 +1,31 @@
+/* The facts of runs and remarks: what ranking and paging need, without parsing an entry.
+ *
+ * They cover the log's first entries. The first release stored none, so those of later entries are
+ * parsed when they are asked for, until the next commit stores them. */
+#ifndef BL_STORE_FACTS_H
+#define BL_STORE_FACTS_H
+
+#include "store/store.h"
+
+/* An entry's summary and facts. `measurements` may be NULL. */
+BL_MUST_USE bl_status bl_store_facts(bl_txn *txn, uint64_t index, bl_summary *summary,
+                                     bl_facts *facts, bl_measurements *measurements,
+                                     bl_error *error);
+
+/* Stores the facts of every entry that has none yet. A commit does this by itself. */
+BL_MUST_USE bl_status bl_facts_complete(bl_txn *txn, bl_error *error);
+
+/* For the store's own files. */
+
+/* Sets the facts of `derived`. */
+void bl_facts_derive(const bl_record *record, bl_derived *derived);
+
+/* Stores the facts of the entry at `index`, if they are the next. */
+BL_MUST_USE bl_status bl_facts_add(bl_txn *txn, uint64_t index, bl_slice entry,
+                                   const bl_derived *derived, bl_error *error);
+
+/* Whether the entry has either these facts or none stored. */
+BL_MUST_USE bl_status bl_facts_compare(bl_txn *txn, uint64_t index, const bl_derived *derived,
+                                       bool *same, bl_error *error);
+
+#endif

@@ -1,0 +1,100 @@
+#include "store/remarks.h"
+
+#include "store/facts.h"
+
+/* Looking up one run's Corrections costs about as much as reading this many. */
+#define LOOKUP_COST 3
+
+static bl_status matches(bl_txn *txn, const bl_remark_query *query, uint64_t index,
+                         bl_remark_facts *remark, bool *match, bl_error *error) {
+    bl_summary summary;
+    bl_facts facts;
+    *match = false;
+    BL_TRY(bl_store_summary(txn, index, &summary, error));
+    if (query->kind != BL_KIND_UNKNOWN && summary.kind != query->kind)
+        return BL_OK;
+    BL_TRY(bl_store_facts(txn, index, &summary, &facts, NULL, error));
+    *remark = facts.remark;
+    bool named = query->role == BL_ROLE_SUBJECT
+                     ? bl_hash_equal(&remark->subject, query->digest)
+                     : remark->state == BL_STATE_SUPERSEDED &&
+                           bl_hash_equal(&remark->replacement, query->digest);
+    *match = named && !bl_kind_is_run(summary.kind) &&
+             (!query->type || remark->type == bl_attestation_type(query->type));
+    return BL_OK;
+}
+
+bl_status bl_store_remarks(bl_txn *txn, const bl_remark_query *query, bl_numbers *indexes,
+                           bl_error *error) {
+    size_t kept = indexes->count;
+    BL_TRY(bl_store_candidates(txn, BL_BY_SUBJECT, query->digest, query->range, indexes, error));
+    for (size_t i = kept; i < indexes->count; i++) {
+        bl_remark_facts remark;
+        bool match = false;
+        BL_TRY(matches(txn, query, indexes->items[i], &remark, &match, error));
+        if (match)
+            indexes->items[kept++] = indexes->items[i];
+    }
+    indexes->count = kept;
+    return BL_OK;
+}
+
+bl_status bl_store_state(bl_txn *txn, const bl_hash *digest, bl_range range, bl_state *state,
+                         uint64_t *deciding, bl_error *error) {
+    bl_remark_query query = {.digest = digest, .role = BL_ROLE_SUBJECT, .kind = BL_KIND_CORRECTION};
+    bl_numbers indexes = {0};
+    uint64_t first = UINT64_MAX;
+    bl_status status = bl_store_candidates(txn, BL_BY_SUBJECT, digest, range, &indexes, error);
+    *state = BL_STATE_ACTIVE;
+    for (size_t i = 0; status == BL_OK && i < indexes.count && *state != BL_STATE_RETRACTED; i++) {
+        bl_remark_facts remark;
+        bool match = false;
+        status = matches(txn, &query, indexes.items[i], &remark, &match, error);
+        if (match && remark.state > *state) {
+            *state = remark.state;
+            first = indexes.items[i];
+        }
+    }
+    if (deciding)
+        *deciding = first;
+    free(indexes.items);
+    return status;
+}
+
+static bl_status apply_each(bl_txn *txn, const bl_numbers *corrections, bl_map *states,
+                            bl_error *error) {
+    for (size_t i = 0; i < states->count; i++)
+        states->items[i].value = BL_STATE_ACTIVE;
+    for (size_t i = 0; i < corrections->count; i++) {
+        bl_summary summary;
+        bl_facts facts;
+        BL_TRY(bl_store_facts(txn, corrections->items[i], &summary, &facts, NULL, error));
+        uint64_t *state = bl_map_get(states, &facts.remark.subject);
+        if (state && summary.kind == BL_KIND_CORRECTION)
+            *state = BL_MAX(*state, (uint64_t)facts.remark.state);
+    }
+    return BL_OK;
+}
+
+static bl_status look_up_each(bl_txn *txn, bl_range range, bl_map *states, bl_error *error) {
+    for (size_t i = 0; i < states->count; i++) {
+        bl_state state;
+        BL_TRY(bl_store_state(txn, &states->items[i].key, range, &state, NULL, error));
+        states->items[i].value = state;
+    }
+    return BL_OK;
+}
+
+/* Goes through the log's Corrections or through the runs, whichever is less work. */
+bl_status bl_store_states(bl_txn *txn, bl_range range, bl_map *states, bl_error *error) {
+    bl_hash key = bl_kind_key(BL_KIND_CORRECTION);
+    bl_numbers corrections = {0};
+    size_t most = states->count * LOOKUP_COST + 1;
+    bl_status status =
+        bl_store_first_candidates(txn, BL_BY_KIND, &key, range, most, &corrections, error);
+    if (status == BL_OK)
+        status = corrections.count < most ? apply_each(txn, &corrections, states, error)
+                                          : look_up_each(txn, range, states, error);
+    free(corrections.items);
+    return status;
+}
