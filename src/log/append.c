@@ -100,19 +100,27 @@ static bl_status check_next(attempt *self, const bl_staged *staged, bl_error *er
                                 staged->reference_count, error);
 }
 
-static void acknowledge(appender *self, const bl_derived *derived, uint64_t index, bool added) {
+static bl_status acknowledge(appender *self, const bl_derived *derived, uint64_t index, bool added,
+                             bl_error *error) {
     bl_import_result *result = &self->import->result;
     result->added += added;
     result->added_by_kind[derived->kind] += added;
     result->duplicates += !added;
-    if (self->import->options.receipts || self->import->count <= SMALL_IMPORT)
-        *BL_PUSH(&result->receipts) = (bl_receipt){.index = index,
-                                                   .digest = derived->digest,
-                                                   .leaf = derived->leaf,
-                                                   .kind = derived->kind,
-                                                   .added = added};
     *self->current = index < self->start ? FOUND : APPENDED;
     self->waiting--;
+    if (!self->import->options.receipts && self->import->count > SMALL_IMPORT)
+        return BL_OK;
+    bl_target first;
+    BL_TRY(bl_store_find_digest(self->attempt->txn, &derived->digest, (bl_range){.to = index},
+                                &first, error));
+    *BL_PUSH(&result->receipts) = (bl_receipt){.index = index,
+                                               .digest = derived->digest,
+                                               .leaf = derived->leaf,
+                                               .kind = derived->kind,
+                                               .added = added,
+                                               .relabel = first.found,
+                                               .first = first.index};
+    return BL_OK;
 }
 
 static void forget_receipts(bl_import_result *result) {
@@ -130,8 +138,7 @@ static bl_status put(appender *self, const bl_staged *staged, bl_error *error) {
         known.index = bl_store_size(txn);
         BL_TRY(bl_store_append(txn, staged->entry, &staged->derived, error));
     }
-    acknowledge(self, &staged->derived, known.index, !known.found);
-    return BL_OK;
+    return acknowledge(self, &staged->derived, known.index, !known.found, error);
 }
 
 /* The same, but a record that cannot go in yet goes on waiting. */

@@ -61,6 +61,8 @@ static void put_receipts(bl_arena *arena, cJSON *json, const bl_import_result *r
         bl_json_put_base64(arena, entry, "leaf", &receipt->leaf);
         bl_json_put_text(arena, entry, "kind", bl_kind_name(receipt->kind));
         bl_json_put_bool(arena, entry, "added", receipt->added);
+        if (receipt->relabel)
+            bl_json_put_uint(arena, entry, "relabelOf", receipt->first);
     }
 }
 

@@ -27,6 +27,8 @@ typedef struct {
     bl_hash digest, leaf;
     bl_kind kind;
     bool added;
+    bool relabel;   /* an earlier entry has its digest, under other metadata */
+    uint64_t first; /* that entry's index */
 } bl_receipt;
 
 typedef struct {
@@ -86,7 +88,8 @@ BL_MUST_USE bl_status bl_import_status(const bl_import *import, bl_error *error)
 const bl_import_result *bl_import_outcome(const bl_import *import);
 
 /* {added, duplicates, rejected, kinds: {name: added}, errors: [{code, message}], size, root}, with
- * `checkpoint` once signed, and `entries`: [{index, digest, leaf, kind, added}] for receipts. */
+ * `checkpoint` once signed, and `entries`: [{index, digest, leaf, kind, added, relabelOf?}] for
+ * receipts. */
 cJSON *bl_import_json(bl_arena *arena, const bl_import_result *result, const bl_outcome *outcome);
 
 #endif

@@ -58,16 +58,32 @@ static bl_receipt *receipt_of(bl_batch *batch, const bl_batched *record, const f
     return position && found->receipts.items ? &found->receipts.items[*position] : NULL;
 }
 
-static void count_record(bl_batch *batch, const bl_batched *record, bl_receipt *receipt) {
+static bl_status check_relabel(bl_batch *batch, const bl_receipt *receipt, bl_error *error) {
+    bl_record first = {0};
+    if (receipt->first < receipt->index) {
+        bl_slice entry;
+        BL_TRY(bl_tiles_entry(batch->remote->tiles, receipt->first, &entry, error));
+        bl_record_read(&batch->arena, entry, &first);
+    }
+    if (!bl_hash_equal(&first.digest, &receipt->digest))
+        return refuse(batch, "calls a record a relabel of an entry that is another record", error);
+    return BL_OK;
+}
+
+static bl_status count_record(bl_batch *batch, const bl_batched *record, bl_receipt *receipt,
+                              bl_error *error) {
     bl_import_result *result = batch->result;
     if (receipt->kind != BL_KIND_ATTESTATION)
         receipt->digest = record->digest;
     receipt->kind = record->kind;
+    if (batch->receipts && receipt->relabel)
+        BL_TRY(check_relabel(batch, receipt, error));
     *(receipt->added ? &result->added : &result->duplicates) += 1;
     result->added_by_kind[record->kind] += receipt->added;
     if (batch->receipts)
         *BL_PUSH(&result->receipts) = *receipt;
     receipt->added = false; /* should the batch hold it again */
+    return BL_OK;
 }
 
 /* By index, so that each tile is fetched once; and of one index, the claim to have added it. */
@@ -91,11 +107,16 @@ static bl_status check_claims(bl_batch *batch, size_t count, const cJSON *reply,
             return refuse(batch, "lists more records than were sent", error);
         if (!bl_json_as_uint(bl_json_get(claim, "index"), &index) || index >= head.tree.size)
             return refuse(batch, "names an index outside its signed tree", error);
+        uint64_t first = 0;
+        bool relabel = bl_json_as_uint(bl_json_get(claim, "relabelOf"), &first);
         const char *kind = bl_json_text(claim, "kind");
         bool attests = kind && strcmp(kind, bl_kind_name(BL_KIND_ATTESTATION)) == 0;
         *BL_PUSH(&found->receipts) = (bl_receipt){
-            index, .kind = attests ? BL_KIND_ATTESTATION : BL_KIND_UNKNOWN,
-            .added = index >= before && (repeated || cJSON_IsTrue(bl_json_get(claim, "added")))};
+            .index = index,
+            .kind = attests ? BL_KIND_ATTESTATION : BL_KIND_UNKNOWN,
+            .added = index >= before && (repeated || cJSON_IsTrue(bl_json_get(claim, "added"))),
+            .relabel = relabel,
+            .first = first};
     }
     if (found->receipts.items)
         qsort(found->receipts.items, found->receipts.count, sizeof(bl_receipt), compare_receipts);
@@ -122,7 +143,7 @@ bl_status bl_batch_confirm(bl_batch *batch, size_t first, size_t count, const cJ
         const bl_batched *record = &batch->records.items[i];
         bl_receipt *receipt = receipt_of(batch, record, &found);
         if (receipt)
-            count_record(batch, record, receipt);
+            status = count_record(batch, record, receipt, error);
         else if (batch->result->rejected < allowed) /* which the user will hear of */
             batch->result->rejected++;
         else

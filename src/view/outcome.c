@@ -39,11 +39,16 @@ static void add_entries(bl_buf *out, const cJSON *result) {
         }
         return;
     }
-    cJSON_ArrayForEach (item, entries)
-        bl_buf_printf(out, "  %s @%-7" PRIu64 " %.19s…  %s\n",
+    cJSON_ArrayForEach (item, entries) {
+        bl_buf_printf(out, "  %s @%-7" PRIu64 " %.19s…  %s",
                       cJSON_IsTrue(bl_json_get(item, "added")) ? "+" : "=",
                       bl_count_at(item, "index"), bl_json_text(item, "digest"),
                       bl_json_text(item, "kind"));
+        if (bl_json_get(item, "relabelOf"))
+            bl_buf_printf(out, ", a relabel of @%" PRIu64 ", which keeps the credit",
+                          bl_count_at(item, "relabelOf"));
+        bl_buf_add_byte(out, '\n');
+    }
 }
 
 static void add_citations(bl_buf *out, const cJSON *citations) {
