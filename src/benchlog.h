@@ -41,7 +41,8 @@ BL_API BL_MUST_USE bl_status bl_create(const char *folder, const char *key_path,
                                        char **verifier_key, bl_error *error);
 
 /* An open log. Threads may share it, and other processes may use the log meanwhile. A process may
- * have only one for each folder, and must not carry it across fork(). */
+ * open one folder several times, but not for writing while it has it open for reading only
+ * (BL_USAGE, "already-open"). It must not carry a handle across fork(). */
 typedef struct bl_handle bl_handle;
 
 typedef enum { BL_READ_ONLY, BL_READ_WRITE } bl_access;
