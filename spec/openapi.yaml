@@ -228,7 +228,11 @@ paths:
   /api/v1/records/{ref}:
     get:
       summary: One record, as `benchlog show` gives it
-      parameters: [*ref, *at]
+      parameters:
+        - *ref
+        - *at
+        - {name: offset, in: query, schema: {type: integer}, example: 0, description: A page's `next`.}
+        - {name: limit, in: query, schema: {type: integer, default: 1000, maximum: 1000}, example: 10}
       responses:
         "200":
           description: An item, with its manifest and all that the log knows of it.

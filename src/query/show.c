@@ -1,6 +1,8 @@
-#include "query/query.h"
+#include "query/show.h"
 
 #include "base/clock.h"
+#include "query/attached.h"
+#include "query/credit.h"
 #include "query/item.h"
 
 static void put_manifest(bl_arena *arena, cJSON *parent, const bl_record *record) {
@@ -28,58 +30,21 @@ static bl_status put_references(bl_view *view, bl_arena *arena, const bl_record 
     return BL_OK;
 }
 
-static bl_status put_remarks(bl_view *view, bl_arena *arena, const bl_hash *digest, cJSON *result,
-                             bl_error *error) {
-    static const struct {
-        const char *key;
-        bl_role role;
-        bl_kind kind;
-    } lists[] = {
-        {"attestations", BL_ROLE_SUBJECT, BL_KIND_ATTESTATION},
-        {"corrections", BL_ROLE_SUBJECT, BL_KIND_CORRECTION},
-        {"supersedes", BL_ROLE_REPLACEMENT, BL_KIND_CORRECTION},
-    };
-    for (size_t i = 0; i < BL_COUNT(lists); i++) {
-        const bl_logged *remark = NULL;
-        BL_TRY(bl_view_remarks(view, arena, digest, lists[i].role, lists[i].kind, &remark, error));
-        cJSON *list = bl_json_put_array(arena, result, lists[i].key);
-        for (; remark; remark = remark->next) {
-            cJSON *member = bl_json_put_object(arena, list, NULL);
-            bl_json_put_digest(arena, member, "digest", &remark->record.digest);
-            bl_json_put_uint(arena, member, "index", remark->index);
-            put_manifest(arena, member, &remark->record);
-        }
-    }
+static bl_status put_credit(bl_view *view, bl_arena *arena, const bl_logged *entry, cJSON *result,
+                            bl_error *error) {
+    cJSON *credit = bl_json_new(arena, cJSON_NULL);
+    if (entry->record.manifest)
+        BL_TRY(bl_credit_read(view, arena, entry, &credit, error));
+    bl_json_put(result, "credit", credit);
+    cJSON *warnings = bl_json_put_array(arena, result, "warnings");
+    if (!cJSON_IsTrue(bl_json_get(credit, "relabel")))
+        return BL_OK;
+    cJSON *warning = bl_json_put_object(arena, warnings, NULL);
+    bl_json_put_text(arena, warning, "code", "relabel");
+    bl_json_put_text(
+        arena, warning, "message",
+        bl_arena_printf(arena, "This entry is %s", bl_credit_relabel_text(arena, credit)));
     return BL_OK;
-}
-
-static bl_status put_label(bl_view *view, bl_arena *arena, const bl_hash *digest, uint64_t index,
-                           cJSON *labels, bl_error *error) {
-    bl_arena scratch = {0};
-    bl_record record;
-    bl_status status = bl_view_record(view, &scratch, index, &record, error);
-    if (status == BL_OK && record.manifest && bl_hash_equal(&record.digest, digest)) {
-        cJSON *label = bl_json_put_object(arena, labels, NULL);
-        bl_json_put_uint(arena, label, "index", index);
-        bl_json_put_text(arena, label, "name", bl_json_text(record.manifest, "metadata.name"));
-        bl_json_put_text(arena, label, "title", bl_json_text(record.manifest, "metadata.title"));
-    }
-    bl_arena_free(&scratch);
-    return status;
-}
-
-static bl_status put_relabels(bl_view *view, bl_arena *arena, const bl_hash *digest, cJSON *result,
-                              bl_error *error) {
-    cJSON *labels = bl_json_put_array(arena, result, "relabels");
-    bl_numbers indexes = {0};
-    bl_status status =
-        bl_store_candidates(view->txn, BL_BY_DIGEST, digest, bl_view_range(view), &indexes, error);
-    for (size_t i = 0; status == BL_OK && indexes.count > 1 && i < indexes.count; i++)
-        status = put_label(view, arena, digest, indexes.items[i], labels, error);
-    if (labels->child && !labels->child->next)
-        labels->child = NULL;
-    free(indexes.items);
-    return status;
 }
 
 /* 0 unless a quorum of the witnesses of `trust` cosigned the head. */
@@ -134,8 +99,8 @@ static bl_status put_item(bl_view *view, bl_arena *arena, const bl_logged *entry
     return status;
 }
 
-bl_status bl_query_show(bl_view *view, bl_arena *arena, const bl_logged *entry,
-                        const bl_trust *trust, cJSON **result, bl_error *error) {
+bl_status bl_query_record(bl_view *view, bl_arena *arena, const bl_logged *entry,
+                          const bl_show_options *options, cJSON **result, bl_error *error) {
     const bl_record *record = &entry->record;
     cJSON *shown = bl_json_new(arena, cJSON_Object);
     BL_TRY(put_item(view, arena, entry, shown, error));
@@ -148,9 +113,9 @@ bl_status bl_query_show(bl_view *view, bl_arena *arena, const bl_logged *entry,
     bl_json_put_text(arena, shown, "flaw", record->form == BL_FORM_VALID ? NULL : record->flaw);
     BL_TRY(
         put_references(view, arena, record, bl_json_put_object(arena, shown, "references"), error));
-    BL_TRY(put_remarks(view, arena, &record->digest, shown, error));
-    BL_TRY(put_relabels(view, arena, &record->digest, shown, error));
-    BL_TRY(put_logged(view, arena, entry->index, trust, shown, error));
+    BL_TRY(put_credit(view, arena, entry, shown, error));
+    BL_TRY(bl_attached_put(view, arena, &record->digest, options, shown, error));
+    BL_TRY(put_logged(view, arena, entry->index, options->trust, shown, error));
     *result = shown;
     return BL_OK;
 }

@@ -5,6 +5,7 @@
 #include "query/cite.h"
 #include "query/find.h"
 #include "query/query.h"
+#include "query/show.h"
 #include "server/target.h"
 #include "view/cite.h"
 
@@ -24,6 +25,15 @@ static bl_status ask(void *serving, bl_exchange *exchange, const char *names,
 
 static bl_status answer(bl_exchange *exchange, const cJSON *result) {
     bl_answer_json(exchange, 200, result);
+    return BL_OK;
+}
+
+/* Leaves alone what the request does not give. */
+static bl_status read_page(const bl_exchange *exchange, uint64_t *offset, uint64_t *limit,
+                           bl_error *error) {
+    BL_TRY(bl_parameter_number(exchange, "offset", offset, error));
+    BL_TRY(bl_parameter_number(exchange, "limit", limit, error));
+    *limit = BL_MIN(*limit, PAGE_SIZE_MAX);
     return BL_OK;
 }
 
@@ -50,13 +60,15 @@ static bl_status show(const bl_serving *serving, bl_view *view, bl_exchange *exc
                       bl_error *error) {
     bl_logged entry;
     cJSON *result = NULL;
+    bl_show_options options = {.trust = serving->witnesses, .limit = PAGE_SIZE_MAX};
+    BL_TRY(read_page(exchange, &options.offset, &options.limit, error));
     BL_TRY(bl_ref_resolve(view, &exchange->arena, exchange->argument, &entry, error));
-    BL_TRY(bl_query_show(view, &exchange->arena, &entry, serving->witnesses, &result, error));
+    BL_TRY(bl_query_record(view, &exchange->arena, &entry, &options, &result, error));
     return answer(exchange, result);
 }
 
 bl_status bl_get_record(void *context, bl_exchange *exchange, bl_error *error) {
-    return ask(context, exchange, "at", show, error);
+    return ask(context, exchange, "at limit offset", show, error);
 }
 
 static bl_status cite(const bl_serving *serving, bl_view *view, bl_exchange *exchange,
@@ -127,9 +139,7 @@ static bl_status rank(const bl_serving *serving, bl_view *view, bl_exchange *exc
     bl_group_page page = {.limit = PAGE_SIZE, .metric = bl_parameter(exchange, "metric")};
     bl_logged run;
     cJSON *result = NULL;
-    BL_TRY(bl_parameter_number(exchange, "offset", &page.offset, error));
-    BL_TRY(bl_parameter_number(exchange, "limit", &page.limit, error));
-    page.limit = BL_MIN(page.limit, PAGE_SIZE_MAX);
+    BL_TRY(read_page(exchange, &page.offset, &page.limit, error));
     BL_TRY(bl_ref_resolve_run(view, &exchange->arena, exchange->argument, &run, error));
     BL_TRY(bl_query_group(view, &exchange->arena, &run, &page, &result, error));
     return answer(exchange, result);

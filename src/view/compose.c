@@ -1,5 +1,9 @@
 #include "view/compose.h"
 
+#include "base/text.h"
+
+#define PARTS_SHOWN 100 /* of one field */
+
 bl_sheet bl_sheet_new(bl_arena *arena, const char *title) {
     bl_sheet sheet = {arena, bl_json_new(arena, cJSON_Object)};
     bl_json_put_text(arena, sheet.json, "title", title);
@@ -51,12 +55,17 @@ static void add_field(bl_sheet *sheet, const cJSON *field) {
         bl_sheet_row(sheet, field->string, bl_value_text(arena, field));
         return;
     }
-    size_t position = 0;
-    for (const cJSON *part = field->child; part; part = part->next, position++)
+    const cJSON *part = field->child;
+    for (size_t position = 0; part && position < PARTS_SHOWN; part = part->next, position++)
         bl_sheet_row(sheet,
                      part->string ? bl_arena_printf(arena, "%s.%s", field->string, part->string)
                                   : bl_arena_printf(arena, "%s[%zu]", field->string, position),
                      bl_value_text(arena, part));
+    if (part)
+        bl_sheet_row(
+            sheet, field->string,
+            bl_arena_printf(arena, "and %s more, which the manifest has",
+                            bl_grouped((uint64_t)(cJSON_GetArraySize(field) - PARTS_SHOWN)).text));
 }
 
 void bl_sheet_fields(bl_sheet *sheet, const cJSON *object, const char *except) {

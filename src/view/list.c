@@ -6,26 +6,34 @@
 #define DIFFERENCE_MAX 60 /* bytes of a value */
 
 static const char *ratio_of(bl_arena *arena, const cJSON *object) {
-    const cJSON *ratio = bl_json_get(object, "ratio");
+    const cJSON *ratio = bl_member_at(object, "ratio");
     if (!cJSON_IsNumber(ratio))
         return NULL;
     return bl_arena_printf(arena, ratio->valuedouble < 0.1 ? "%.2g×" : "%.2f×", ratio->valuedouble);
 }
 
 static void add_digest(bl_sheet *sheet, const cJSON *item) {
-    const char *digest = bl_json_text(item, "digest");
+    const char *digest = bl_text_at(item, "digest");
     bl_sheet_link(sheet,
                   bl_sheet_say(sheet, sheet->cells, "%.12s", digest ? strchr(digest, ':') + 1 : ""),
                   digest);
 }
 
+/* What a reader must not miss about an item, or NULL. */
+static const char *mark_of(const cJSON *item) {
+    if (bl_item_is_run(item)) {
+        const char *alarm = bl_state_alarm(bl_text_at(item, "state"));
+        const char *status = bl_text_at(item, "status");
+        if (alarm || (strcmp(status, "passed") != 0 && strcmp(status, "valid") != 0))
+            return alarm ? alarm : status;
+    }
+    return bl_flag_at(item, "relabel") ? "RELABEL" : NULL;
+}
+
 /* The title, after what a reader must not miss, and with whose run it is unless it says so. */
 static void add_title(bl_sheet *sheet, const cJSON *item, const char *ref) {
-    const char *title = bl_label_text(item), *project = bl_json_text(item, "project");
-    const char *status = bl_json_text(item, "status");
-    const char *mark = bl_state_alarm(bl_json_text(item, "state"));
-    if (!mark && status && strcmp(status, "passed") != 0 && strcmp(status, "valid") != 0)
-        mark = status;
+    const char *title = bl_label_text(item), *mark = mark_of(item);
+    const char *project = bl_item_is_run(item) ? bl_text_at(item, "project") : NULL;
     bool credit = project && !strstr(title, project);
     bl_sheet_link(sheet,
                   bl_sheet_say(sheet, sheet->cells, "%s%s%s%s%s", mark ? mark : "",
@@ -34,7 +42,7 @@ static void add_title(bl_sheet *sheet, const cJSON *item, const char *ref) {
 }
 
 static bool is_serving(const cJSON *group) {
-    return bl_json_get(group, "metrics")->child;
+    return bl_first_at(group, "metrics");
 }
 
 static void add_member(bl_sheet *sheet, const cJSON *group, const cJSON *item) {
@@ -46,12 +54,12 @@ static void add_member(bl_sheet *sheet, const cJSON *group, const cJSON *item) {
     bl_sheet_cell(sheet, bl_amount_text(arena, item));
     bl_sheet_cell(sheet, ratio_of(arena, item));
     add_digest(sheet, item);
-    bl_sheet_cell(sheet, bl_day_text(arena, bl_json_text(item, "observedAt")));
-    add_title(sheet, item, bl_json_text(item, "digest"));
+    bl_sheet_cell(sheet, bl_day_text(arena, bl_text_at(item, "observedAt")));
+    add_title(sheet, item, bl_text_at(item, "digest"));
 }
 
 static void add_group_summary(bl_sheet *sheet, const cJSON *group) {
-    const cJSON *run = bl_json_get(group, "run");
+    const cJSON *run = bl_member_at(group, "run");
     uint64_t size = bl_count_at(group, "size"), count = bl_count_at(group, "count");
     uint64_t ranked = bl_count_at(group, "ranked"), position = bl_count_at(run, "position");
     if (is_serving(group) && position <= ranked)
@@ -61,23 +69,23 @@ static void add_group_summary(bl_sheet *sheet, const cJSON *group) {
     else
         bl_sheet_say(sheet, sheet->summary, "the marked run has %s",
                      bl_standing_text(sheet->arena, run, size));
-    const char *metric = bl_json_text(group, "metric"), *key = bl_json_text(group, "comparisonKey");
-    bl_sheet_say(
-        sheet, sheet->summary, "%s run%s on %s", bl_grouped(count).text, count == 1 ? "" : "s",
-        bl_json_text(run, "hardware") ? bl_json_text(run, "hardware") : "unknown hardware");
+    const char *metric = bl_text_at(group, "metric"), *key = bl_text_at(group, "comparisonKey");
+    bl_sheet_say(sheet, sheet->summary, "%s run%s on %s", bl_grouped(count).text,
+                 count == 1 ? "" : "s",
+                 bl_text_at(run, "hardware") ? bl_text_at(run, "hardware") : "unknown hardware");
     if (metric)
-        bl_sheet_say(sheet, sheet->summary, "by %s %s, %s first", bl_json_text(group, "statistic"),
-                     metric, cJSON_IsTrue(bl_json_get(group, "descending")) ? "highest" : "lowest");
-    if (cJSON_GetArraySize(bl_json_get(group, "metrics")) > 1)
+        bl_sheet_say(sheet, sheet->summary, "by %s %s, %s first", bl_text_at(group, "statistic"),
+                     metric, bl_flag_at(group, "descending") ? "highest" : "lowest");
+    if (cJSON_GetArraySize(bl_member_at(group, "metrics")) > 1)
         bl_sheet_say(sheet, sheet->summary, "its metrics: %s",
-                     bl_value_text(sheet->arena, bl_json_get(group, "metrics")));
+                     bl_value_text(sheet->arena, bl_member_at(group, "metrics")));
     if (key)
         bl_sheet_say(sheet, sheet->summary, "comparison key %s", key);
 }
 
 cJSON *bl_sheet_of_group(bl_arena *arena, const cJSON *answer) {
-    const char *title = bl_json_text(answer, "title");
-    const cJSON *run = bl_json_get(answer, "run"), *results = bl_json_get(answer, "results");
+    const char *title = bl_text_at(answer, "title");
+    const cJSON *run = bl_member_at(answer, "run"), *results = bl_member_at(answer, "results");
     bl_sheet sheet = bl_sheet_new(arena, title ? title : "Comparison group");
     add_group_summary(&sheet, answer);
     bl_sheet_section(&sheet, "runs", NULL);
@@ -96,29 +104,34 @@ cJSON *bl_sheet_of_group(bl_arena *arena, const cJSON *answer) {
 
 static void add_side(bl_sheet *sheet, const char *id, const char *title, const cJSON *answer) {
     bl_arena *arena = sheet->arena;
-    const cJSON *item = bl_json_get(answer, id);
+    const cJSON *item = bl_member_at(answer, id);
     bl_sheet_section(sheet, id, title);
     bl_sheet_link(sheet, bl_sheet_row(sheet, "run", bl_label_text(item)),
-                  bl_json_text(item, "digest"));
-    bl_sheet_row(sheet, "project", bl_json_text(item, "project"));
-    if (bl_json_text(item, "metric"))
+                  bl_text_at(item, "digest"));
+    bl_sheet_row(sheet, "project", bl_text_at(item, "project"));
+    if (bl_text_at(item, "metric"))
         bl_sheet_row(sheet,
-                     bl_arena_printf(arena, "%s · %s", bl_json_text(item, "metric"),
-                                     bl_json_text(item, "statistic")),
+                     bl_arena_printf(arena, "%s · %s", bl_text_at(item, "metric"),
+                                     bl_text_at(item, "statistic")),
                      bl_amount_text(arena, item));
     bl_sheet_row(sheet, "standing", bl_standing_text(arena, item, bl_count_at(answer, "size")));
-    bl_sheet_row(sheet, "hardware", bl_json_text(item, "hardware"));
+    bl_sheet_row(sheet, "hardware", bl_text_at(item, "hardware"));
     bl_sheet_row(sheet, "evidence", bl_evidence_text(arena, item));
-    bl_sheet_row(sheet, "observed", bl_day_text(arena, bl_json_text(item, "observedAt")));
-    const char *alarm = bl_state_alarm(bl_json_text(item, "state"));
+    bl_sheet_row(sheet, "observed", bl_day_text(arena, bl_text_at(item, "observedAt")));
+    const char *alarm = bl_state_alarm(bl_text_at(item, "state"));
     if (alarm)
         bl_sheet_say(sheet, sheet->alerts, "%s is %s", title, alarm);
+    if (bl_flag_at(item, "relabel"))
+        bl_sheet_link(sheet,
+                      bl_sheet_say(sheet, sheet->alerts,
+                                   "%s is a relabel of a run that was logged before", title),
+                      bl_text_at(item, "digest"));
 }
 
 static void add_difference(bl_sheet *sheet, const cJSON *value) {
     bl_arena *arena = sheet->arena;
     bl_hash digest;
-    bl_slice text = bl_str(cJSON_IsNull(value) ? "(absent)" : bl_value_text(arena, value));
+    bl_slice text = bl_str(!value ? "(absent)" : bl_value_text(arena, value));
     if (bl_json_as_digest(value, &digest))
         bl_sheet_cell(sheet, bl_digest_short(arena, text.data));
     else
@@ -129,8 +142,8 @@ static void add_difference(bl_sheet *sheet, const cJSON *value) {
 
 static void add_verdict(bl_sheet *sheet, const cJSON *answer) {
     bl_arena *arena = sheet->arena;
-    const cJSON *a = bl_json_get(answer, "a"), *b = bl_json_get(answer, "b");
-    const char *ratio = ratio_of(arena, answer), *better = bl_json_text(answer, "better");
+    const cJSON *a = bl_member_at(answer, "a"), *b = bl_member_at(answer, "b");
+    const char *ratio = ratio_of(arena, answer), *better = bl_text_at(answer, "better");
     if (ratio)
         bl_sheet_say(sheet, sheet->summary, "A is %s B: %s against %s", ratio,
                      bl_amount_text(arena, a), bl_amount_text(arena, b));
@@ -146,7 +159,7 @@ static void add_verdict(bl_sheet *sheet, const cJSON *answer) {
 }
 
 cJSON *bl_sheet_of_compare(bl_arena *arena, const cJSON *answer) {
-    bool comparable = cJSON_IsTrue(bl_json_get(answer, "comparable"));
+    bool comparable = bl_flag_at(answer, "comparable");
     bl_sheet sheet =
         bl_sheet_new(arena, comparable ? "Comparison" : "These runs are not comparable");
     if (comparable)
@@ -158,20 +171,20 @@ cJSON *bl_sheet_of_compare(bl_arena *arena, const cJSON *answer) {
     const cJSON *difference = NULL;
     bl_sheet_section(&sheet, "differences", "What keeps them apart");
     bl_sheet_table(&sheet, "field|A|B");
-    cJSON_ArrayForEach (difference, bl_json_get(answer, "differences")) {
+    cJSON_ArrayForEach (difference, bl_member_at(answer, "differences")) {
         bl_sheet_line(&sheet, false);
-        bl_sheet_cell(&sheet, bl_json_text(difference, "field"));
-        add_difference(&sheet, bl_json_get(difference, "a"));
-        add_difference(&sheet, bl_json_get(difference, "b"));
+        bl_sheet_cell(&sheet, bl_text_at(difference, "field"));
+        add_difference(&sheet, bl_member_at(difference, "a"));
+        add_difference(&sheet, bl_member_at(difference, "b"));
     }
     return sheet.json;
 }
 
 cJSON *bl_sheet_of_find(bl_arena *arena, const cJSON *answer) {
-    const cJSON *results = bl_json_get(answer, "results"), *item = NULL;
+    const cJSON *results = bl_member_at(answer, "results"), *item = NULL;
     uint64_t count = (uint64_t)cJSON_GetArraySize(results);
     const char *noun = count == 1 ? "matching record" : "matching records";
-    if (cJSON_IsNumber(bl_json_get(answer, "next")))
+    if (cJSON_IsNumber(bl_member_at(answer, "next")))
         noun = count ? "of the matching records" : "matching records so far";
     bl_sheet sheet =
         bl_sheet_new(arena, bl_arena_printf(arena, "%s %s in this log at size %s",
@@ -186,9 +199,9 @@ cJSON *bl_sheet_of_find(bl_arena *arena, const cJSON *answer) {
         bl_sheet_line(&sheet, false);
         bl_sheet_cell(&sheet, ref);
         add_digest(&sheet, item);
-        bl_sheet_cell(&sheet, bl_json_text(item, "kind"));
-        bl_sheet_cell(&sheet, bl_amount_text(arena, item));
-        if (bl_count_at(item, "rank"))
+        bl_sheet_cell(&sheet, bl_text_at(item, "kind"));
+        bl_sheet_cell(&sheet, bl_item_is_run(item) ? bl_amount_text(arena, item) : NULL);
+        if (bl_item_is_run(item) && bl_count_at(item, "rank"))
             bl_sheet_say(&sheet, sheet.cells, "%s of %s",
                          bl_grouped(bl_count_at(item, "rank")).text,
                          bl_grouped(bl_count_at(item, "of")).text);

@@ -3,7 +3,7 @@
 #include "record/facts.h"
 
 static const cJSON *spec_of(const cJSON *answer, const char *role) {
-    return bl_json_at(bl_json_get(bl_json_get(answer, "references"), role), "manifest.spec");
+    return bl_json_at(bl_json_get(bl_member_at(answer, "references"), role), "manifest.spec");
 }
 
 static const char *joined(bl_arena *arena, const char *a, const char *between, const char *b) {
@@ -46,13 +46,13 @@ static void add_summary(bl_sheet *sheet, const cJSON *answer, const cJSON *spec)
         cJSON *headline = bl_json_put_object(arena, sheet->json, "headline");
         bl_json_put(headline, "value", bl_json_new_text(arena, value));
         bl_json_put(headline, "unit", bl_json_new_text(arena, unit));
-        bl_json_put_text(arena, headline, "statistic", bl_json_text(answer, "statistic"));
+        bl_json_put_text(arena, headline, "statistic", bl_text_at(answer, "statistic"));
     }
     bl_sheet_say(sheet, sheet->summary, "%s",
                  bl_standing_text(arena, answer, bl_count_at(answer, "size")));
     bl_sheet_say(sheet, sheet->summary, "%sobserved %s",
-                 bl_json_text(answer, "source") ? "source-native comparison · " : "",
-                 bl_day_text(arena, bl_json_text(answer, "observedAt")));
+                 bl_text_at(answer, "source") ? "source-native comparison · " : "",
+                 bl_day_text(arena, bl_text_at(answer, "observedAt")));
     const char *native = native_text(arena, bl_json_at(spec, "sourceNative.metrics"));
     if (native)
         bl_sheet_say(sheet, sheet->summary, "%s", native);
@@ -72,12 +72,32 @@ void bl_sheet_reference(bl_sheet *sheet, const cJSON *reference) {
         add_reference(sheet, reference->string, reference);
 }
 
+void bl_sheet_credit(bl_sheet *sheet, const cJSON *answer) {
+    if (!bl_member_at(answer, "credit"))
+        return;
+    bl_sheet_row(sheet, "authors",
+                 bl_names_text(sheet->arena, bl_member_at(answer, "credit.authors")));
+    bl_sheet_row(sheet, "kernel by",
+                 bl_names_text(sheet->arena, bl_member_at(answer, "credit.kernelAuthors")));
+}
+
+/* Whoever has seen a run can log the implementation that it lacks, under any name. */
+static void add_implementation(bl_sheet *sheet, const cJSON *answer) {
+    const cJSON *reference = bl_json_at(answer, "references.implementation");
+    bl_sheet_reference(sheet, reference);
+    if (reference && bl_count_at(reference, "index") > bl_count_at(answer, "credit.index"))
+        bl_sheet_say(sheet, sheet->rows,
+                     "The implementation was logged after this run, so anyone may have chosen its "
+                     "title and authors.");
+}
+
 static void add_identity(bl_sheet *sheet, const cJSON *answer, const cJSON *spec) {
     const cJSON *revision = bl_json_get(spec_of(answer, "implementation"), "projectRevision");
-    const char *key = bl_json_text(answer, "comparisonKey");
+    const char *key = bl_text_at(answer, "comparisonKey");
     bl_sheet_section(sheet, "identity", "Identity");
-    bl_sheet_reference(sheet, bl_json_at(answer, "references.implementation"));
-    bl_sheet_row(sheet, "project", bl_json_text(answer, "project"));
+    bl_sheet_credit(sheet, answer);
+    add_implementation(sheet, answer);
+    bl_sheet_row(sheet, "project", bl_text_at(answer, "project"));
     bl_sheet_row(sheet, "revision",
                  joined(sheet->arena, bl_json_text(revision, "version"), " · ",
                         bl_json_text(revision, "commit")));
@@ -86,18 +106,18 @@ static void add_identity(bl_sheet *sheet, const cJSON *answer, const cJSON *spec
     bl_sheet_row(sheet, "comparison key",
                  key ? key : "unknown: a record that it depends on is not in this log");
     bl_sheet_row(sheet, "evidence", bl_evidence_text(sheet->arena, answer));
-    bl_sheet_row(sheet, "source", bl_json_text(answer, "source"));
+    bl_sheet_row(sheet, "source", bl_text_at(answer, "source"));
     bl_sheet_row(sheet, "external id", bl_json_text(spec, "sourceNative.externalId"));
     bl_sheet_fields(sheet, bl_json_get(spec, "sourceNative"), " source externalId metrics ");
-    bl_sheet_fields(sheet, bl_json_at(answer, "manifest.metadata"), " title sourceRefs ");
-    bl_sheet_row(sheet, "digest", bl_json_text(answer, "digest"));
+    bl_sheet_fields(sheet, bl_json_at(answer, "manifest.metadata"), " title authors sourceRefs ");
+    bl_sheet_row(sheet, "digest", bl_text_at(answer, "digest"));
 }
 
 /* Starts the section about a reference, and gives its spec, or NULL. */
 static const cJSON *open_reference(bl_sheet *sheet, const cJSON *answer, const char *role,
                                    const char *title) {
     bl_sheet_section(sheet, role, title);
-    add_reference(sheet, "record", bl_json_get(bl_json_get(answer, "references"), role));
+    add_reference(sheet, "record", bl_json_get(bl_member_at(answer, "references"), role));
     return spec_of(answer, role);
 }
 
@@ -211,7 +231,7 @@ void bl_sheet_run(bl_sheet *sheet, const cJSON *answer) {
     const cJSON *spec = bl_json_at(answer, "manifest.spec");
     add_summary(sheet, answer, spec);
     add_identity(sheet, answer, spec);
-    if (bl_kind_named(bl_json_text(answer, "kind")) == BL_KIND_SERVING_RUN) {
+    if (bl_kind_named(bl_text_at(answer, "kind")) == BL_KIND_SERVING_RUN) {
         add_serving(sheet, answer, spec);
     } else {
         add_correctness(sheet, spec);

@@ -6,7 +6,7 @@
  *              headline?: {value: "551.7", unit: "µs", statistic: "mean"},
  *              summary: [cell],     sentences under the title: the rank comes first
  *              sections: [section]}
- *   section = {id, title?, rows: [row], table?}
+ *   section = {id, title?, rows: [row], table?, paged?: true}
  *   row     = a cell, with `label` unless it is a sentence by itself
  *   table   = {columns: [{text, numeric?: true}], rows: [{cells: [cell], marked?: true}]}
  *   cell    = {text,

@@ -6,6 +6,8 @@
 #include "record/remark.h"
 #include "json/number.h"
 
+#define NAMES_SHOWN 12
+
 const char *bl_rank_text(bl_arena *arena, uint64_t rank, uint64_t of, uint64_t size) {
     return bl_arena_printf(arena, "rank %s of %s in this log at size %s", bl_grouped(rank).text,
                            bl_grouped(of).text, bl_grouped(size).text);
@@ -53,6 +55,17 @@ const char *bl_author_name(const cJSON *author) {
     return name ? name : bl_json_text(author, "github");
 }
 
+const char *bl_names_text(bl_arena *arena, const cJSON *names) {
+    bl_buf text = {0};
+    const cJSON *name = names->child;
+    for (int shown = 0; name && shown < NAMES_SHOWN; shown++, name = name->next)
+        bl_buf_printf(&text, "%s%s", shown ? ", " : "", name->valuestring);
+    if (name)
+        bl_buf_printf(&text, " and %s more",
+                      bl_grouped((uint64_t)(cJSON_GetArraySize(names) - NAMES_SHOWN)).text);
+    return names->child ? bl_arena_adopt(arena, &text).data : NULL;
+}
+
 const char *bl_digest_short(bl_arena *arena, const char *digest) {
     return digest ? bl_arena_printf(arena, "%.19s…", digest) : "";
 }
@@ -97,9 +110,13 @@ const char *bl_quantity_text(bl_arena *arena, double value, const char *unit) {
     return bl_measure_text(arena, &(bl_measure){.unit = unit, .value = value});
 }
 
+bool bl_item_is_run(const cJSON *item) {
+    return bl_kind_is_run(bl_kind_named(bl_text_at(item, "kind")));
+}
+
 const char *bl_amount_text(bl_arena *arena, const cJSON *item) {
-    const char *unit = bl_json_text(item, "unit");
-    const cJSON *value = bl_json_get(item, "value");
+    const char *unit = bl_text_at(item, "unit");
+    const cJSON *value = bl_member_at(item, "value");
     return unit && cJSON_IsNumber(value) ? bl_quantity_text(arena, value->valuedouble, unit) : "";
 }
 
@@ -111,15 +128,15 @@ const char *bl_latency_text(bl_arena *arena, const cJSON *nanoseconds) {
 }
 
 const char *bl_standing_text(bl_arena *arena, const cJSON *item, uint64_t size) {
-    const char *reason = bl_json_text(item, "unranked");
+    const char *reason = bl_text_at(item, "unranked");
     if (reason)
         return bl_arena_printf(arena, "no rank: %s", reason);
     return bl_rank_text(arena, bl_count_at(item, "rank"), bl_count_at(item, "of"), size);
 }
 
 const char *bl_evidence_text(bl_arena *arena, const cJSON *item) {
-    bool logged = !cJSON_IsFalse(bl_json_get(item, "implementationLogged"));
-    return bl_arena_printf(arena, "%s%s", bl_json_text(item, "evidence"),
+    bool logged = bl_flag_at(item, "implementationLogged");
+    return bl_arena_printf(arena, "%s%s", bl_text_at(item, "evidence"),
                            logged ? "" : " (the implementation is not in this log)");
 }
 
@@ -128,9 +145,4 @@ const char *bl_label_text(const cJSON *labelled) {
     if (title)
         return title;
     return name ? name : "(no name)";
-}
-
-uint64_t bl_count_at(const cJSON *object, const char *path) {
-    uint64_t number = 0;
-    return bl_json_as_uint(bl_json_at(object, path), &number) ? number : 0;
 }

@@ -2,7 +2,7 @@
 #ifndef BL_VIEW_WORDS_H
 #define BL_VIEW_WORDS_H
 
-#include "json/tree.h"
+#include "view/result.h"
 
 /* "rank 2 of 2 in this log at size 19,770" */
 const char *bl_rank_text(bl_arena *arena, uint64_t rank, uint64_t of, uint64_t size);
@@ -21,6 +21,9 @@ const char *bl_correction_alarm(bl_arena *arena, const cJSON *spec);
 /* The name of one of a manifest's authors, or NULL. */
 const char *bl_author_name(const cJSON *author);
 
+/* An array of names, as "Ada, Grace"; a long one is cut. NULL if it is empty. */
+const char *bl_names_text(bl_arena *arena, const cJSON *names);
+
 /* "sha256:4a8d4a411bb3…", which is a REF still. */
 const char *bl_digest_short(bl_arena *arena, const char *digest);
 
@@ -36,7 +39,10 @@ const char *bl_value_text(bl_arena *arena, const cJSON *value);
 /* "551.7 µs" */
 const char *bl_quantity_text(bl_arena *arena, double value, const char *unit);
 
-/* The same of an item's value; empty if it has none. */
+/* Only such an item has the members from `state` on. */
+bool bl_item_is_run(const cJSON *item);
+
+/* The quantity that a run's item has as its value; empty if it has none. */
 const char *bl_amount_text(bl_arena *arena, const cJSON *item);
 
 /* The same of a number of nanoseconds, or of an interval: "7.90 µs to 8.10 µs". */
@@ -50,8 +56,5 @@ const char *bl_evidence_text(bl_arena *arena, const cJSON *item);
 
 /* The `title` of an item or of a manifest's metadata, else its `name`. */
 const char *bl_label_text(const cJSON *labelled);
-
-/* The whole number at `path`, or 0. */
-uint64_t bl_count_at(const cJSON *object, const char *path);
 
 #endif

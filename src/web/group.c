@@ -23,9 +23,7 @@ bl_status bl_ranking_page(bl_visit *visit, bl_error *error) {
     bl_arena *arena = visit->arena;
     bl_group_page page = {.limit = PAGE_SIZE,
                           .metric = bl_request_field(arena, visit->request, "metric")};
-    const char *offset = bl_request_field(arena, visit->request, "offset");
-    if (offset && !bl_decimal_parse(bl_str(offset), &page.offset))
-        return bl_fail(error, BL_USAGE, "offset", "the offset must be a whole number");
+    BL_TRY(bl_offset_read(visit, &page.offset, error));
     bl_logged run;
     cJSON *answer = NULL;
     BL_TRY(bl_ref_resolve_run(visit->view, arena, visit->ref, &run, error));

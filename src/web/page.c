@@ -35,6 +35,13 @@ const char *bl_request_field(bl_arena *arena, const bl_page_request *request, co
     return trimmed.size ? bl_arena_copy(arena, trimmed) : NULL;
 }
 
+bl_status bl_offset_read(const bl_visit *visit, uint64_t *offset, bl_error *error) {
+    const char *text = bl_request_field(visit->arena, visit->request, "offset");
+    if (text && !bl_decimal_parse(bl_str(text), offset))
+        return bl_fail(error, BL_USAGE, "offset", "the offset must be a whole number");
+    return BL_OK;
+}
+
 cJSON *bl_option_put(bl_arena *arena, cJSON *options, const char *value, const char *chosen) {
     cJSON *option = bl_json_put_object(arena, options, NULL);
     bl_json_put_text(arena, option, "value", value);

@@ -19,6 +19,9 @@ bl_visit bl_visit_start(bl_view *view, bl_arena *arena, const bl_page_request *r
 /* A field of the request without the white space around it, or NULL if that leaves nothing. */
 const char *bl_request_field(bl_arena *arena, const bl_page_request *request, const char *name);
 
+/* Where the request's page of a list starts. Leaves `*offset` alone if it does not say. */
+BL_MUST_USE bl_status bl_offset_read(const bl_visit *visit, uint64_t *offset, bl_error *error);
+
 /* Adds `sheet` (view/sheet.h) to the model, and returns it. Its title is the page's, unless the
  * model has one. */
 cJSON *bl_sheet_put(const bl_visit *visit, cJSON *sheet);

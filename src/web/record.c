@@ -5,9 +5,12 @@
 #include "base/clock.h"
 #include "query/cite.h"
 #include "query/query.h"
+#include "query/show.h"
 #include "view/cite.h"
 #include "view/sheet.h"
 #include "json/write.h"
+
+#define LIST_SIZE 100
 
 static void put_buf(bl_arena *arena, cJSON *parent, const char *key, bl_buf *text) {
     bl_json_put(parent, key, bl_json_new_text(arena, bl_buf_slice(text)));
@@ -82,7 +85,10 @@ bl_status bl_record_page(bl_visit *visit, bl_error *error) {
     bl_logged entry;
     cJSON *answer = NULL;
     BL_TRY(bl_ref_resolve(visit->view, visit->arena, visit->ref, &entry, error));
-    BL_TRY(bl_query_show(visit->view, visit->arena, &entry, NULL, &answer, error));
+    bl_show_options options = {.limit = LIST_SIZE};
+    BL_TRY(bl_offset_read(visit, &options.offset, error));
+    BL_TRY(bl_query_record(visit->view, visit->arena, &entry, &options, &answer, error));
+    bl_json_put_bool(visit->arena, visit->model, "continued", options.offset > 0);
     cJSON *sheet = bl_sheet_put(visit, bl_sheet_of_show(visit->arena, answer));
     bl_json_put(visit->model, "record", answer);
     if (entry.record.manifest)

@@ -1,10 +1,13 @@
+#include "query/show.h"
 #include "benchlog/common/answers.h"
-#include "query/query.h"
 
 static bl_status answer(cli_call *call, cli_reading *reading, bl_error *error) {
+    bl_show_options options = {.trust = reading->trust,
+                               .offset = cli_number(call, "offset", 0),
+                               .limit = cli_number(call, "limit", call->json ? 1000 : 100)};
     bl_logged entry;
     BL_TRY(bl_ref_resolve(&reading->view, call->arena, call->operands[0], &entry, error));
-    return bl_query_show(&reading->view, call->arena, &entry, reading->trust, &call->result, error);
+    return bl_query_record(&reading->view, call->arena, &entry, &options, &call->result, error);
 }
 
 static bl_status run(cli_call *call, bl_error *error) {
@@ -13,6 +16,7 @@ static bl_status run(cli_call *call, bl_error *error) {
 
 static void render(bl_buf *out, const cJSON *result) {
     cli_render_sheet(out, result, bl_sheet_of_show);
+    cli_render_next(out, result, "--offset");
 }
 
 const cli_command cli_show = {
@@ -21,6 +25,18 @@ const cli_command cli_show = {
     .summary = "show a record, and a run's rank, notes and corrections",
     .operands = "REF",
     .globals = CLI_READING,
+    .options =
+        (const cli_option[]){
+            {.name = "offset",
+             .type = CLI_NUMBER,
+             .value = "N",
+             .help = "skip the first N notes, corrections and relabels"},
+            {.name = "limit",
+             .type = CLI_NUMBER,
+             .value = "N",
+             .help = "list at most N of each (100, or 1000 with --json)"},
+            {0},
+        },
     .help = CLI_REF_HELP
     "\n"
     "When a record was first logged is the log's unsigned word. With a witness policy as "

@@ -1,0 +1,156 @@
+#include "query/attached.h"
+
+#include "query/item.h"
+#include "store/budget.h"
+#include "store/remarks.h"
+
+/* Of the manifests in one page. Their trees take up to 22 times as much. */
+#define BYTES_MAX ((size_t)512 << 10)
+
+static const struct {
+    const char *name;
+    bl_role role;
+    bl_kind kind; /* unknown for relabels */
+} lists[] = {
+    {.name = "attestations", .role = BL_ROLE_SUBJECT, .kind = BL_KIND_ATTESTATION},
+    {.name = "corrections", .role = BL_ROLE_SUBJECT, .kind = BL_KIND_CORRECTION},
+    {.name = "supersedes", .role = BL_ROLE_REPLACEMENT, .kind = BL_KIND_CORRECTION},
+    {.name = "relabels", .kind = BL_KIND_UNKNOWN},
+};
+
+typedef struct {
+    bl_view *view;
+    bl_arena *arena;
+    const bl_hash *digest;
+    size_t bytes; /* of the manifests that the answer holds */
+    bl_numbers indexes[BL_COUNT(lists)];
+} attached;
+
+/* The entries with the digest, unless there is only one. */
+static bl_status find_relabels(const attached *state, bl_numbers *indexes, bl_error *error) {
+    bl_txn *txn = state->view->txn;
+    BL_TRY(bl_store_candidates(txn, BL_BY_DIGEST, state->digest, bl_view_range(state->view),
+                               indexes, error));
+    size_t kept = 0;
+    for (size_t i = 0; i < indexes->count; i++) {
+        bl_summary summary;
+        BL_TRY(bl_store_summary(txn, indexes->items[i], &summary, error));
+        if (bl_hash_equal(&summary.digest, state->digest))
+            indexes->items[kept++] = indexes->items[i];
+    }
+    indexes->count = kept > 1 ? kept : 0;
+    return BL_OK;
+}
+
+static bl_status find_remarks(const attached *state, bl_role role, bl_kind kind, const char *type,
+                              bl_numbers *indexes, bl_error *error) {
+    bl_remark_query query = {.digest = state->digest,
+                             .role = role,
+                             .kind = kind,
+                             .type = type,
+                             .range = bl_view_range(state->view)};
+    return bl_store_remarks(state->view->txn, &query, indexes, error);
+}
+
+static bl_status put_label(const attached *state, uint64_t index, cJSON *label, bl_error *error) {
+    bl_arena *arena = state->arena, scratch = {0};
+    bl_record record;
+    bl_status status = bl_view_record(state->view, &scratch, index, &record, error);
+    if (status == BL_OK) {
+        bl_json_put_uint(arena, label, "index", index);
+        bl_json_put_text(arena, label, "name", bl_json_text(record.manifest, "metadata.name"));
+        bl_json_put_text(arena, label, "title", bl_json_text(record.manifest, "metadata.title"));
+    }
+    bl_arena_free(&scratch);
+    return status;
+}
+
+static bl_status put_remark(attached *state, uint64_t index, cJSON *remark, bl_error *error) {
+    bl_record record;
+    BL_TRY(bl_view_record(state->view, state->arena, index, &record, error));
+    bl_json_put_digest(state->arena, remark, "digest", &record.digest);
+    bl_json_put_uint(state->arena, remark, "index", index);
+    /* The tree is in the answer's arena, and nothing else holds it. */
+    bl_json_put(remark, "manifest", (cJSON *)record.manifest);
+    state->bytes += record.entry.size;
+    return BL_OK;
+}
+
+static bl_status put_position(attached *state, size_t position, cJSON *const *arrays,
+                              bl_error *error) {
+    for (size_t i = 0; i < BL_COUNT(lists); i++) {
+        if (position >= state->indexes[i].count)
+            continue;
+        uint64_t index = state->indexes[i].items[position];
+        cJSON *element = bl_json_put_object(state->arena, arrays[i], NULL);
+        BL_TRY(lists[i].kind == BL_KIND_UNKNOWN ? put_label(state, index, element, error)
+                                                : put_remark(state, index, element, error));
+    }
+    return BL_OK;
+}
+
+static bl_status put_lists(attached *state, const bl_show_options *options, cJSON *result,
+                           bl_error *error) {
+    bl_arena *arena = state->arena;
+    cJSON *arrays[BL_COUNT(lists)], *totals = bl_json_new(arena, cJSON_Object);
+    size_t longest = 0;
+    for (size_t i = 0; i < BL_COUNT(lists); i++) {
+        bl_numbers *indexes = &state->indexes[i];
+        BL_TRY(lists[i].kind == BL_KIND_UNKNOWN
+                   ? find_relabels(state, indexes, error)
+                   : find_remarks(state, lists[i].role, lists[i].kind, NULL, indexes, error));
+        arrays[i] = bl_json_put_array(arena, result, lists[i].name);
+        bl_json_put_uint(arena, totals, lists[i].name, indexes->count);
+        longest = BL_MAX(longest, indexes->count);
+    }
+    bl_budget budget = bl_budget_start(state->view->txn);
+    size_t first = BL_MIN(options->offset, longest), position = first;
+    size_t end = first + BL_MIN(options->limit, longest - first);
+    for (; position < end && state->bytes < BYTES_MAX && !bl_budget_spent(&budget); position++)
+        BL_TRY(put_position(state, position, arrays, error));
+    bl_json_put(result, "totals", totals);
+    bl_json_put_uint(arena, result, "offset", first);
+    bl_json_put_optional(arena, result, "next", position < longest, (double)position);
+    return BL_OK;
+}
+
+static bl_status put_attested(attached *state, cJSON *result, bl_error *error) {
+    static const char *const types[] = {"reproduced", "could_not_reproduce", "regression_observed",
+                                        "issue", "environment_note"};
+    cJSON *counts = bl_json_put_object(state->arena, result, "attested");
+    bl_numbers *indexes = &state->indexes[0];
+    bool any = indexes->count > 0;
+    for (size_t i = 0; i < BL_COUNT(types); i++) {
+        indexes->count = 0;
+        if (any)
+            BL_TRY(find_remarks(state, BL_ROLE_SUBJECT, BL_KIND_ATTESTATION, types[i], indexes,
+                                error));
+        bl_json_put_uint(state->arena, counts, types[i], indexes->count);
+    }
+    return BL_OK;
+}
+
+bl_status bl_correction_put(bl_view *view, bl_arena *arena, const bl_hash *digest, cJSON *result,
+                            bl_error *error) {
+    bl_state state = BL_STATE_ACTIVE;
+    uint64_t index = 0;
+    BL_TRY(bl_store_state(view->txn, digest, bl_view_range(view), &state, &index, error));
+    if (state != BL_STATE_ACTIVE)
+        return put_remark(&(attached){.view = view, .arena = arena}, index,
+                          bl_json_put_object(arena, result, "correction"), error);
+    bl_json_put(result, "correction", bl_json_new(arena, cJSON_NULL));
+    return BL_OK;
+}
+
+bl_status bl_attached_put(bl_view *view, bl_arena *arena, const bl_hash *digest,
+                          const bl_show_options *options, cJSON *result, bl_error *error) {
+    attached state = {.view = view, .arena = arena, .digest = digest};
+    bl_status status = put_lists(&state, options, result, error);
+    if (status == BL_OK)
+        status = bl_correction_put(view, arena, digest, result, error);
+    if (status == BL_OK)
+        status = put_attested(&state, result, error);
+    for (size_t i = 0; i < BL_COUNT(lists); i++)
+        free(state.indexes[i].items);
+    return status;
+}
