@@ -144,14 +144,6 @@ bl_status bl_successions_check(bl_successions *known, bl_view *view, const bl_re
     return BL_OK;
 }
 
-bl_status bl_succession_check(bl_view *view, const bl_reference *references, size_t count,
-                              bl_error *error) {
-    bl_successions known = {0};
-    bl_status status = bl_successions_check(&known, view, references, count, error);
-    bl_successions_free(&known);
-    return status;
-}
-
 void bl_successions_free(bl_successions *known) {
     for (size_t i = 0; i < known->runs.count; i++) {
         free(known->runs.items[i].unread.items);

@@ -20,10 +20,6 @@ BL_MUST_USE bl_status bl_successions_check(bl_successions *known, bl_view *view,
                                            const bl_reference *references, size_t count,
                                            bl_error *error);
 
-/* One check by itself. */
-BL_MUST_USE bl_status bl_succession_check(bl_view *view, const bl_reference *references,
-                                          size_t count, bl_error *error);
-
 /* Leaves it as {0}. */
 void bl_successions_free(bl_successions *known);
 

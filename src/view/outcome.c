@@ -13,9 +13,9 @@ void bl_render_key(bl_buf *out, const cJSON *result) {
 
 void bl_render_outcome(bl_buf *out, const cJSON *result) {
     const char *root = bl_json_text(result, "root");
-    bl_grouped_text size = bl_grouped(bl_count_at(result, "size"));
     if (!root)
         return;
+    bl_grouped_text size = bl_grouped(bl_count_at(result, "size"));
     if (cJSON_IsTrue(bl_json_get(result, "dryRun")))
         bl_buf_printf(out,
                       "the log would have size %s, root %s\n"
