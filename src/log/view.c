@@ -1,6 +1,7 @@
 #include "log/view.h"
 
 #include "base/text.h"
+#include "store/remarks.h"
 
 #include <inttypes.h>
 
@@ -96,47 +97,25 @@ bl_status bl_view_follow(bl_view *view, bl_arena *arena, const bl_record *record
     return BL_OK;
 }
 
-/* Puts the entry at `index` before `*remarks` if it is a remark of the kind that is sought. */
-static bl_status prepend_remark(bl_view *view, bl_arena *arena, uint64_t index,
-                                const bl_reference *sought, bl_kind kind, bl_logged **remarks,
-                                bl_error *error) {
-    bl_summary summary;
-    BL_TRY(bl_store_summary(view->txn, index, &summary, error));
-    if (kind != BL_KIND_UNKNOWN && summary.kind != kind)
-        return BL_OK;
-    bl_logged *remark = NULL;
-    BL_TRY(read_logged(view, arena, index, &remark, error));
-    const bl_hash *named = bl_record_reference(&remark->record, sought->role);
-    if (named && bl_hash_equal(named, &sought->digest)) {
-        remark->next = *remarks;
-        *remarks = remark;
-    }
-    return BL_OK;
-}
-
 bl_status bl_view_remarks(bl_view *view, bl_arena *arena, const bl_hash *digest, bl_role role,
                           bl_kind kind, const bl_logged **remarks, bl_error *error) {
-    bl_numbers candidates = {0};
-    bl_logged *found = NULL;
-    bl_status status = bl_store_candidates(view->txn, BL_BY_SUBJECT, digest, bl_view_range(view),
-                                           &candidates, error);
-    while (status == BL_OK && candidates.count > 0)
-        status = prepend_remark(view, arena, candidates.items[--candidates.count],
-                                &(bl_reference){role, *digest}, kind, &found, error);
-    free(candidates.items);
-    *remarks = found;
+    bl_remark_query query = {
+        .digest = digest, .role = role, .kind = kind, .range = bl_view_range(view)};
+    bl_numbers indexes = {0};
+    bl_logged *first = NULL;
+    bl_status status = bl_store_remarks(view->txn, &query, &indexes, error);
+    while (status == BL_OK && indexes.count > 0) {
+        bl_logged *rest = first;
+        status = read_logged(view, arena, indexes.items[--indexes.count], &first, error);
+        first->next = rest;
+    }
+    free(indexes.items);
+    *remarks = first;
     return status;
 }
 
 bl_status bl_view_state(bl_view *view, const bl_hash *digest, bl_state *state, bl_error *error) {
-    bl_arena arena = {0};
-    const bl_logged *correction = NULL;
-    bl_status status = bl_view_remarks(view, &arena, digest, BL_ROLE_SUBJECT, BL_KIND_CORRECTION,
-                                       &correction, error);
-    for (*state = BL_STATE_ACTIVE; correction; correction = correction->next)
-        *state = bl_state_after(*state, &correction->record);
-    bl_arena_free(&arena);
-    return status;
+    return bl_store_state(view->txn, digest, bl_view_range(view), state, NULL, error);
 }
 
 bl_status bl_view_prove(bl_view *view, uint64_t index, bl_proof *proof, bl_error *error) {
