@@ -6,6 +6,8 @@
 #include "audit/words.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "query/credit.h"
+#include "view/words.h"
 
 /* One input being matched. */
 typedef struct {
@@ -88,6 +90,19 @@ static bl_status say_absent(matching *in, const bl_record *record, bl_error *err
     return BL_OK;
 }
 
+/* Only the log can show that an entry is not the first with its digest. */
+static bl_status say_relabel(const bl_match *match, bl_arena *arena, const bl_logged *entry,
+                             bl_error *error) {
+    bl_logged first;
+    BL_TRY(bl_first_entry(match->view, arena, entry, &first, error));
+    if (first.index != entry->index)
+        bl_report_add(
+            match->report, BL_FINDING, "relabel", (bl_about){entry->index, &entry->record.digest},
+            "entry %s is only %s", bl_grouped(entry->index).text,
+            bl_credit_relabel_text(arena, bl_credit_json(arena, entry->index, &first, NULL)));
+    return BL_OK;
+}
+
 /* The reader has compared what a page prints with its manifest. */
 static void say_printed(bl_report *report, const bl_claims *claims, bl_about about) {
     const char *const printed[][2] = {{"digest", claims->digest},
@@ -137,6 +152,8 @@ static bl_status match_item(void *context, const bl_item *item, const bl_target 
         bl_report_add(report, BL_CHECKED, "inclusion", about, "entry %s is exactly the %s %s",
                       bl_grouped(place->index).text, bl_kind_name(record->kind),
                       bl_audit_name(&in->scratch, record));
+    BL_TRY(say_relabel(in->match, &in->scratch,
+                       &(bl_logged){.index = place->index, .record = *record}, error));
     for (size_t i = 0; i < record->reference_count; i++)
         BL_TRY(check_reference(in, &record->references[i], about, error));
     return bl_kind_is_run(record->kind) ? check_run(in, record, about, error) : BL_OK;
@@ -167,6 +184,23 @@ static bl_status match_input(const bl_match *match, bl_reader *reader, const cha
     return status;
 }
 
+static bl_status match_first(const bl_match *match, uint64_t index, bl_error *error) {
+    bl_logged entry = {.index = index};
+    BL_TRY(bl_view_record(match->view, match->arena, index, &entry.record, error));
+    return say_relabel(match, match->arena, &entry, error);
+}
+
+/* Each entry of a file whose tree the view extends. Its own row may have said so already. */
+static bl_status match_firsts(const bl_match *match, const bl_verified *file, bl_error *error) {
+    if (file->subject.manifest && file->first_index >= file->index)
+        BL_TRY(match_first(match, file->index, error));
+    if (file->format != BL_FORMAT_CITATION)
+        return BL_OK;
+    for (const cJSON *entry = bl_json_get(file->json, "entries")->child; (entry = entry->next);)
+        BL_TRY(match_first(match, bl_count_at(entry, "index"), error));
+    return BL_OK;
+}
+
 static bl_status match_proof(const bl_match *match, bl_slice text, const char *name, uint64_t *runs,
                              bl_error *error) {
     bl_view *view = match->view;
@@ -187,6 +221,7 @@ static bl_status match_proof(const bl_match *match, bl_slice text, const char *n
     bl_report_add(match->report, BL_CHECKED, "consistency", BL_ABOUT_NOTHING,
                   "the log's signed head, now of size %s, extends the file's, of size %s",
                   bl_grouped(head->tree.size).text, bl_grouped(cited->tree.size).text);
+    BL_TRY(match_firsts(match, &file, error));
     *runs = bl_kind_is_run(file.subject.kind) && file.subject.form != BL_FORM_INVALID;
     return *runs ? bl_match_cited(match, &file, error) : BL_OK;
 }

@@ -77,8 +77,14 @@ static bl_status check_row(const bl_match *match, const bl_verified *file, bl_st
                            bl_about about, bl_error *error) {
     uint64_t size = file->standing_size;
     bl_contender due;
+    bl_target first;
     BL_TRY(standing_at(match, &file->subject, size, &due, error));
-    if (file->state < due.state || file->state > cited_state)
+    BL_TRY(bl_view_resolve(match->view, about.digest, &first, error));
+    if (file->first_index != first.index)
+        bl_report_add(match->report, BL_FAULT, "standings", about,
+                      "the log asserts that the run was first logged at index %s, but that is %s",
+                      bl_grouped(file->first_index).text, bl_grouped(first.index).text);
+    else if (file->state < due.state || file->state > cited_state)
         bl_report_add(match->report, BL_FAULT, "standings", about,
                       "the log asserts that the run was %s at size %s, but its entries have it %s",
                       bl_state_name(file->state), bl_grouped(size).text, bl_state_name(due.state));

@@ -3,9 +3,10 @@
 #include "base/clock.h"
 #include "net/api.h"
 #include "query/cited.h"
+#include "query/credit.h"
 #include "query/query.h"
-
 #include "verify/verify.h"
+#include "view/words.h"
 #include "json/write.h"
 
 #include <inttypes.h>
@@ -45,6 +46,52 @@ static void warn_of_omission(bl_arena *arena, const bl_verified *answer, cJSON *
                      answer->standing_size ? "since its standing" : "so far", size);
 }
 
+/* An index may name a relabel, so the server is asked for the digest's first entry too. */
+static bl_status ask_first_index(bl_remote *remote, bl_arena *arena, const bl_verified *answer,
+                                 uint64_t *index, bl_error *error) {
+    const cJSON *reply = NULL;
+    BL_TRY(bl_api_record(remote->site, arena, bl_digest_text(&answer->subject.digest).text, "proof",
+                         &reply, error));
+    *index = BL_MIN(answer->index, answer->first_index);
+    if (cJSON_IsNumber(bl_json_get(reply, "index")))
+        *index = BL_MIN(*index, bl_count_at(reply, "index"));
+    return BL_OK;
+}
+
+/* The earliest entry with the subject's digest that the server admits to, read from its tiles. */
+static bl_status find_first(bl_remote *remote, bl_arena *arena, const char *ref,
+                            const bl_verified *answer, bl_logged *first, bl_error *error) {
+    const char *name = bl_site_name(remote->site);
+    *first = (bl_logged){.index = answer->index, .record = answer->subject};
+    if (bl_ref_is_index(ref))
+        BL_TRY(ask_first_index(remote, arena, answer, &first->index, error));
+    else if (answer->first_index < answer->index)
+        return bl_fail(error, BL_NO, "wrong-answer",
+                       "%s was asked for %s, but answered with a relabel of it", name, ref);
+    if (first->index == answer->index)
+        return BL_OK;
+    bl_slice entry;
+    BL_TRY(bl_tiles_entry(remote->tiles, first->index, &entry, error));
+    bl_record_read(arena, entry, &first->record);
+    if (first->record.manifest && bl_hash_equal(&first->record.digest, &answer->subject.digest))
+        return BL_OK;
+    return bl_fail(error, BL_NO, "wrong-answer",
+                   "%s says that %s was first logged at index %" PRIu64
+                   ", where its tree holds another record",
+                   name, bl_digest_text(&answer->subject.digest).text, first->index);
+}
+
+/* No proof shows that nothing came before an entry. A row at least is the log's signed word. */
+static void warn_of_credit(bl_arena *arena, const bl_verified *answer, cJSON *result) {
+    bool own = bl_json_at(result, "credit.authors")->child;
+    if (bl_json_get(result, "authors")->child &&
+        (!own || answer->first_index != bl_count_at(result, "credit.index")))
+        bl_cite_warn(arena, result, "unchecked-credit",
+                     "only the server says that no earlier entry gives this %s other authors; "
+                     "--at %" PRIu64 " checks that against a copy of the whole log",
+                     own ? "record" : "kernel", answer->checkpoint.tree.size);
+}
+
 bl_status bl_ask_citation(bl_remote *remote, bl_arena *arena, const char *ref, uint64_t now,
                           cJSON **result, bl_error *error) {
     const cJSON *reply = NULL;
@@ -62,14 +109,17 @@ bl_status bl_ask_citation(bl_remote *remote, bl_arena *arena, const char *ref, u
     bl_json_write_line(&file, citation);
     BL_TRY(check_answer(remote, arena, ref, bl_arena_adopt(arena, &file), BL_FORMAT_CITATION,
                         &answer, error));
-    BL_TRY(bl_cite_check(arena, citation, remote->trust, result, error));
+    bl_logged first;
+    BL_TRY(find_first(remote, arena, ref, &answer, &first, error));
+    BL_TRY(bl_cite_check(arena, citation, remote->trust, &first, result, error));
     warn_of_omission(arena, &answer, *result);
+    warn_of_credit(arena, &answer, *result);
     return BL_OK;
 }
 
 /* Only the reply's file is read. The result's other members are made anew from the tiles. */
 bl_status bl_ask_proof(bl_remote *remote, bl_arena *arena, const char *ref, cJSON **result,
-                       bl_error *error) {
+                       cJSON **credit, bl_error *error) {
     const cJSON *reply = NULL;
     *result = NULL;
     BL_TRY(ask(remote, arena, ref, "proof", &reply, error));
@@ -79,6 +129,9 @@ bl_status bl_ask_proof(bl_remote *remote, bl_arena *arena, const char *ref, cJSO
     bl_verified answer;
     bl_proof proof;
     BL_TRY(check_answer(remote, arena, ref, bl_str(file), BL_FORMAT_INCLUSION, &answer, error));
+    bl_logged first;
+    BL_TRY(find_first(remote, arena, ref, &answer, &first, error));
+    *credit = bl_credit_json(arena, answer.index, &first, NULL);
     BL_TRY(bl_inclusion_prove(bl_tiles_reader(remote->tiles), remote->head.tree.size, answer.index,
                               &proof, error));
     *result = bl_inclusion_answer(arena, &answer.subject, answer.index, &proof, &remote->head);

@@ -13,8 +13,9 @@
 BL_MUST_USE bl_status bl_ask_citation(bl_remote *remote, bl_arena *arena, const char *ref,
                                       uint64_t now, cJSON **result, bl_error *error);
 
-/* The result of bl_query_prove. */
+/* The result of bl_query_prove, and the record's credit as far as query/credit.h can tell it
+ * without an implementation. */
 BL_MUST_USE bl_status bl_ask_proof(bl_remote *remote, bl_arena *arena, const char *ref,
-                                   cJSON **result, bl_error *error);
+                                   cJSON **result, cJSON **credit, bl_error *error);
 
 #endif

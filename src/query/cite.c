@@ -3,11 +3,15 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "query/credit.h"
 #include "query/item.h"
 #include "query/ref.h"
 #include "query/standings.h"
+#include "store/remarks.h"
 #include "verify/citation.h"
 #include "view/words.h"
+
+#define CORRECTIONS_CITED 4
 
 typedef struct {
     bl_view *view;
@@ -44,16 +48,37 @@ static bl_status add_entry(builder *state, const bl_logged *entry, bool deep, bl
     return BL_OK;
 }
 
+/* The earliest Corrections, and the one that gives the run its state. More would add nothing that
+ * a verifier checks, and anyone who may correct the run could make the file too large to read. */
+static bl_status add_corrections(builder *state, const bl_hash *run, bl_error *error) {
+    bl_view *view = state->view;
+    bl_remark_query query = {.digest = run,
+                             .role = BL_ROLE_SUBJECT,
+                             .kind = BL_KIND_CORRECTION,
+                             .range = bl_view_range(view)};
+    bl_numbers indexes = {0};
+    bl_state unused;
+    uint64_t deciding = 0;
+    BL_TRY(bl_store_state(view->txn, run, query.range, &unused, &deciding, error));
+    bl_status status = bl_store_remarks(view->txn, &query, &indexes, error);
+    for (size_t i = 0; status == BL_OK && i < indexes.count; i++) {
+        bl_logged correction = {.index = indexes.items[i]};
+        if (i >= CORRECTIONS_CITED && correction.index != deciding)
+            continue;
+        status = bl_view_record(view, state->arena, correction.index, &correction.record, error);
+        if (status == BL_OK)
+            status = add_entry(state, &correction, false, error);
+    }
+    free(indexes.items);
+    return status;
+}
+
 static bl_status add_entries(bl_view *view, bl_arena *arena, const bl_logged *subject,
                              cJSON *citation, bl_error *error) {
-    builder state = {view, arena, citation};
-    const bl_logged *correction = NULL;
+    builder state = {.view = view, .arena = arena, .citation = citation};
     bl_status status = add_entry(&state, subject, true, error);
     if (status == BL_OK && bl_kind_is_run(subject->record.kind))
-        status = bl_view_remarks(view, arena, &subject->record.digest, BL_ROLE_SUBJECT,
-                                 BL_KIND_CORRECTION, &correction, error);
-    for (; status == BL_OK && correction; correction = correction->next)
-        status = add_entry(&state, correction, false, error);
+        status = add_corrections(&state, &subject->record.digest, error);
     bl_map_free(&state.digests);
     return status;
 }
@@ -157,12 +182,14 @@ static bl_status warn_of_future(const bl_view *view, bl_arena *arena, const bl_r
     return BL_OK;
 }
 
-static bl_status check_own(const bl_view *view, bl_arena *arena, cJSON *citation,
+static bl_status check_own(bl_view *view, bl_arena *arena, const bl_logged *entry, cJSON *citation,
                            const bl_trust *trust, cJSON **result, bl_error *error) {
     bl_trust own;
+    bl_logged first;
+    BL_TRY(bl_first_entry(view, arena, entry, &first, error));
     if (!trust)
         BL_TRY(bl_settings_trust(arena, &view->settings, &own, error));
-    if (bl_cite_check(arena, citation, trust ? trust : &own, result, error) == BL_OK)
+    if (bl_cite_check(arena, citation, trust ? trust : &own, &first, result, error) == BL_OK)
         return BL_OK;
     return bl_error_prefix(error,
                            "the log gave a citation that does not hold (run benchlog audit)");
@@ -189,7 +216,7 @@ bl_status bl_query_cite(bl_view *view, bl_arena *arena, const bl_logged *entry,
     BL_TRY(add_entries(view, arena, entry, citation, error));
     if (is_run)
         BL_TRY(add_standing(view, arena, record, citation, &row, error));
-    BL_TRY(check_own(view, arena, citation, options->trust, &answer, error));
+    BL_TRY(check_own(view, arena, entry, citation, options->trust, &answer, error));
     if (is_run) {
         BL_TRY(compare_present(view, arena, record, &row, options->expect_rank, answer, error));
         BL_TRY(warn_of_future(view, arena, record, answer, error));

@@ -1,9 +1,12 @@
 #include "query/cited.h"
 
+#include "base/text.h"
+#include "query/credit.h"
 #include "query/item.h"
 #include "verify/citation.h"
 #include "verify/verify.h"
 #include "view/words.h"
+#include "json/write.h"
 
 void bl_cite_warn(bl_arena *arena, cJSON *result, const char *code, const char *format, ...) {
     bl_buf message = {0};
@@ -25,13 +28,41 @@ static const cJSON *take_manifest(const cJSON **entry, bl_kind kind) {
     return NULL;
 }
 
-/* A run without authors is credited to those of its implementation. */
-static const cJSON *authors_of(const cJSON *citation, const bl_record *subject) {
-    const cJSON *authors = bl_json_at(subject->manifest, "metadata.authors");
+/* The entry of the subject's implementation, if the citation holds it. */
+static bool find_implementation(bl_arena *arena, const cJSON *citation, const bl_record *subject,
+                                bl_logged *implementation) {
     const cJSON *entry = bl_json_get(citation, "entries")->child;
-    if (authors || subject->kind != BL_KIND_RUN)
-        return authors;
-    return bl_json_at(take_manifest(&entry, BL_KIND_IMPLEMENTATION), "metadata.authors");
+    for (; entry && subject->kind == BL_KIND_RUN; entry = entry->next) {
+        const cJSON *manifest = bl_json_get(entry, "manifest");
+        if (bl_kind_of(manifest) != BL_KIND_IMPLEMENTATION)
+            continue;
+        bl_buf bytes = {0};
+        bl_json_write_canonical(&bytes, manifest);
+        bl_record_read(arena, bl_arena_adopt(arena, &bytes), &implementation->record);
+        implementation->index = bl_count_at(entry, "index");
+        return bl_hash_equal(&implementation->record.digest,
+                             bl_record_reference(subject, BL_ROLE_IMPLEMENTATION));
+    }
+    return false;
+}
+
+/* A run without authors is credited to those of its kernel. */
+static void put_credit(bl_arena *arena, const cJSON *citation, const bl_verified *verified,
+                       const bl_logged *first, cJSON *result) {
+    bl_logged subject = {.index = verified->index, .record = verified->subject}, kernel = {0};
+    bool held = find_implementation(arena, citation, &subject.record, &kernel);
+    cJSON *credit =
+        bl_credit_json(arena, subject.index, first ? first : &subject, held ? &kernel : NULL);
+    const cJSON *authors = bl_json_get(credit, "authors");
+    bl_json_put_text(arena, result, "title", bl_json_text(credit, "title"));
+    bl_json_put(
+        result, "authors",
+        bl_json_copy(arena, authors->child ? authors : bl_json_get(credit, "kernelAuthors")));
+    bl_json_put(result, "credit", credit);
+    if (cJSON_IsTrue(bl_json_get(credit, "relabel")))
+        bl_cite_warn(arena, result, "relabel",
+                     "entry %s is only %s; the reference gives that title and those authors",
+                     bl_grouped(subject.index).text, bl_credit_relabel_text(arena, credit));
 }
 
 static void warn_of_corrections(bl_arena *arena, const cJSON *citation, cJSON *result) {
@@ -43,20 +74,11 @@ static void warn_of_corrections(bl_arena *arena, const cJSON *citation, cJSON *r
     }
 }
 
-static void put_subject(bl_arena *arena, const cJSON *citation, const bl_verified *verified,
-                        cJSON *result) {
+static void put_subject(bl_arena *arena, const bl_verified *verified, cJSON *result) {
     const bl_record *subject = &verified->subject;
-    const char *title = bl_json_text(subject->manifest, "metadata.title");
     bl_json_put_digest(arena, result, "digest", &subject->digest);
     bl_json_put_uint(arena, result, "index", verified->index);
     bl_json_put_text(arena, result, "kind", bl_kind_name(subject->kind));
-    bl_json_put_text(arena, result, "title", title ? title : subject->name);
-    cJSON *names = bl_json_put_array(arena, result, "authors");
-    const cJSON *authors = authors_of(citation, subject), *author = NULL;
-    cJSON_ArrayForEach (author, authors) {
-        if (bl_author_name(author))
-            bl_json_put_text(arena, names, NULL, bl_author_name(author));
-    }
     bl_measure measure;
     bool known = bl_kind_is_run(subject->kind) && subject->form <= BL_FORM_UNKNOWN_FIELD;
     bl_json_put_text(arena, result, "observedAt",
@@ -90,8 +112,8 @@ static void put_standing(bl_arena *arena, const cJSON *citation, const bl_verifi
                      "but not its rank or that it is not retracted; benchlog standings adds one");
 }
 
-bl_status bl_cite_check(bl_arena *arena, cJSON *citation, const bl_trust *trust, cJSON **result,
-                        bl_error *error) {
+bl_status bl_cite_check(bl_arena *arena, cJSON *citation, const bl_trust *trust,
+                        const bl_logged *first, cJSON **result, bl_error *error) {
     bl_buf text = {0};
     bl_verified verified;
     bl_citation_write(&text, citation);
@@ -100,12 +122,13 @@ bl_status bl_cite_check(bl_arena *arena, cJSON *citation, const bl_trust *trust,
     if (verified.format != BL_FORMAT_CITATION)
         return bl_fail(error, BL_NO, "citation", "this is not a citation");
     *result = bl_json_new(arena, cJSON_Object);
-    put_subject(arena, citation, &verified, *result);
+    put_subject(arena, &verified, *result);
     bl_json_put(*result, "origin", bl_json_new_text(arena, verified.checkpoint.origin));
     bl_vkey_format(&text, verified.assurance.key);
     bl_json_put_text(arena, *result, "key", bl_arena_adopt(arena, &text).data);
     bl_json_put_uint(arena, *result, "size", verified.checkpoint.tree.size);
     put_standing(arena, citation, &verified, *result);
+    put_credit(arena, citation, &verified, first, *result);
     bl_json_put(*result, "citation", citation);
     return BL_OK;
 }

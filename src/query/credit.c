@@ -47,16 +47,22 @@ cJSON *bl_credit_json(bl_arena *arena, uint64_t index, const bl_logged *first,
     return credit;
 }
 
+bl_status bl_first_entry(bl_view *view, bl_arena *arena, const bl_logged *entry, bl_logged *first,
+                         bl_error *error) {
+    bl_target target;
+    *first = *entry;
+    BL_TRY(bl_view_resolve(view, &entry->record.digest, &target, error));
+    if (!target.found || target.index == entry->index)
+        return BL_OK;
+    first->index = target.index;
+    return bl_view_record(view, arena, first->index, &first->record, error);
+}
+
 bl_status bl_credit_read(bl_view *view, bl_arena *arena, const bl_logged *entry, cJSON **credit,
                          bl_error *error) {
-    bl_logged first = *entry;
-    bl_target target;
+    bl_logged first;
     const bl_logged *implementation = NULL;
-    BL_TRY(bl_view_resolve(view, &entry->record.digest, &target, error));
-    if (target.found && target.index != entry->index) {
-        first.index = target.index;
-        BL_TRY(bl_view_record(view, arena, first.index, &first.record, error));
-    }
+    BL_TRY(bl_first_entry(view, arena, entry, &first, error));
     BL_TRY(
         bl_view_follow(view, arena, &first.record, BL_ROLE_IMPLEMENTATION, &implementation, error));
     *credit = bl_credit_json(arena, entry->index, &first, implementation);

@@ -11,6 +11,10 @@ static inline bool bl_credits_kernel(uint64_t implementation, uint64_t run) {
     return implementation < run;
 }
 
+/* The first entry with the digest of `entry`, which may be that itself. */
+BL_MUST_USE bl_status bl_first_entry(bl_view *view, bl_arena *arena, const bl_logged *entry,
+                                     bl_logged *first, bl_error *error);
+
 /* The credit for the entry at `index`. `first` is the first entry with its digest, and
  * `implementation` the first entry of a run's implementation, or NULL.
  *

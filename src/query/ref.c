@@ -6,7 +6,6 @@
 #include <sodium.h>
 
 #define HEX_DIGITS (2 * (size_t)BL_HASH_SIZE)
-#define CANDIDATES_SHOWN 5
 /* A shorter word, such as the external id "802", is a prefix only where it names nothing. */
 #define SURE_BITS 16
 
@@ -21,7 +20,10 @@ typedef struct {
 
 /* The REF in a permalink, which may go on to a page or an API route under it. */
 static bl_slice strip_permalink(const char *ref) {
-    const char *route = strstr(ref, "/records/");
+    /* The log's own address may hold the word too. */
+    const char *route = NULL;
+    for (const char *next = ref; (next = strstr(next, "/records/")); next++)
+        route = next;
     if (!route)
         return bl_slice_trim(bl_str(ref));
     const char *segment = &route[strlen("/records/")];
@@ -34,6 +36,13 @@ static bool cut_suffix(bl_slice *text, const char *suffix) {
     if (present)
         *text = bl_slice_part(*text, 0, kept);
     return present;
+}
+
+/* Leaves off what follows a REF in a sentence. */
+static bl_slice without_punctuation(bl_slice text) {
+    while (text.size && strchr(".,;:!)]>\"'/", text.data[text.size - 1]))
+        text.size--;
+    return text;
 }
 
 static unsigned parse_prefix(bl_slice digits, bl_hash *prefix) {
@@ -50,17 +59,22 @@ static unsigned parse_prefix(bl_slice digits, bl_hash *prefix) {
 static meaning parse(const char *ref) {
     meaning meant = {0};
     bl_slice text = strip_permalink(ref), rest = text;
-    if (bl_take_literal(&rest, "@") && bl_decimal_parse(rest, &meant.index))
+    if (bl_take_literal(&rest, "@") && bl_decimal_parse(without_punctuation(rest), &meant.index))
         return (meaning){.has_index = true, .index = meant.index};
 
     rest = text;
     bool labelled = bl_take_literal(&rest, "sha256:") || bl_take_literal(&rest, "sha256%3A") ||
                     bl_take_literal(&rest, "sha256%3a");
     bool elided = cut_suffix(&rest, "…") || cut_suffix(&rest, "...");
+    if (labelled || rest.size > HEX_DIGITS)
+        rest = without_punctuation(rest);
     meant.bits = parse_prefix(rest, &meant.prefix);
     /* Submitters choose names, so no name may shadow what is plainly a digest. */
     if (meant.bits && (labelled || elided || rest.size == HEX_DIGITS))
         return meant;
+    /* One bare digit fits so many digests that it would make such a name ambiguous by chance. */
+    if (rest.size == 1)
+        meant.bits = 0;
     meant.name = text;
     if (bl_take_literal(&text, "submission/"))
         meant.number = text;
@@ -82,6 +96,10 @@ bool bl_ref_is_exact(const char *ref) {
     return meant.has_index || meant.bits == 4 * HEX_DIGITS;
 }
 
+bool bl_ref_is_index(const char *ref) {
+    return parse(ref).has_index;
+}
+
 bool bl_ref_matches(const char *ref, const bl_record *record, uint64_t index) {
     meaning meant = parse(ref);
     if (meant.has_index)
@@ -90,84 +108,167 @@ bool bl_ref_matches(const char *ref, const bl_record *record, uint64_t index) {
            is_named(record, meant.number);
 }
 
-/* Entries of distinct digests. One more than is shown tells that there are others. */
+/* How well a record fits a REF, the best first. */
+typedef enum {
+    FIT_BEST,  /* a run by its name, or any record by a prefix of SURE_BITS or more */
+    FIT_NAMED, /* another record by its name */
+    FIT_LOOSE, /* by a shorter prefix, or by a name once punctuation is left off */
+    FIT_COUNT
+} fit;
+
+/* The earliest entries of distinct digests. One more than is shown tells that there are others. */
+typedef struct {
+    struct {
+        uint64_t index;
+        bl_hash digest;
+    } items[BL_REF_CANDIDATES + 1];
+    size_t count;
+} shortlist;
+
 typedef struct {
     bl_view *view;
     bl_arena *arena;
     bool runs_only;
-    bl_logged found[CANDIDATES_SHOWN + 1];
-    size_t count;
+    shortlist found[FIT_COUNT];
 } search;
 
-static bool is_news(const search *state, const bl_summary *summary) {
-    for (size_t i = 0; i < state->count; i++)
-        if (bl_hash_equal(&state->found[i].record.digest, &summary->digest))
-            return false;
-    return !state->runs_only || bl_kind_is_run(summary->kind);
+/* Where the entry belongs in `list`; past its end if that has no use for it. */
+static size_t place_in(const shortlist *list, uint64_t index, const bl_hash *digest) {
+    size_t place = 0;
+    for (; place < list->count && list->items[place].index <= index; place++)
+        if (bl_hash_equal(&list->items[place].digest, digest))
+            return BL_COUNT(list->items);
+    return place;
 }
 
-/* Adds the entries that bear `name`, or with `name` NULL the first entry of each digest. */
-static bl_status add_entries(search *state, const bl_numbers *indexes, const bl_slice *name,
-                             bl_error *error) {
-    for (size_t i = 0; i < indexes->count && state->count < BL_COUNT(state->found); i++) {
-        bl_target target = {.index = indexes->items[i]};
-        bl_summary summary;
-        BL_TRY(bl_store_summary(state->view->txn, target.index, &summary, error));
-        if (!is_news(state, &summary))
-            continue;
-        if (!name)
-            BL_TRY(bl_view_resolve(state->view, &summary.digest, &target, error));
-        bl_logged *next = &state->found[state->count];
-        next->index = target.index;
-        BL_TRY(bl_view_record(state->view, state->arena, next->index, &next->record, error));
-        state->count += !name || is_named(&next->record, *name);
-    }
+static void insert(shortlist *list, uint64_t index, const bl_hash *digest) {
+    size_t place = place_in(list, index, digest), end = place;
+    if (place == BL_COUNT(list->items))
+        return;
+    /* It takes the room of a later entry with its digest, or else of the last. */
+    while (end < list->count && !bl_hash_equal(&list->items[end].digest, digest))
+        end++;
+    end = BL_MIN(end, BL_COUNT(list->items) - 1);
+    list->count = BL_MAX(list->count, end + 1);
+    memmove(&list->items[place + 1], &list->items[place], (end - place) * sizeof *list->items);
+    list->items[place].index = index;
+    list->items[place].digest = *digest;
+}
+
+static bl_status add_if_named(search *state, uint64_t index, bl_slice name, bool loose,
+                              bl_error *error) {
+    bl_summary summary;
+    BL_TRY(bl_store_summary(state->view->txn, index, &summary, error));
+    bool is_run = bl_kind_is_run(summary.kind);
+    fit named = is_run ? FIT_BEST : FIT_NAMED;
+    shortlist *list = &state->found[loose ? FIT_LOOSE : named];
+    if ((state->runs_only && !is_run) ||
+        place_in(list, index, &summary.digest) == BL_COUNT(list->items))
+        return BL_OK;
+    bl_record record;
+    BL_TRY(bl_view_record(state->view, state->arena, index, &record, error));
+    if (is_named(&record, name))
+        insert(list, index, &summary.digest);
     return BL_OK;
 }
 
-static bl_status add_named(search *state, bl_slice name, bl_error *error) {
+static bl_status add_named(search *state, bl_slice name, bool loose, bl_error *error) {
     if (!name.size)
         return BL_OK;
     bl_numbers indexes = {0};
     bl_hash key = bl_sha256(name);
     bl_status status = bl_store_candidates(state->view->txn, BL_BY_NAME, &key,
                                            bl_view_range(state->view), &indexes, error);
-    if (status == BL_OK)
-        status = add_entries(state, &indexes, &name, error);
+    for (size_t i = 0; status == BL_OK && i < indexes.count; i++)
+        status = add_if_named(state, indexes.items[i], name, loose, error);
     free(indexes.items);
     return status;
 }
 
 static bl_status add_prefixed(search *state, const meaning *meant, bl_error *error) {
+    if (!meant->bits)
+        return BL_OK;
+    shortlist *list = &state->found[meant->bits < SURE_BITS ? FIT_LOOSE : FIT_BEST];
     bl_numbers indexes = {0};
-    bl_status status = BL_OK;
-    /* Relabels share a digest, so any number of entries may yet make a single candidate. */
-    size_t most = 0;
-    while (status == BL_OK && indexes.count == most && state->count < BL_COUNT(state->found)) {
-        most = 8 * (most + 1);
-        indexes.count = 0;
-        status = bl_store_find_prefix(state->view->txn, &meant->prefix, meant->bits,
-                                      bl_view_range(state->view), most, &indexes, error);
-        if (status == BL_OK)
-            status = add_entries(state, &indexes, NULL, error);
+    bl_status status = bl_store_find_prefix(state->view->txn, &meant->prefix, meant->bits,
+                                            bl_view_range(state->view), SIZE_MAX, &indexes, error);
+    for (size_t i = 0; status == BL_OK && i < indexes.count; i++) {
+        bl_summary summary;
+        status = bl_store_summary(state->view->txn, indexes.items[i], &summary, error);
+        if (status == BL_OK && (!state->runs_only || bl_kind_is_run(summary.kind)))
+            insert(list, indexes.items[i], &summary.digest);
     }
     free(indexes.items);
     return status;
 }
 
-static bl_status add_candidates(search *state, const meaning *meant, bl_error *error) {
-    BL_TRY(add_named(state, meant->name, error));
-    if (!state->count)
-        BL_TRY(add_named(state, meant->number, error));
-    if (meant->bits >= SURE_BITS || (meant->bits && !state->count))
-        BL_TRY(add_prefixed(state, meant, error));
+/* Whether a signed head before the entry at `index` covers the first of `list` and no other. */
+static bl_status was_meant(const search *state, const shortlist *list, uint64_t index, bool *meant,
+                           bl_error *error) {
+    bl_head head;
+    *meant = false;
+    if (!list->count || list->items[0].index >= index)
+        return BL_OK;
+    bl_status status =
+        bl_head_find(state->view->txn, state->arena, list->items[0].index + 1, &head, error);
+    /* A writer's view reaches past the last head. */
+    if (status != BL_OK)
+        return status == BL_NO ? BL_OK : status;
+    uint64_t size = head.checkpoint.tree.size;
+    *meant = size <= index && (list->count == 1 || size <= list->items[1].index);
     return BL_OK;
 }
 
-static bl_status fail_ambiguous(const search *state, const char *ref, bl_error *error) {
+/* The records that fit best. One that fits less well stays a candidate if the REF once meant it,
+ * so that no later submission can take the REF over. */
+static bl_status choose(search *state, const meaning *meant, shortlist *chosen, bl_error *error) {
+    BL_TRY(add_named(state, meant->name, false, error));
+    BL_TRY(add_named(state, meant->number, false, error));
+    if (without_punctuation(meant->name).size < meant->name.size)
+        BL_TRY(add_named(state, without_punctuation(meant->name), true, error));
+    BL_TRY(add_prefixed(state, meant, error));
+    for (fit level = FIT_BEST; level < FIT_COUNT; level++) {
+        const shortlist *list = &state->found[level];
+        bool once_meant = false;
+        if (!chosen->count)
+            *chosen = *list;
+        else
+            BL_TRY(was_meant(state, list, chosen->items[0].index, &once_meant, error));
+        if (once_meant)
+            insert(chosen, list->items[0].index, &list->items[0].digest);
+    }
+    return BL_OK;
+}
+
+bl_status bl_ref_candidates(bl_view *view, bl_arena *arena, const char *ref, bool runs_only,
+                            bl_candidates *candidates, bl_error *error) {
+    meaning meant = parse(ref);
+    shortlist chosen = {0};
+    bl_target first = {.found = meant.has_index, .index = meant.index};
+    if (meant.bits == 4 * HEX_DIGITS)
+        BL_TRY(bl_view_resolve(view, &meant.prefix, &first, error));
+    if (first.found)
+        insert(&chosen, first.index, &meant.prefix);
+    if (!chosen.count && runs_only)
+        BL_TRY(choose(&(search){.view = view, .arena = arena, .runs_only = true}, &meant, &chosen,
+                      error));
+    if (!chosen.count)
+        BL_TRY(choose(&(search){.view = view, .arena = arena}, &meant, &chosen, error));
+    *candidates = (bl_candidates){.count = BL_MIN(chosen.count, BL_REF_CANDIDATES),
+                                  .more = chosen.count > BL_REF_CANDIDATES};
+    for (size_t i = 0; i < candidates->count; i++) {
+        bl_logged *entry = &candidates->entries[i];
+        entry->index = chosen.items[i].index;
+        BL_TRY(bl_view_record(view, arena, entry->index, &entry->record, error));
+    }
+    return BL_OK;
+}
+
+static bl_status fail_ambiguous(bl_arena *arena, const bl_candidates *candidates, const char *ref,
+                                bl_error *error) {
     bl_buf list = {0};
-    for (size_t i = 0; i < BL_MIN(state->count, CANDIDATES_SHOWN); i++) {
-        const bl_logged *entry = &state->found[i];
+    for (size_t i = 0; i < candidates->count; i++) {
+        const bl_logged *entry = &candidates->entries[i];
         bl_buf_printf(&list, "\n  @%ju  %.19s…  %s  ", (uintmax_t)entry->index,
                       bl_digest_text(&entry->record.digest).text, bl_kind_name(entry->record.kind));
         const char *label = bl_label_text(bl_json_get(entry->record.manifest, "metadata"));
@@ -175,41 +276,34 @@ static bl_status fail_ambiguous(const search *state, const char *ref, bl_error *
     }
     return bl_fail(error, BL_NO, "ambiguous",
                    "\"%.*s\" is ambiguous; give the digest or the @index of the one you mean:%s%s",
-                   BL_SLICE_ARGS(bl_text_cut(bl_str(ref), 100)),
-                   bl_arena_adopt(state->arena, &list).data,
-                   state->count > CANDIDATES_SHOWN ? "\n  and more" : "");
+                   BL_SLICE_ARGS(bl_text_cut(bl_str(ref), 100)), bl_arena_adopt(arena, &list).data,
+                   candidates->more ? "\n  and more" : "");
 }
 
-static bl_status resolve(search *state, const char *ref, bl_logged *entry, bl_error *error) {
-    meaning meant = parse(ref);
-    *entry = (bl_logged){.index = meant.index};
-    if (meant.has_index)
-        return bl_view_record(state->view, state->arena, meant.index, &entry->record, error);
-    BL_TRY(add_candidates(state, &meant, error));
-    if (!state->count && state->runs_only) {
-        state->runs_only = false;
-        BL_TRY(add_candidates(state, &meant, error));
-    }
-    if (state->count > 1)
-        return fail_ambiguous(state, ref, error);
-    if (!state->count)
+static bl_status resolve(bl_view *view, bl_arena *arena, const char *ref, bool runs_only,
+                         bl_logged *entry, bl_error *error) {
+    bl_candidates candidates;
+    *entry = (bl_logged){0};
+    BL_TRY(bl_ref_candidates(view, arena, ref, runs_only, &candidates, error));
+    if (candidates.count > 1)
+        return fail_ambiguous(arena, &candidates, ref, error);
+    if (!candidates.count)
         return bl_fail(error, BL_NO, "not-found",
                        "no record matches \"%.*s\" in this log at size %s; give a digest or its "
                        "start, an @index, a name or an external id, or search with find",
-                       BL_SLICE_ARGS(bl_text_cut(bl_str(ref), 200)),
-                       bl_grouped(state->view->size).text);
-    *entry = state->found[0];
+                       BL_SLICE_ARGS(bl_text_cut(bl_str(ref), 200)), bl_grouped(view->size).text);
+    *entry = candidates.entries[0];
     return BL_OK;
 }
 
 bl_status bl_ref_resolve(bl_view *view, bl_arena *arena, const char *ref, bl_logged *entry,
                          bl_error *error) {
-    return resolve(&(search){view, arena, .runs_only = false}, ref, entry, error);
+    return resolve(view, arena, ref, false, entry, error);
 }
 
 bl_status bl_ref_resolve_run(bl_view *view, bl_arena *arena, const char *ref, bl_logged *run,
                              bl_error *error) {
-    BL_TRY(resolve(&(search){view, arena, .runs_only = true}, ref, run, error));
+    BL_TRY(resolve(view, arena, ref, true, run, error));
     if (!bl_kind_is_run(run->record.kind))
         return bl_fail(error, BL_NO, "not-a-run", "entry %ju is of the kind %s, not a run",
                        (uintmax_t)run->index, bl_kind_name(run->record.kind));

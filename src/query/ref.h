@@ -8,6 +8,9 @@
  * "@index", a manifest's name, an external id or a permalink. A digest means its first
  * entry; an index or a name may mean a relabel.
  *
+ * A run is preferred to another record of its name, and a name to a prefix of under four digits.
+ * But a REF that meant one record under a signed head never means another; it becomes ambiguous.
+ *
  * Fails with BL_NO: "not-found", or "ambiguous" with the first candidates, one to a line. */
 BL_MUST_USE bl_status bl_ref_resolve(bl_view *view, bl_arena *arena, const char *ref,
                                      bl_logged *entry, bl_error *error);
@@ -16,8 +19,21 @@ BL_MUST_USE bl_status bl_ref_resolve(bl_view *view, bl_arena *arena, const char 
 BL_MUST_USE bl_status bl_ref_resolve_run(bl_view *view, bl_arena *arena, const char *ref,
                                          bl_logged *run, bl_error *error);
 
+#define BL_REF_CANDIDATES 5
+
+typedef struct {
+    bl_logged entries[BL_REF_CANDIDATES]; /* the earliest */
+    size_t count;
+    bool more;
+} bl_candidates;
+
+/* What the two above choose from. With `runs_only`, other records count only where no run fits. */
+BL_MUST_USE bl_status bl_ref_candidates(bl_view *view, bl_arena *arena, const char *ref,
+                                        bool runs_only, bl_candidates *candidates, bl_error *error);
+
 /* Whether `ref` is an index or a whole digest, which no log can find ambiguous. */
 bool bl_ref_is_exact(const char *ref);
+bool bl_ref_is_index(const char *ref);
 
 /* Whether `ref` can mean the record at `index`. Only a log can tell whether it means others too. */
 bool bl_ref_matches(const char *ref, const bl_record *record, uint64_t index);

@@ -81,6 +81,32 @@ static const char *day_of(bl_arena *arena, const cJSON *answer, const char *path
     return bl_day_text(arena, bl_json_text(answer, path));
 }
 
+static void add_authors(bl_buf *out, const dialect *style, const cJSON *answer, const char *between,
+                        const char *after) {
+    const cJSON *author = NULL;
+    cJSON_ArrayForEach (author, bl_json_get(answer, "authors")) {
+        add_text(out, style, author->valuestring);
+        bl_buf_add_str(out, author->next ? between : after);
+    }
+}
+
+/* What keeps the names before the title from misleading. */
+static void add_credit(bl_buf *out, const dialect *style, const cJSON *answer) {
+    const cJSON *credit = bl_json_get(answer, "credit");
+    bool relabel = cJSON_IsTrue(bl_json_get(credit, "relabel"));
+    bool authored = bl_json_get(credit, "authors")->child;
+    if (!authored && bl_json_get(answer, "authors")->child) {
+        bl_buf_add_str(out, ". The run names no author; kernel by ");
+        add_authors(out, style, answer, ", ", "");
+    }
+    if (!relabel)
+        return;
+    bl_buf_printf(out, ". Cited from a relabel; first logged at index %ju%s",
+                  (uintmax_t)bl_count_at(credit, "index"), authored ? " by " : "");
+    if (authored)
+        add_authors(out, style, answer, ", ", "");
+}
+
 /* What was measured, and all that a reader needs to check it. */
 static void add_note(bl_buf *out, bl_arena *arena, const dialect *style, const cJSON *answer) {
     const char *status = bl_json_text(answer, "status");
@@ -98,6 +124,7 @@ static void add_note(bl_buf *out, bl_arena *arena, const dialect *style, const c
         bl_buf_printf(out, ", %s",
                       bl_rank_text(arena, bl_count_at(answer, "rank"), bl_count_at(answer, "of"),
                                    bl_count_at(answer, "standingSize")));
+    add_credit(out, style, answer);
     bl_buf_add_str(out, ". Digest ");
     add_code(out, style, bl_json_text(answer, "digest"));
     bl_buf_printf(out, ", index %ju at tree size %ju of the log with the verifier key ",
@@ -105,15 +132,6 @@ static void add_note(bl_buf *out, bl_arena *arena, const dialect *style, const c
     add_code(out, style, bl_json_text(answer, "key"));
     bl_buf_add_str(out, ". Accessed ");
     add_text(out, style, day_of(arena, answer, "citation.accessed"));
-}
-
-static void add_authors(bl_buf *out, const dialect *style, const cJSON *answer, const char *between,
-                        const char *after) {
-    const cJSON *author = NULL;
-    cJSON_ArrayForEach (author, bl_json_get(answer, "authors")) {
-        add_text(out, style, author->valuestring);
-        bl_buf_add_str(out, author->next ? between : after);
-    }
 }
 
 static void write_json(bl_buf *out, bl_arena *arena, const cJSON *answer) {

@@ -112,7 +112,8 @@ def test_a_name_cannot_capture_another_runs_digest(log):
 
 
 def test_commands_about_runs_pass_over_other_records_of_that_name(log):
-    log.add(*fiction.parts(), fiction.run(name="tern"))
+    log.add(*fiction.parts())
+    log.add(fiction.run(name="tern"))
     log("show", "tern", status=1)
     assert log.json("rank", "tern")["run"]["kind"] == "BenchmarkRun"
     assert log.json("rank", "softmax", status=1)["error"]["code"] == "not-a-run"

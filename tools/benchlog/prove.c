@@ -1,6 +1,12 @@
 #include "benchlog/common/answers.h"
 #include "net/ask.h"
+#include "query/credit.h"
 #include "query/query.h"
+
+static void warn_of_relabel(cli_call *call, const cJSON *credit) {
+    if (cJSON_IsTrue(bl_json_get(credit, "relabel")))
+        cli_note("warning: this entry is only %s", bl_credit_relabel_text(call->arena, credit));
+}
 
 static bl_status answer(cli_call *call, cli_reading *reading, bl_error *error) {
     if (!call->operand_count)
@@ -8,11 +14,17 @@ static bl_status answer(cli_call *call, cli_reading *reading, bl_error *error) {
                                     &call->result, error);
     bl_logged entry;
     BL_TRY(bl_ref_resolve(&reading->view, call->arena, call->operands[0], &entry, error));
+    cJSON *credit = NULL;
+    if (entry.record.manifest)
+        BL_TRY(bl_credit_read(&reading->view, call->arena, &entry, &credit, error));
+    warn_of_relabel(call, credit);
     return bl_query_prove(&reading->view, call->arena, &entry, &call->result, error);
 }
 
 static bl_status ask(cli_call *call, bl_remote *remote, bool *answered, bl_error *error) {
-    BL_TRY(bl_ask_proof(remote, call->arena, call->operands[0], &call->result, error));
+    cJSON *credit = NULL;
+    BL_TRY(bl_ask_proof(remote, call->arena, call->operands[0], &call->result, &credit, error));
+    warn_of_relabel(call, credit);
     *answered = call->result != NULL;
     return BL_OK;
 }
