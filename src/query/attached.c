@@ -2,28 +2,32 @@
 
 #include "query/item.h"
 #include "store/budget.h"
+#include "store/facts.h"
 #include "store/remarks.h"
 
 /* Of the manifests in one page. Their trees take up to 22 times as much. */
 #define BYTES_MAX ((size_t)512 << 10)
 
-static const struct {
-    const char *name;
-    bl_role role;
-    bl_kind kind; /* unknown for relabels */
-} lists[] = {
-    {.name = "attestations", .role = BL_ROLE_SUBJECT, .kind = BL_KIND_ATTESTATION},
-    {.name = "corrections", .role = BL_ROLE_SUBJECT, .kind = BL_KIND_CORRECTION},
-    {.name = "supersedes", .role = BL_ROLE_REPLACEMENT, .kind = BL_KIND_CORRECTION},
-    {.name = "relabels", .kind = BL_KIND_UNKNOWN},
-};
+/* How many Attestations are told apart by type. Each costs half a microsecond. */
+#define TYPED_MAX 50000
+
+enum { ATTESTATIONS, CORRECTIONS, SUPERSEDES, RELABELS, LIST_COUNT };
+
+static const char *const list_names[] = {[ATTESTATIONS] = "attestations",
+                                         [CORRECTIONS] = "corrections",
+                                         [SUPERSEDES] = "supersedes",
+                                         [RELABELS] = "relabels"};
+
+static const char *const types[] = {"reproduced", "could_not_reproduce", "regression_observed",
+                                    "issue", "environment_note"};
 
 typedef struct {
     bl_view *view;
     bl_arena *arena;
     const bl_hash *digest;
     size_t bytes; /* of the manifests that the answer holds */
-    bl_numbers indexes[BL_COUNT(lists)];
+    bl_numbers indexes[LIST_COUNT];
+    uint64_t attested[UINT8_MAX + 1]; /* by bl_attestation_type, and at 0 those past TYPED_MAX */
 } attached;
 
 /* The entries with the digest, unless there is only one. */
@@ -42,14 +46,33 @@ static bl_status find_relabels(const attached *state, bl_numbers *indexes, bl_er
     return BL_OK;
 }
 
-static bl_status find_remarks(const attached *state, bl_role role, bl_kind kind, const char *type,
-                              bl_numbers *indexes, bl_error *error) {
-    bl_remark_query query = {.digest = state->digest,
-                             .role = role,
-                             .kind = kind,
-                             .type = type,
-                             .range = bl_view_range(state->view)};
-    return bl_store_remarks(state->view->txn, &query, indexes, error);
+static bl_status sort_remark(attached *state, uint64_t index, bl_error *error) {
+    bl_summary summary;
+    bl_facts facts = {.remark.subject = *state->digest};
+    BL_TRY(bl_store_summary(state->view->txn, index, &summary, error));
+    bool attests = summary.kind == BL_KIND_ATTESTATION;
+    if (!attests && summary.kind != BL_KIND_CORRECTION)
+        return BL_OK;
+    if (!attests || state->indexes[ATTESTATIONS].count < TYPED_MAX)
+        BL_TRY(bl_store_facts(state->view->txn, index, &summary, &facts, NULL, error));
+    if (bl_hash_equal(&facts.remark.subject, state->digest)) {
+        *BL_PUSH(&state->indexes[attests ? ATTESTATIONS : CORRECTIONS]) = index;
+        state->attested[facts.remark.type] += attests;
+    } else if (!attests && bl_hash_equal(&facts.remark.replacement, state->digest)) {
+        *BL_PUSH(&state->indexes[SUPERSEDES]) = index;
+    }
+    return BL_OK;
+}
+
+/* One pass gives three lists and the count of each type. */
+static bl_status find_remarks(attached *state, bl_error *error) {
+    bl_numbers candidates = {0};
+    bl_status status = bl_store_candidates(state->view->txn, BL_BY_SUBJECT, state->digest,
+                                           bl_view_range(state->view), &candidates, error);
+    for (size_t i = 0; status == BL_OK && i < candidates.count; i++)
+        status = sort_remark(state, candidates.items[i], error);
+    free(candidates.items);
+    return status;
 }
 
 static bl_status put_label(const attached *state, uint64_t index, cJSON *label, bl_error *error) {
@@ -78,13 +101,13 @@ static bl_status put_remark(attached *state, uint64_t index, cJSON *remark, bl_e
 
 static bl_status put_position(attached *state, size_t position, cJSON *const *arrays,
                               bl_error *error) {
-    for (size_t i = 0; i < BL_COUNT(lists); i++) {
+    for (size_t i = 0; i < LIST_COUNT; i++) {
         if (position >= state->indexes[i].count)
             continue;
         uint64_t index = state->indexes[i].items[position];
         cJSON *element = bl_json_put_object(state->arena, arrays[i], NULL);
-        BL_TRY(lists[i].kind == BL_KIND_UNKNOWN ? put_label(state, index, element, error)
-                                                : put_remark(state, index, element, error));
+        BL_TRY(i == RELABELS ? put_label(state, index, element, error)
+                             : put_remark(state, index, element, error));
     }
     return BL_OK;
 }
@@ -92,16 +115,12 @@ static bl_status put_position(attached *state, size_t position, cJSON *const *ar
 static bl_status put_lists(attached *state, const bl_show_options *options, cJSON *result,
                            bl_error *error) {
     bl_arena *arena = state->arena;
-    cJSON *arrays[BL_COUNT(lists)], *totals = bl_json_new(arena, cJSON_Object);
+    cJSON *arrays[LIST_COUNT], *totals = bl_json_new(arena, cJSON_Object);
     size_t longest = 0;
-    for (size_t i = 0; i < BL_COUNT(lists); i++) {
-        bl_numbers *indexes = &state->indexes[i];
-        BL_TRY(lists[i].kind == BL_KIND_UNKNOWN
-                   ? find_relabels(state, indexes, error)
-                   : find_remarks(state, lists[i].role, lists[i].kind, NULL, indexes, error));
-        arrays[i] = bl_json_put_array(arena, result, lists[i].name);
-        bl_json_put_uint(arena, totals, lists[i].name, indexes->count);
-        longest = BL_MAX(longest, indexes->count);
+    for (size_t i = 0; i < LIST_COUNT; i++) {
+        arrays[i] = bl_json_put_array(arena, result, list_names[i]);
+        bl_json_put_uint(arena, totals, list_names[i], state->indexes[i].count);
+        longest = BL_MAX(longest, state->indexes[i].count);
     }
     bl_budget budget = bl_budget_start(state->view->txn);
     size_t first = BL_MIN(options->offset, longest), position = first;
@@ -114,20 +133,12 @@ static bl_status put_lists(attached *state, const bl_show_options *options, cJSO
     return BL_OK;
 }
 
-static bl_status put_attested(attached *state, cJSON *result, bl_error *error) {
-    static const char *const types[] = {"reproduced", "could_not_reproduce", "regression_observed",
-                                        "issue", "environment_note"};
+static void put_attested(const attached *state, cJSON *result) {
     cJSON *counts = bl_json_put_object(state->arena, result, "attested");
-    bl_numbers *indexes = &state->indexes[0];
-    bool any = indexes->count > 0;
-    for (size_t i = 0; i < BL_COUNT(types); i++) {
-        indexes->count = 0;
-        if (any)
-            BL_TRY(find_remarks(state, BL_ROLE_SUBJECT, BL_KIND_ATTESTATION, types[i], indexes,
-                                error));
-        bl_json_put_uint(state->arena, counts, types[i], indexes->count);
-    }
-    return BL_OK;
+    for (size_t i = 0; i < BL_COUNT(types); i++)
+        bl_json_put_uint(state->arena, counts, types[i],
+                         state->attested[bl_attestation_type(types[i])]);
+    bl_json_put_uint(state->arena, counts, "uncounted", state->attested[0]);
 }
 
 bl_status bl_correction_put(bl_view *view, bl_arena *arena, const bl_hash *digest, cJSON *result,
@@ -145,12 +156,15 @@ bl_status bl_correction_put(bl_view *view, bl_arena *arena, const bl_hash *diges
 bl_status bl_attached_put(bl_view *view, bl_arena *arena, const bl_hash *digest,
                           const bl_show_options *options, cJSON *result, bl_error *error) {
     attached state = {.view = view, .arena = arena, .digest = digest};
-    bl_status status = put_lists(&state, options, result, error);
+    bl_status status = find_remarks(&state, error);
+    if (status == BL_OK)
+        status = find_relabels(&state, &state.indexes[RELABELS], error);
+    if (status == BL_OK)
+        status = put_lists(&state, options, result, error);
     if (status == BL_OK)
         status = bl_correction_put(view, arena, digest, result, error);
-    if (status == BL_OK)
-        status = put_attested(&state, result, error);
-    for (size_t i = 0; i < BL_COUNT(lists); i++)
+    put_attested(&state, result);
+    for (size_t i = 0; i < LIST_COUNT; i++)
         free(state.indexes[i].items);
     return status;
 }

@@ -26,7 +26,7 @@ bl_status bl_ranking_page(bl_visit *visit, bl_error *error) {
     BL_TRY(bl_offset_read(visit, &page.offset, error));
     bl_logged run;
     cJSON *answer = NULL;
-    BL_TRY(bl_ref_resolve_run(visit->view, arena, visit->ref, &run, error));
+    BL_TRY(bl_visit_resolve(visit, visit->ref, true, &run, error));
     BL_TRY(bl_query_group(visit->view, arena, &run, &page, &answer, error));
 
     bl_sheet_put(visit, bl_sheet_of_group(arena, answer));
@@ -47,9 +47,9 @@ bl_status bl_compare_page(bl_visit *visit, bl_error *error) {
     const char *metric = bl_request_field(arena, visit->request, "metric");
     bl_logged a, b;
     cJSON *answer = NULL;
-    BL_TRY(bl_ref_resolve_run(visit->view, arena, visit->ref, &a, error));
+    BL_TRY(bl_visit_resolve(visit, visit->ref, true, &a, error));
     if (with)
-        BL_TRY(bl_ref_resolve_run(visit->view, arena, with, &b, error));
+        BL_TRY(bl_visit_resolve(visit, with, true, &b, error));
     BL_TRY(bl_query_compare(visit->view, arena, &a, with ? &b : NULL, metric, &answer, error));
     bl_sheet_put(visit, bl_sheet_of_compare(arena, answer));
     bl_json_put(visit->model, "comparison", answer);

@@ -35,6 +35,18 @@ const char *bl_request_field(bl_arena *arena, const bl_page_request *request, co
     return trimmed.size ? bl_arena_copy(arena, trimmed) : NULL;
 }
 
+bl_status bl_visit_resolve(bl_visit *visit, const char *ref, bool run, bl_logged *entry,
+                           bl_error *error) {
+    bl_status status = run ? bl_ref_resolve_run(visit->view, visit->arena, ref, entry, error)
+                           : bl_ref_resolve(visit->view, visit->arena, ref, entry, error);
+    if (status == BL_OK || !bl_error_is(error, "ambiguous"))
+        return status;
+    bl_candidates *candidates = bl_arena_alloc(visit->arena, 1, sizeof *candidates);
+    BL_TRY(bl_ref_candidates(visit->view, visit->arena, ref, run, candidates, error));
+    visit->candidates = candidates;
+    return status;
+}
+
 bl_status bl_offset_read(const bl_visit *visit, uint64_t *offset, bl_error *error) {
     const char *text = bl_request_field(visit->arena, visit->request, "offset");
     if (text && !bl_decimal_parse(bl_str(text), offset))

@@ -2,6 +2,7 @@
 #ifndef BL_WEB_PAGE_H
 #define BL_WEB_PAGE_H
 
+#include "query/ref.h"
 #include "web/web.h"
 
 typedef struct {
@@ -10,14 +11,19 @@ typedef struct {
     const bl_page_request *request;
     const char *ref; /* the path after its route's prefix */
     cJSON *model;    /* starts with {root, assets, origin, size, writable} */
-    const char
-        *redirect; /* a page may set this, relative to the site's root, in place of a model */
+    /* A page may set this, relative to the site's root, in place of a model. */
+    const char *redirect;
+    const bl_candidates *candidates; /* of an ambiguous REF, for the page that says so */
 } bl_visit;
 
 bl_visit bl_visit_start(bl_view *view, bl_arena *arena, const bl_page_request *request);
 
 /* A field of the request without the white space around it, or NULL if that leaves nothing. */
 const char *bl_request_field(bl_arena *arena, const bl_page_request *request, const char *name);
+
+/* As bl_ref_resolve, or with `run` as bl_ref_resolve_run. Keeps an ambiguous REF's candidates. */
+BL_MUST_USE bl_status bl_visit_resolve(bl_visit *visit, const char *ref, bool run, bl_logged *entry,
+                                       bl_error *error);
 
 /* Where the request's page of a list starts. Leaves `*offset` alone if it does not say. */
 BL_MUST_USE bl_status bl_offset_read(const bl_visit *visit, uint64_t *offset, bl_error *error);

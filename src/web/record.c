@@ -84,7 +84,7 @@ static bl_status put_run(const bl_visit *visit, const bl_logged *run, cJSON *she
 bl_status bl_record_page(bl_visit *visit, bl_error *error) {
     bl_logged entry;
     cJSON *answer = NULL;
-    BL_TRY(bl_ref_resolve(visit->view, visit->arena, visit->ref, &entry, error));
+    BL_TRY(bl_visit_resolve(visit, visit->ref, false, &entry, error));
     bl_show_options options = {.limit = LIST_SIZE};
     BL_TRY(bl_offset_read(visit, &options.offset, error));
     BL_TRY(bl_query_record(visit->view, visit->arena, &entry, &options, &answer, error));

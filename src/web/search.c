@@ -12,7 +12,7 @@
 static bl_status follow_ref(bl_visit *visit, const char *text, bool only_offer, bl_error *error) {
     bl_arena *arena = visit->arena;
     bl_logged entry;
-    bl_status status = bl_ref_resolve(visit->view, arena, text, &entry, error);
+    bl_status status = bl_visit_resolve(visit, text, false, &entry, error);
     if (status != BL_OK)
         return status == BL_NO && (only_offer || bl_error_is(error, "not-found")) ? BL_OK : status;
     const char *path = text[0] == '@' ? bl_arena_printf(arena, "records/@%" PRIu64, entry.index)

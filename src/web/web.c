@@ -2,6 +2,8 @@
 #include "web/files.h"
 #include "web/page.h"
 
+#include "view/words.h"
+
 static const struct {
     const char *path;
     bool takes_ref;
@@ -58,21 +60,19 @@ static const bl_web_file *asset_at(bl_slice path) {
                : NULL;
 }
 
-/* Lines of a message after its first are candidates, each starting with a REF. */
-static void put_message(const bl_visit *visit, bl_slice message) {
+static void put_candidates(const bl_visit *visit, const bl_candidates *candidates) {
     bl_arena *arena = visit->arena;
-    bl_slice line = {"", 0}, ref;
-    (void)bl_take_field(&message, '\n', &line);
-    bl_json_put(visit->model, "message", bl_json_new_text(arena, line));
-    cJSON *candidates = bl_json_put_array(arena, visit->model, "candidates");
-    while (bl_take_field(&message, '\n', &line)) {
-        cJSON *candidate = bl_json_put_object(arena, candidates, NULL);
-        line = bl_slice_trim(line);
-        if ((bl_slice_starts(line, "@") || bl_slice_starts(line, "sha256:")) &&
-            bl_take_field(&line, ' ', &ref))
-            bl_json_put(candidate, "ref", bl_json_new_text(arena, ref));
-        bl_json_put(candidate, "text", bl_json_new_text(arena, line));
+    cJSON *list = bl_json_put_array(arena, visit->model, "candidates");
+    for (size_t i = 0; i < candidates->count; i++) {
+        const bl_logged *entry = &candidates->entries[i];
+        cJSON *candidate = bl_json_put_object(arena, list, NULL);
+        bl_json_put_uint(arena, candidate, "index", entry->index);
+        bl_json_put_digest(arena, candidate, "digest", &entry->record.digest);
+        bl_json_put_text(arena, candidate, "kind", bl_kind_name(entry->record.kind));
+        bl_json_put_text(arena, candidate, "title",
+                         bl_label_text(bl_json_get(entry->record.manifest, "metadata")));
     }
+    bl_json_put_bool(arena, visit->model, "more", candidates->more);
 }
 
 static bl_page failure_page(const bl_visit *failed, const bl_error *error) {
@@ -85,7 +85,10 @@ static bl_page failure_page(const bl_visit *failed, const bl_error *error) {
             title = failures[i].title;
         }
     bl_json_put_text(visit.arena, visit.model, "title", title);
-    put_message(&visit, bl_str(error->message));
+    if (failed->candidates)
+        put_candidates(&visit, failed->candidates);
+    else
+        bl_json_put_text(visit.arena, visit.model, "message", error->message);
     return bl_page_render(&visit, "failure.html", status);
 }
 
