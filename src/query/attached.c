@@ -5,11 +5,11 @@
 #include "store/facts.h"
 #include "store/remarks.h"
 
-/* Of the manifests in one page. Their trees take up to 22 times as much. */
+/* Of the entries in one page. Their trees take up to 22 times as much. */
 #define BYTES_MAX ((size_t)512 << 10)
 
 /* How many Attestations are told apart by type. Each costs half a microsecond. */
-#define TYPED_MAX 50000
+#define TYPED_MAX 20000
 
 enum { ATTESTATIONS, CORRECTIONS, SUPERSEDES, RELABELS, LIST_COUNT };
 
@@ -25,7 +25,7 @@ typedef struct {
     bl_view *view;
     bl_arena *arena;
     const bl_hash *digest;
-    size_t bytes; /* of the manifests that the answer holds */
+    size_t bytes; /* of the entries in the page */
     bl_numbers indexes[LIST_COUNT];
     uint64_t attested[UINT8_MAX + 1]; /* by bl_attestation_type, and at 0 those past TYPED_MAX */
 } attached;
@@ -75,11 +75,12 @@ static bl_status find_remarks(attached *state, bl_error *error) {
     return status;
 }
 
-static bl_status put_label(const attached *state, uint64_t index, cJSON *label, bl_error *error) {
+static bl_status put_label(attached *state, uint64_t index, cJSON *label, bl_error *error) {
     bl_arena *arena = state->arena, scratch = {0};
     bl_record record;
     bl_status status = bl_view_record(state->view, &scratch, index, &record, error);
     if (status == BL_OK) {
+        state->bytes += record.entry.size;
         bl_json_put_uint(arena, label, "index", index);
         bl_json_put_text(arena, label, "name", bl_json_text(record.manifest, "metadata.name"));
         bl_json_put_text(arena, label, "title", bl_json_text(record.manifest, "metadata.title"));

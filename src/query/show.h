@@ -25,7 +25,7 @@ typedef struct {
  *    offset, next, where this page of them starts, and the next, or null
  *    correction,   the one that decides its state, in the form above, or null
  *    attested,     how many of its Attestations have each type: {reproduced, issue, …}; those
- *                  past the first 50,000 are `uncounted`
+ *                  past the first 20,000 are `uncounted`
  *    logged: {size,              of the first checkpoint that covers it
  *             time, submitter,   the log's unsigned word
  *             witnessed}}        a time that the witnesses of `trust` prove, or null
