@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "record/explain.h"
 #include "record/facts.h"
+#include "record/schema.h"
 #include "record/validate.h"
 #include "tlog/merkle.h"
 #include "tlog/tile.h"
@@ -10,27 +11,6 @@
 #include "json/write.h"
 
 #include <pthread.h>
-
-/* Where each kind's references stand in its spec, the required ones first. */
-static const struct {
-    const char *path;
-    bl_role role;
-} references[BL_KIND_COUNT][BL_REFERENCES_MAX] = {
-    [BL_KIND_RUN] = {{"protocolDigest", BL_ROLE_PROTOCOL},
-                     {"environmentDigest", BL_ROLE_ENVIRONMENT},
-                     {"implementationDigest", BL_ROLE_IMPLEMENTATION},
-                     {"workloadDigest", BL_ROLE_WORKLOAD}},
-    [BL_KIND_WORKLOAD_CASE] = {{"operationSpecDigest", BL_ROLE_OPERATION}},
-    [BL_KIND_WORKLOAD_SUITE] = {{"operationSpecDigest", BL_ROLE_OPERATION}},
-    [BL_KIND_IMPLEMENTATION] = {{"operation.specDigest", BL_ROLE_OPERATION}},
-    [BL_KIND_SERVING_RUN] = {{"modelDigest", BL_ROLE_MODEL},
-                             {"configurationDigest", BL_ROLE_CONFIGURATION},
-                             {"workloadDigest", BL_ROLE_SERVING_WORKLOAD}},
-    [BL_KIND_SERVING_CONFIGURATION] = {{"stackDigest", BL_ROLE_STACK}},
-    [BL_KIND_ATTESTATION] = {{"subjectDigest", BL_ROLE_SUBJECT}},
-    [BL_KIND_CORRECTION] = {{"subjectDigest", BL_ROLE_SUBJECT},
-                            {"replacementDigest", BL_ROLE_REPLACEMENT}},
-};
 
 /* Each thread writes every record into one buffer, which goes when the thread does. */
 static pthread_key_t scratch_key;
@@ -88,14 +68,14 @@ static bl_slice canonicalise(const cJSON *manifest, bl_hash *digest) {
 
 /* Returns whether each required reference holds a digest. */
 static bool find_references(bl_kind kind, bl_record *record) {
+    const bl_reference_path *paths = bl_kinds[kind].references;
     bool complete = true;
     record->kind = kind;
     record->reference_count = 0;
-    for (size_t i = 0; i < BL_REFERENCES_MAX && references[kind][i].path; i++) {
+    for (size_t i = 0; i < BL_REFERENCES_MAX && paths[i].path; i++) {
         bl_reference *reference = &record->references[record->reference_count];
-        reference->role = references[kind][i].role;
-        if (bl_json_as_digest(bl_json_at(record->spec, references[kind][i].path),
-                              &reference->digest))
+        reference->role = paths[i].role;
+        if (bl_json_as_digest(bl_json_at(record->spec, paths[i].path), &reference->digest))
             record->reference_count++;
         else if (bl_role_required(reference->role))
             complete = false;
