@@ -24,7 +24,7 @@ SANITIZER := $(SANITIZE_$(SANITIZE))
 MODULES := lmdb libsodium libcrypto libcjson libcurl libmicrohttpd yaml-0.1 libzstd zlib
 LANGUAGE := -std=c11 -D_GNU_SOURCE -Isrc -Itools -I$(BUILD)/gen \
             $(patsubst -I%,-isystem%,$(shell pkg-config --cflags $(MODULES) 2>/dev/null))
-LIBS := $(shell pkg-config --libs $(MODULES) 2>/dev/null) -lm
+LIBS := $(shell pkg-config --libs $(MODULES) 2>/dev/null) -lcsv -lm
 
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(or $(SANITIZER),$(HARDENING)) -pthread -fPIC \
           -fvisibility=hidden -ffunction-sections -fdata-sections $(CPPFLAGS) $(CFLAGS)

@@ -2,12 +2,15 @@
 #include "benchlog.h"
 
 #include "base/clock.h"
-#include "log/import.h"
-#include "net/guards.h"
+#include "import/commit.h"
+#include "import/read_input.h"
+#include "log/create.h"
+#include "log/settings.h"
+#include "publish/guards.h"
 #include "query/cite.h"
 #include "query/ref.h"
+#include "render/reference.h"
 #include "verify/verify.h"
-#include "view/cite.h"
 #include "json/write.h"
 
 #include <inttypes.h>
@@ -40,8 +43,8 @@ static char *json_text(const cJSON *value) {
 bl_status bl_create(const char *folder, const char *key_path, const char *origin,
                     char **verifier_key, bl_error *error) {
     bl_buf key = {0};
-    bl_founding founding = {.origin = origin, .key_path = key_path};
-    return give(bl_log_create(folder, &founding, &key, error), &key, verifier_key);
+    bl_create_options options = {.origin = origin, .key_path = key_path};
+    return give(bl_log_create(folder, &options, &key, error), &key, verifier_key);
 }
 
 bl_status bl_open(const char *folder, const char *key_path, bl_access access, bl_handle **log,
@@ -50,7 +53,8 @@ bl_status bl_open(const char *folder, const char *key_path, bl_access access, bl
     *log = NULL;
     BL_TRY(bl_log_open(folder, access == BL_READ_WRITE, &opened, error));
     *log = bl_alloc(1, sizeof **log);
-    **log = (bl_handle){opened, key_path ? bl_strdup(key_path) : NULL, access};
+    **log = (bl_handle){
+        .log = opened, .key_path = key_path ? bl_strdup(key_path) : NULL, .access = access};
     return BL_OK;
 }
 
@@ -82,11 +86,11 @@ static bl_status append(bl_log *log, bl_signer *signer, const bl_source *source,
     if (status == BL_OK)
         status = bl_import_commit(&import, 1, signer, false, &outcome, error);
     if (status == BL_OK) {
-        appended->json = json_text(bl_import_json(arena, bl_import_outcome(import), &outcome));
+        appended->json = json_text(bl_import_json(arena, bl_import_result_of(import), &outcome));
         status = bl_import_status(import, error);
     }
     if (status == BL_OK)
-        name_subject(bl_import_outcome(import), appended);
+        name_subject(bl_import_result_of(import), appended);
     bl_import_free(import);
     bl_buf_free(&outcome.note);
     return status;
@@ -97,7 +101,7 @@ bl_status bl_append(bl_handle *log, const char *name, const void *bytes, size_t 
                     bl_appended *appended, bl_error *error) {
     *appended = (bl_appended){0};
     if (log->access != BL_READ_WRITE)
-        return bl_fail(error, BL_USAGE, "usage", "the log was opened with BL_READ_ONLY");
+        return bl_fail(error, BL_USAGE, BL_E_USAGE, "the log was opened with BL_READ_ONLY");
     bl_arena arena = {0};
     bl_settings settings;
     bl_guards guards = {0};
@@ -117,15 +121,15 @@ bl_status bl_append(bl_handle *log, const char *name, const void *bytes, size_t 
     return status;
 }
 
-static bl_status write_citation(bl_view *view, bl_arena *arena, const char *ref, bl_buf *out,
-                                bl_error *error) {
+static bl_status write_citation(bl_snapshot *snapshot, bl_arena *arena, const char *ref,
+                                bl_buf *out, bl_error *error) {
     const bl_cite_format *format = NULL;
     bl_cite_options options = {.now = bl_clock_now()};
     bl_logged entry;
     cJSON *answer = NULL;
     BL_TRY(bl_cite_format_find("json", &format, error));
-    BL_TRY(bl_ref_resolve(view, arena, ref, &entry, error));
-    BL_TRY(bl_query_cite(view, arena, &entry, &options, &answer, error));
+    BL_TRY(bl_ref_resolve(snapshot, arena, ref, &entry, error));
+    BL_TRY(bl_query_cite(snapshot, arena, &entry, &options, &answer, error));
     format->write(out, arena, answer);
     return BL_OK;
 }
@@ -133,11 +137,11 @@ static bl_status write_citation(bl_view *view, bl_arena *arena, const char *ref,
 bl_status bl_cite(bl_handle *log, const char *ref, char **citation, bl_error *error) {
     bl_arena arena = {0};
     bl_buf text = {0};
-    bl_view view = {0};
-    bl_status status = bl_view_open(log->log, BL_LATEST, &view, error);
+    bl_snapshot snapshot = {0};
+    bl_status status = bl_snapshot_open(log->log, BL_LATEST, &snapshot, error);
     if (status == BL_OK)
-        status = write_citation(&view, &arena, ref, &text, error);
-    bl_view_close(&view);
+        status = write_citation(&snapshot, &arena, ref, &text, error);
+    bl_snapshot_close(&snapshot);
     bl_arena_free(&arena);
     return give(status, &text, citation);
 }
@@ -153,7 +157,7 @@ static bl_status check_citation(bl_arena *arena, const char *trust_text, bl_slic
     if (verified.format == BL_FORMAT_CITATION)
         return BL_OK;
     bl_status status =
-        bl_fail(error, BL_NO, "format", "this is a proof or a checkpoint, not a citation");
+        bl_fail(error, BL_NO, BL_E_FORMAT, "this is a proof or a checkpoint, not a citation");
     (void)bl_report_holds(report, status, BL_ABOUT_NOTHING, error);
     return status;
 }

@@ -1,24 +1,26 @@
 #include "audit/audit.h"
 
-#include "audit/against.h"
-#include "audit/pass.h"
-#include "audit/recount.h"
-#include "audit/review.h"
+#include "audit/check_standings.h"
+#include "audit/export_diff.h"
+#include "audit/report_entries.h"
+#include "audit/scan.h"
 #include "audit/trust.h"
 #include "base/text.h"
-#include "log/state.h"
+#include "log/settings.h"
+#include "log/signer_state.h"
+#include "store/check.h"
 #include "verify/verify.h"
 
 typedef struct {
     const bl_audit_options *options;
     bl_arena *arena;
     bl_report *report;
-    bl_view view;
+    bl_snapshot snapshot;
     bl_trust keys;
     bl_tree since, remembered;
     uint64_t cited; /* the Standings entry that the file of --since holds, or BL_NO_INDEX */
-    bl_heads heads;
-    bl_pass pass;
+    bl_checkpoint_walk heads;
+    bl_audit_scan pass;
     bool undated; /* an age was asked for, and nobody gives one */
 } audit;
 
@@ -29,7 +31,7 @@ static void say(const audit *all, bl_verdict verdict, const char *code, const ch
 bl_status bl_audit_blame(bl_report *report, bl_status status, bl_about about,
                          const bl_error *error) {
     if (status == BL_OK ||
-        (status == BL_NO ? bl_error_is(error, "not-found") : !bl_error_is(error, "damaged")))
+        (status == BL_NO ? bl_error_is(error, BL_E_NOT_FOUND) : !bl_error_is(error, BL_E_DAMAGED)))
         return status;
     bl_report_add(report, BL_FAULT, error->code, about, "%s", error->message);
     return BL_OK;
@@ -44,10 +46,10 @@ static void read_state(audit *all, bl_log *log) {
     if (!all->options->key_path || bl_log_settings(log, all->arena, &settings, &flaw) != BL_OK ||
         settings.mirror)
         return;
-    if (bl_state_read(all->options->key_path, settings.origin, &edge, &flaw) == BL_OK) {
+    if (bl_signer_state_read(all->options->key_path, settings.origin, &edge, &flaw) == BL_OK) {
         all->remembered = bl_edge_tree(&edge);
         all->heads.remembered = &all->remembered;
-    } else if (bl_error_is(&flaw, "bad-state")) {
+    } else if (bl_error_is(&flaw, BL_E_BAD_STATE)) {
         say(all, BL_FINDING, flaw.code, flaw.message);
     }
 }
@@ -56,7 +58,7 @@ static void read_state(audit *all, bl_log *log) {
 static bl_status gather_keys(audit *all, bl_error *error) {
     const bl_trust *trust = all->options->trust;
     bl_trust own;
-    BL_TRY(bl_settings_trust(&all->view.arena, &all->view.settings, &own, error));
+    BL_TRY(bl_settings_trust(&all->snapshot.arena, &all->snapshot.settings, &own, error));
     size_t given = trust ? trust->log_count : 0, count = given + own.log_count;
     bl_party *logs = bl_arena_alloc(all->arena, count, sizeof *logs);
     for (size_t i = 0; i < count; i++)
@@ -67,19 +69,19 @@ static bl_status gather_keys(audit *all, bl_error *error) {
 
 static void check_head(audit *all) {
     const bl_audit_options *options = all->options;
-    const bl_checkpoint *head = &all->view.head.checkpoint;
+    const bl_checkpoint *head = &all->snapshot.head.checkpoint;
     cJSON *json = bl_report_json(all->report);
     bl_json_put(json, "origin", bl_json_new_text(all->arena, head->origin));
-    bl_json_put_uint(all->arena, json, "size", all->view.size);
+    bl_json_put_uint(all->arena, json, "size", all->snapshot.size);
     bl_assurance assurance;
     if (!options->trust)
         bl_trust_warn(all->report);
     const bl_trust *trust = options->trust ? options->trust : &all->keys;
-    if (!bl_trust_report(&all->view, trust, all->report, &assurance) || options->max_age < 0)
+    if (!bl_trust_report(&all->snapshot, trust, all->report, &assurance) || options->max_age < 0)
         return;
-    all->undated = !assurance.time && !all->view.head.time;
+    all->undated = !assurance.time && !all->snapshot.head.time;
     if (!all->undated)
-        bl_age_check(&all->view, &assurance, options->max_age, all->report);
+        bl_age_check(&all->snapshot, &assurance, options->max_age, all->report);
 }
 
 /* Only a head that the log really signed can speak against it. */
@@ -100,7 +102,7 @@ static const bl_tree *read_since(audit *all) {
                       flaw.message);
         return NULL;
     }
-    if (!bl_slice_equal(earlier.checkpoint.origin, all->view.head.checkpoint.origin)) {
+    if (!bl_slice_equal(earlier.checkpoint.origin, all->snapshot.head.checkpoint.origin)) {
         bl_report_add(all->report, BL_FAULT, "origin", BL_ABOUT_NOTHING,
                       "--since %s is from another log, %.*s", options->since_name,
                       BL_SLICE_ARGS(earlier.checkpoint.origin));
@@ -114,12 +116,12 @@ static const bl_tree *read_since(audit *all) {
 
 /* A scan reads ahead, so it may stop short of the entry that it could not read. */
 static uint64_t first_unreadable(const audit *all) {
-    uint64_t size = bl_store_size(all->view.txn);
+    uint64_t size = bl_store_size(all->snapshot.txn);
     bl_slice entry;
     bl_error flaw;
     for (uint64_t index = all->pass.done; index < size; index++) {
-        bl_pulse_beat(all->options->pulse, index, size);
-        if (bl_store_entry(all->view.txn, index, &entry, &flaw) != BL_OK)
+        bl_progress_report(all->options->progress, index, size);
+        if (bl_store_entry(all->snapshot.txn, index, &entry, &flaw) != BL_OK)
             return index;
     }
     return BL_NO_INDEX;
@@ -128,39 +130,42 @@ static uint64_t first_unreadable(const audit *all) {
 static void start_pass(audit *all) {
     const bl_audit_options *options = all->options;
     all->heads.since = read_since(all);
-    all->pass = (bl_pass){&all->view, all->report, options->pulse, &all->heads,
-                          bl_checker_new(all->view.txn, options->quick)};
-    all->pass.examiner = options->quick ? NULL : bl_examiner_new();
+    all->pass = (bl_audit_scan){.snapshot = &all->snapshot,
+                                .report = all->report,
+                                .progress = options->progress,
+                                .heads = &all->heads,
+                                .checker = bl_checker_new(all->snapshot.txn, options->quick)};
+    all->pass.cross_check = options->quick ? NULL : bl_cross_check_new();
 }
 
-static void free_pass(bl_pass *pass) {
+static void free_pass(bl_audit_scan *pass) {
     bl_checker_free(pass->checker);
-    bl_examiner_free(pass->examiner);
+    bl_cross_check_free(pass->cross_check);
     pass->checker = NULL;
-    pass->examiner = NULL;
+    pass->cross_check = NULL;
 }
 
 static bl_status check_standings(audit *all, bl_error *error) {
     const bl_audit_options *options = all->options;
-    bl_recount_scope scope = {
+    bl_audit_standings_scope scope = {
         .entries = &all->pass.standings,
         .from = all->heads.since && !options->all_standings ? all->since.size : 0,
-        .to = options->saving ? all->view.head.checkpoint.tree.size : all->view.size,
+        .to = options->saving ? all->snapshot.head.checkpoint.tree.size : all->snapshot.size,
         .cited = all->cited,
     };
     free_pass(&all->pass);
-    return bl_recount(&all->view, &scope, options->pulse, all->report, error);
+    return bl_audit_standings(&all->snapshot, &scope, options->progress, all->report, error);
 }
 
 /* What follows rests on stored digests and indexes, so it waits until they have been checked. */
 static bl_status check_contents(audit *all, bl_error *error) {
     const bl_audit_options *options = all->options;
-    if (options->quick && options->saving && !all->pass.misfiled) {
+    if (options->quick && options->saving && !all->pass.index_mismatch) {
         say(all, BL_UNCHECKED, "contents",
             "schemas, references and indexes; audit without --quick for those");
         return check_standings(all, error);
     }
-    if (options->quick || all->pass.misfiled) {
+    if (options->quick || all->pass.index_mismatch) {
         say(all, BL_UNCHECKED, "contents",
             options->quick
                 ? "schemas, references, indexes and Standings; audit without --quick for those"
@@ -169,42 +174,44 @@ static bl_status check_contents(audit *all, bl_error *error) {
     }
     say(all, BL_CHECKED, "indexes", "every stored index is what the entries give");
     size_t before = bl_report_count(all->report, BL_FAULT);
-    BL_TRY(bl_review(all->pass.examiner, &all->view, 0, options->pulse, all->report, error));
+    BL_TRY(bl_report_entries(all->pass.cross_check, &all->snapshot, 0, options->progress,
+                             all->report, error));
     if (bl_report_count(all->report, BL_FAULT) == before)
         say(all, BL_CHECKED, "entries",
             "each is a canonical manifest, logged after the records that it requires");
     if (options->against)
-        BL_TRY(bl_audit_against(all->pass.examiner, &all->view, options->against, options->pulse,
-                                all->report, error));
+        BL_TRY(bl_export_diff(all->pass.cross_check, &all->snapshot, options->against,
+                              options->progress, all->report, error));
     else
         say(all, BL_UNCHECKED, "against", "what the site shows now; give its export to --against");
     return check_standings(all, error);
 }
 
 static bl_status check_log(audit *all, bl_about *about, bl_error *error) {
-    uint64_t stored = bl_store_size(all->view.txn), size = all->view.size;
+    uint64_t stored = bl_store_size(all->snapshot.txn), size = all->snapshot.size;
     BL_TRY(gather_keys(all, error));
     check_head(all);
     start_pass(all);
-    BL_TRY(bl_heads_step(&all->heads, error));
-    bl_status status = bl_pass_run(&all->pass, stored, error);
+    BL_TRY(bl_checkpoint_walk_step(&all->heads, error));
+    bl_status status = bl_audit_scan_run(&all->pass, stored, error);
     if (status != BL_OK) {
-        if (bl_error_is(error, "damaged"))
+        if (bl_error_is(error, BL_E_DAMAGED))
             about->index = first_unreadable(all);
         return status;
     }
     cJSON *json = bl_report_json(all->report);
     bl_json_put_base64(all->arena, json, "root", &all->heads.tree.root);
-    bl_json_put(json, "checkpoint", bl_json_new_text(all->arena, all->view.head.checkpoint.note));
-    if (!all->pass.misfiled) {
+    bl_json_put(json, "checkpoint",
+                bl_json_new_text(all->arena, all->snapshot.head.checkpoint.note));
+    if (!all->pass.index_mismatch) {
         status = bl_checker_finish(all->pass.checker, error);
-        all->pass.misfiled = status != BL_OK;
+        all->pass.index_mismatch = status != BL_OK;
         BL_TRY(bl_audit_blame(all->report, status, BL_ABOUT_NOTHING, error));
     }
-    if (!all->pass.misfiled)
+    if (!all->pass.index_mismatch)
         bl_report_add(all->report, BL_CHECKED, "tree", BL_ABOUT_NOTHING,
                       "%s entries rehashed; every stored node matches", bl_grouped(stored).text);
-    BL_TRY(bl_heads_finish(&all->heads, error));
+    BL_TRY(bl_checkpoint_walk_finish(&all->heads, error));
     if (stored > size)
         bl_report_add(all->report, BL_UNCHECKED, "later", BL_ABOUT_NOTHING,
                       "what the %s entries %s say", bl_grouped(stored - size).text,
@@ -214,11 +221,14 @@ static bl_status check_log(audit *all, bl_about *about, bl_error *error) {
 
 bl_status bl_audit(bl_log *log, bl_arena *arena, const bl_audit_options *options, bl_report *report,
                    bl_error *error) {
-    audit all = {options, arena, report, .cited = BL_NO_INDEX,
-                 .heads = {&all.view, &all.keys, report}};
+    audit all = {.options = options,
+                 .arena = arena,
+                 .report = report,
+                 .cited = BL_NO_INDEX,
+                 .heads = {.snapshot = &all.snapshot, .keys = &all.keys, .report = report}};
     bl_about about = BL_ABOUT_NOTHING;
     read_state(&all, log);
-    bl_status status = bl_view_open(log, options->at, &all.view, error);
+    bl_status status = bl_snapshot_open(log, options->at, &all.snapshot, error);
     if (status == BL_OK)
         status = check_log(&all, &about, error);
     bool stopped = status != BL_OK;
@@ -229,9 +239,9 @@ bl_status bl_audit(bl_log *log, bl_arena *arena, const bl_audit_options *options
         "that any measurement is true; a log proves what was published");
     free_pass(&all.pass);
     free(all.pass.standings.items);
-    bl_view_close(&all.view);
+    bl_snapshot_close(&all.snapshot);
     if (status == BL_OK && all.undated && bl_report_ok(report))
-        return bl_fail(error, BL_TROUBLE, "no-time",
+        return bl_fail(error, BL_TROUBLE, BL_E_NO_TIME,
                        "no fault was found, but --max-age cannot be checked: the log publishes no "
                        "time for its checkpoint, and --trust requires no witness");
     return status;

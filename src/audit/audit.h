@@ -2,9 +2,9 @@
 #ifndef BL_AUDIT_AUDIT_H
 #define BL_AUDIT_AUDIT_H
 
-#include "audit/pulse.h"
-#include "input/input.h"
-#include "log/view.h"
+#include "audit/progress.h"
+#include "input/reader.h"
+#include "log/snapshot.h"
 #include "record/report.h"
 
 typedef struct {
@@ -18,7 +18,7 @@ typedef struct {
     bl_slice since;           /* a checkpoint seen before, or a file that holds one */
     const bl_source *against; /* an export, or NULL; not with `quick` */
     const char *key_path;     /* beside which the signer's state may be, or NULL */
-    bl_pulse pulse;
+    bl_progress progress;
 } bl_audit_options;
 
 /* Fills `report`, and adds origin, size, root and checkpoint to its JSON as far as they are known.

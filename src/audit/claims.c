@@ -1,9 +1,10 @@
 #include "audit/claims.h"
 
-#include "audit/words.h"
+#include "audit/describe.h"
 #include "base/map.h"
 #include "base/text.h"
 #include "record/facts.h"
+#include "store/find.h"
 #include "json/write.h"
 
 #include <inttypes.h>
@@ -12,7 +13,7 @@
 #define KEY_SHOWN 80
 
 typedef struct {
-    bl_view *view;
+    bl_snapshot *snapshot;
     bl_report *report;
     bl_claimed_visitor *visit;
     void *context;
@@ -36,7 +37,7 @@ static bl_status find_part(walk *in, const bl_record *run, bl_role role, bl_reco
     if (spare)
         bl_record_read(&in->scratch, in->entries.items[*spare], part);
     else
-        BL_TRY(bl_view_follow(in->view, &in->scratch, run, role, &logged, error));
+        BL_TRY(bl_snapshot_follow(in->snapshot, &in->scratch, run, role, &logged, error));
     if (logged)
         *part = logged->record;
     if (!bl_hash_equal(&part->digest, digest) || !bl_role_accepts(role, part->kind))
@@ -88,7 +89,7 @@ static bl_status check_key(walk *in, const char *file, const bl_item *item, bl_a
 }
 
 static bool is_claim(const bl_problem *problem) {
-    return strcmp(problem->code, "claim") == 0;
+    return strcmp(problem->code, BL_E_CLAIM) == 0;
 }
 
 /* Turns the reader's problems so far into faults. Those about claims are about `subject`. */
@@ -119,8 +120,8 @@ static bl_status visit_item(void *context, const char *file, const bl_item *item
     const bl_record *record = &item->record;
     bl_target place;
     bl_arena_reset(&in->scratch);
-    BL_TRY(
-        bl_store_find_leaf(in->view->txn, &record->leaf, bl_view_range(in->view), &place, error));
+    BL_TRY(bl_store_find_leaf(in->snapshot->txn, &record->leaf, bl_snapshot_range(in->snapshot),
+                              &place, error));
     bl_about about = {place.found ? place.index : BL_NO_INDEX, &record->digest};
     if (!place.found)
         keep_spare(in, record);
@@ -142,9 +143,13 @@ static void sum_up_keys(const walk *in) {
                       bl_grouped(in->unknown).text, in->unknown == 1 ? "" : "s");
 }
 
-bl_status bl_claims_each(bl_view *view, bl_reader *reader, bl_claimed_visitor *visit, void *context,
-                         bl_report *report, bool *whole, bl_error *error) {
-    walk in = {view, report, visit, context, {.limit = PROBLEMS_KEPT}};
+bl_status bl_claims_each(bl_snapshot *snapshot, bl_reader *reader, bl_claimed_visitor *visit,
+                         void *context, bl_report *report, bool *whole, bl_error *error) {
+    walk in = {.snapshot = snapshot,
+               .report = report,
+               .visit = visit,
+               .context = context,
+               .problems = {.limit = PROBLEMS_KEPT}};
     bl_reader_tolerate(reader);
     bl_status status = bl_reader_each(reader, visit_item, &in, &in.problems, error);
     report_problems(&in, BL_ABOUT_NOTHING);

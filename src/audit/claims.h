@@ -3,8 +3,8 @@
 #ifndef BL_AUDIT_CLAIMS_H
 #define BL_AUDIT_CLAIMS_H
 
-#include "input/input.h"
-#include "log/view.h"
+#include "input/reader.h"
+#include "log/snapshot.h"
 #include "record/report.h"
 
 /* Gets each record with `place`, its entry in the log: found only if the whole entry matches. */
@@ -14,8 +14,8 @@ typedef bl_status bl_claimed_visitor(void *context, const bl_item *item, const b
 /* Visits the reader's records. Each contradicted claim, and whatever else is wrong with the input,
  * becomes a fault. The keys are summed up in the report. `whole` says that all of the input could
  * be read. */
-BL_MUST_USE bl_status bl_claims_each(bl_view *view, bl_reader *reader, bl_claimed_visitor *visit,
-                                     void *context, bl_report *report, bool *whole,
-                                     bl_error *error);
+BL_MUST_USE bl_status bl_claims_each(bl_snapshot *snapshot, bl_reader *reader,
+                                     bl_claimed_visitor *visit, void *context, bl_report *report,
+                                     bool *whole, bl_error *error);
 
 #endif

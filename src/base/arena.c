@@ -20,7 +20,7 @@ struct bl_arena_chunk {
 };
 
 static void use_chunk(bl_arena *arena, struct bl_arena_chunk *chunk) {
-    *arena = (bl_arena){chunk, chunk->bytes, chunk->size};
+    *arena = (bl_arena){.chunk = chunk, .next = chunk->bytes, .left = chunk->size};
 }
 
 void *bl_arena_reserve(bl_arena *arena, size_t size) {

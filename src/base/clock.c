@@ -22,7 +22,7 @@ double bl_clock_steady(void) {
 }
 
 bl_time_text bl_time_format(uint64_t seconds) {
-    bl_time_text time = {"after the year 9999"};
+    bl_time_text time = {.text = "after the year 9999"};
     time_t instant = (time_t)seconds;
     struct tm parts;
     if (seconds <= LAST_SECOND_OF_9999 && gmtime_r(&instant, &parts))

@@ -33,7 +33,7 @@ void bl_error_set_errno(bl_error *error, const char *format, ...) {
     const char *cause = strerror_r(errno, space, sizeof space);
     bl_buf text = {0};
     BL_BUF_FORMAT(&text, format);
-    set_code(error, BL_TROUBLE, "io");
+    set_code(error, BL_TROUBLE, BL_E_IO);
     bl_buf_printf(&text, ": %s", cause);
     set_message(error, &text);
 }

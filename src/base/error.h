@@ -2,9 +2,11 @@
 #ifndef BL_BASE_ERROR_H
 #define BL_BASE_ERROR_H
 
-#include "benchlog.h"
+#include "base/codes.h"
+#include "base/status.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #define BL_PRINTF(at) __attribute__((format(printf, at, (at) + 1)))
 #define BL_COUNT(array) (sizeof(array) / sizeof((array)[0]))
@@ -17,7 +19,7 @@
             return tried_;                                                                         \
     } while (0)
 
-/* Fills `error` and yields `status`: `return bl_fail(error, BL_NO, "not-found", "no %s", name)`.
+/* Fills `error` and yields `status`: `return bl_fail(error, BL_NO, BL_E_NOT_FOUND, "no %s", name)`.
  * A macro, so that the compiler and the analyser see which status comes back. */
 #define bl_fail(error, status, ...) (bl_error_set(error, status, __VA_ARGS__), (bl_status)(status))
 

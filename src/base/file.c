@@ -37,7 +37,7 @@ static bl_status read_all(int file, const char *path, size_t limit, bl_buf *out,
             return bl_fail_errno(error, "cannot read %s", path);
         total += out->size - before;
     }
-    return bl_fail(error, BL_NO, "too-large", "%s: larger than the limit of %zu bytes", path,
+    return bl_fail(error, BL_NO, BL_E_TOO_LARGE, "%s: larger than the limit of %zu bytes", path,
                    limit);
 }
 
@@ -46,7 +46,7 @@ bl_status bl_file_read(const char *path, size_t limit, bl_buf *out, bl_error *er
         return read_all(STDIN_FILENO, "standard input", limit, out, error);
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0 && errno == ENOENT)
-        return bl_fail(error, BL_TROUBLE, "no-file", "%s: no such file", path);
+        return bl_fail(error, BL_TROUBLE, BL_E_NO_FILE, "%s: no such file", path);
     if (file < 0)
         return bl_fail_errno(error, "cannot open %s", path);
     bl_status status = read_all(file, path, limit, out, error);
@@ -91,38 +91,38 @@ static bool is_database(const char *path) {
     return found;
 }
 
-static bl_status put_in_place(const char *draft, const char *path, bl_file_mode how,
+static bl_status put_in_place(const char *copy_txn, const char *path, bl_file_mode how,
                               bl_error *error) {
     if (how == BL_FILE_REPLACE && is_database(path))
-        return bl_fail(error, BL_TROUBLE, "io", "%s is a database, and is never replaced", path);
-    if ((how == BL_FILE_CREATE ? link(draft, path) : rename(draft, path)) == 0)
+        return bl_fail(error, BL_TROUBLE, BL_E_IO, "%s is a database, and is never replaced", path);
+    if ((how == BL_FILE_CREATE ? link(copy_txn, path) : rename(copy_txn, path)) == 0)
         return BL_OK;
     if (errno == EEXIST)
-        return bl_fail(error, BL_NO, "exists", "%s already exists", path);
+        return bl_fail(error, BL_NO, BL_E_EXISTS, "%s already exists", path);
     return bl_fail_errno(error, "cannot write %s", path);
 }
 
 bl_status bl_file_write(const char *path, bl_slice bytes, bl_file_mode how, mode_t permissions,
                         bl_error *error) {
-    bl_buf draft = {0};
-    bl_buf_printf(&draft, "%s.%08x.tmp", path, randombytes_random());
+    bl_buf copy_txn = {0};
+    bl_buf_printf(&copy_txn, "%s.%08x.tmp", path, randombytes_random());
 
     /* A crash before the rename leaves the old file, and a draft that nothing reads. */
-    int file = open(draft.data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions);
+    int file = open(copy_txn.data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions);
     bl_status status = file < 0 ? bl_fail_errno(error, "cannot write %s", path)
                                 : bl_file_write_all(file, path, bytes, error);
     if (status == BL_OK && fdatasync(file) != 0)
         status = bl_fail_errno(error, "cannot sync %s", path);
     if (status == BL_OK)
-        status = put_in_place(draft.data, path, how, error);
+        status = put_in_place(copy_txn.data, path, how, error);
     if (file >= 0 && (status != BL_OK || how == BL_FILE_CREATE))
-        (void)unlink(draft.data);
+        (void)unlink(copy_txn.data);
 
     /* Until the folder is synced, a power cut may bring the old file back. */
     if (status == BL_OK)
         status = sync_parent(path, error);
     bl_file_close(&file);
-    bl_buf_free(&draft);
+    bl_buf_free(&copy_txn);
     return status;
 }
 

@@ -32,7 +32,7 @@ bool bl_take_hash(bl_slice *cursor, bl_hash *hash) {
 }
 
 bl_hash_text bl_digest_text(const bl_hash *hash) {
-    bl_hash_text digest = {DIGEST_PREFIX};
+    bl_hash_text digest = {.text = DIGEST_PREFIX};
     size_t used = strlen(DIGEST_PREFIX);
     sodium_bin2hex(&digest.text[used], sizeof digest.text - used, hash->bytes, sizeof *hash);
     return digest;

@@ -38,7 +38,7 @@ uint64_t *bl_map_put(bl_map *map, const bl_hash *key, uint64_t value) {
         double_slots(map);
     uint32_t *slot = find_slot(map, key);
     if (!*slot) {
-        *BL_PUSH(map) = (bl_map_item){*key, value};
+        *BL_PUSH(map) = (bl_map_item){.key = *key, .value = value};
         *slot = (uint32_t)map->count;
     }
     return &map->items[*slot - 1].value;

@@ -92,7 +92,7 @@ void bl_buf_add_visible(bl_buf *buf, bl_slice text) {
 }
 
 bl_grouped_text bl_grouped(uint64_t number) {
-    bl_grouped_text grouped = {{0}};
+    bl_grouped_text grouped = {.text = {0}};
     size_t digits = 1;
     for (uint64_t rest = number / 10; rest > 0; rest /= 10)
         digits++;

@@ -28,7 +28,7 @@ void bl_claim_refuse(bl_problems *problems, bl_place place, const char *what, bl
     bl_buf_add_visible(&text, bl_text_cut(claimed, SHOWN_SIZE));
     bl_buf_add_str(&text, ", but the manifest gives ");
     bl_buf_add_visible(&text, bl_str(actual));
-    bl_problems_add(problems, "claim", "%s:%" PRIu64 ": %s is %s; one of them was altered",
+    bl_problems_add(problems, BL_E_CLAIM, "%s:%" PRIu64 ": %s is %s; one of them was altered",
                     place.name, place.line, what, text.data);
     bl_buf_free(&text);
 }
@@ -46,22 +46,22 @@ typedef struct {
     const cJSON *holder;
     const char *file;
     bl_problems *problems;
-} claimant;
+} claim_source;
 
 /* An absent column and a null one claim nothing. */
-static const cJSON *claim_at(const claimant *from, const char *path) {
+static const cJSON *claim_at(const claim_source *from, const char *path) {
     const cJSON *value = path ? bl_json_at(from->holder, path) : NULL;
     return cJSON_IsNull(value) ? NULL : value;
 }
 
-static void check_digest(const claimant *from, const char *path, const bl_hash *actual) {
+static void check_digest(const claim_source *from, const char *path, const bl_hash *actual) {
     const cJSON *value = claim_at(from, path);
     bl_hash claimed;
     if (value && !(bl_json_as_digest(value, &claimed) && bl_hash_equal(&claimed, actual)))
         refuse_value(from->problems, from->file, path, value, bl_digest_text(actual).text);
 }
 
-static void check_value(const claimant *from, const char *path, const bl_record *run) {
+static void check_value(const claim_source *from, const char *path, const bl_record *run) {
     const cJSON *value = claim_at(from, path);
     bl_measure measure;
     bool measured = bl_declared_measure(run, &measure);
@@ -74,17 +74,17 @@ static void check_value(const claimant *from, const char *path, const bl_record 
     bl_buf_free(&actual);
 }
 
-static const char *text_at(const claimant *from, const char *path) {
+static const char *text_at(const claim_source *from, const char *path) {
     const cJSON *value = claim_at(from, path);
     if (value && !cJSON_IsString(value))
-        bl_problems_add(from->problems, "claim", "%s:%" PRIu64 ": %s: expected text or null",
+        bl_problems_add(from->problems, BL_E_CLAIM, "%s:%" PRIu64 ": %s: expected text or null",
                         from->file, bl_json_line(value), path);
     return cJSON_GetStringValue(value);
 }
 
 void bl_claims_check_row(const cJSON *holder, const char *file, bl_item *item,
                          bl_problems *problems) {
-    const claimant row = {holder, file, problems};
+    const claim_source row = {.holder = holder, .file = file, .problems = problems};
     const bl_record *record = &item->record;
     check_digest(&row, digest_columns[record->kind], &record->digest);
     if (record->kind == BL_KIND_RUN) {
@@ -108,7 +108,7 @@ void bl_claims_check_row(const cJSON *holder, const char *file, bl_item *item,
 
 void bl_claims_check_reply(const cJSON *holder, const char *file, bl_item *item,
                            bl_problems *problems) {
-    const claimant reply = {holder, file, problems};
+    const claim_source reply = {.holder = holder, .file = file, .problems = problems};
     const bl_record *record = &item->record;
     if (!bl_kind_is_run(record->kind))
         return;

@@ -2,7 +2,7 @@
 #ifndef BL_INPUT_CLAIM_H
 #define BL_INPUT_CLAIM_H
 
-#include "input/input.h"
+#include "input/reader.h"
 
 /* Holds the members of `holder` against `item`, the subject of its manifest, and fills in the
  * item's claims. */

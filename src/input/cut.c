@@ -60,20 +60,20 @@ static extent measure(bl_slice text) {
         if (byte == '"') {
             at = string_end(text, at + 1);
             if (at < text.size && text.data[at] == '\n')
-                return (extent){BROKEN, at + 1};
+                return (extent){.state = BROKEN, .size = at + 1};
         } else if (byte == '{' || byte == '[') {
             bool expected = previous == ':' || previous == ',' || previous == '[';
             if (!expected || ++depth > BL_JSON_MAX_DEPTH)
-                return (extent){BROKEN, at + 1};
+                return (extent){.state = BROKEN, .size = at + 1};
         } else if (depth == 0 && (byte == ',' || byte == ']' || byte == '}')) {
-            return (extent){CLOSED, at};
+            return (extent){.state = CLOSED, .size = at};
         } else if ((byte == ']' || byte == '}') && --depth == 0) {
-            return (extent){CLOSED, at + 1};
+            return (extent){.state = CLOSED, .size = at + 1};
         }
         if (byte > ' ')
             previous = byte;
     }
-    return (extent){OPEN, text.size};
+    return (extent){.state = OPEN, .size = text.size};
 }
 
 size_t bl_cut_json_value(bl_slice text, bool last) {
@@ -82,7 +82,8 @@ size_t bl_cut_json_value(bl_slice text, bool last) {
 }
 
 size_t bl_cut_json(bl_slice text, bool last) {
-    extent value = starts_with_any(text, "{[") ? measure(text) : (extent){BROKEN, 0};
+    extent value =
+        starts_with_any(text, "{[") ? measure(text) : (extent){.state = BROKEN, .size = 0};
     if (value.state != BROKEN) {
         /* Anything else on its line casts doubt on a value: it may have a brace too many. */
         bl_slice after = bl_skip_any(bl_slice_part(text, value.size, SIZE_MAX), " \t");

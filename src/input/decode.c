@@ -37,7 +37,7 @@ static bl_status read_source(bl_decoder *decoder, char *bytes, size_t room, size
 }
 
 static bl_status damaged(const bl_decoder *decoder, const char *cause, bl_error *error) {
-    return bl_fail(error, BL_NO, "damaged",
+    return bl_fail(error, BL_NO, BL_E_DAMAGED,
                    "%s: the compressed data is damaged (%s); download or compress it again",
                    decoder->source->name, cause);
 }
@@ -62,10 +62,10 @@ static bl_status step_gzip(bl_decoder *decoder, ZSTD_outBuffer *out, bl_error *e
 }
 
 static bl_status step_zstd(bl_decoder *decoder, ZSTD_outBuffer *out, bl_error *error) {
-    ZSTD_inBuffer in = {decoder->pending.data, decoder->pending.size, 0};
+    ZSTD_inBuffer in = {.src = decoder->pending.data, .size = decoder->pending.size, .pos = 0};
     size_t result = ZSTD_decompressStream(decoder->zstd, out, &in);
     if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge)
-        return bl_fail(error, BL_NO, "limit",
+        return bl_fail(error, BL_NO, BL_E_LIMIT,
                        "%s: the zstd window is larger than the limit of 128 MiB; compress it "
                        "again without --long",
                        decoder->source->name);
@@ -118,7 +118,7 @@ static bl_status decompress(bl_decoder *decoder, ZSTD_outBuffer *out, bl_error *
             break;
     }
     if (decoder->in_frame)
-        return bl_fail(error, BL_NO, "cut-off",
+        return bl_fail(error, BL_NO, BL_E_CUT_OFF,
                        "%s: the compressed data is cut off before its end; download it again",
                        decoder->source->name);
     return BL_OK;
@@ -129,7 +129,7 @@ bl_status bl_decoder_read(bl_decoder *decoder, char *bytes, size_t room, size_t 
     if (!decoder->pending.data)
         BL_TRY(read_magic(decoder, error));
     if (decoder->step) {
-        ZSTD_outBuffer out = {bytes, BL_MIN(room, UINT32_MAX), 0};
+        ZSTD_outBuffer out = {.dst = bytes, .size = BL_MIN(room, UINT32_MAX), .pos = 0};
         BL_TRY(decompress(decoder, &out, error));
         *got = out.pos;
         return BL_OK;

@@ -94,14 +94,14 @@ bl_status bl_page_read(bl_arena *arena, const bl_document *page, cJSON **manifes
     size_t stray = bl_offset_of(bl_slice_part(page->text, 0, offset), "\"apiVersion\"");
     stray = BL_MIN(stray, bl_offset_of(bl_slice_part(page->text, 0, offset), "apiVersion:"));
     if (stray < offset)
-        return bl_fail(error, BL_NO, "page",
+        return bl_fail(error, BL_NO, BL_E_PAGE,
                        "%s:%" PRIu64
                        ": this manifest is not under a page's heading \"" MANIFEST_HEADING
                        "\"; put it in a file of its own",
                        page->place.name,
                        page->place.line + bl_count_lines(bl_slice_part(page->text, 0, stray)));
     if (json.size == 0)
-        return bl_fail(error, BL_NO, "page",
+        return bl_fail(error, BL_NO, BL_E_PAGE,
                        "%s:%" PRIu64
                        ": this run page has no manifest; open \"Show manifest\" on it "
                        "and save all of the page again",

@@ -46,7 +46,7 @@ static void read_more(bl_reader *reader) {
                                        &got, &reader->failure);
     reader->total += got;
     if (reader->total > reader->limit)
-        status = bl_fail(&reader->failure, BL_NO, "too-large",
+        status = bl_fail(&reader->failure, BL_NO, BL_E_TOO_LARGE,
                          "%s: larger than the limit of %s bytes after decompression; send it in "
                          "parts",
                          reader->place.name, bl_grouped(reader->limit).text);
@@ -105,7 +105,7 @@ static bl_status skip_space(bl_reader *reader, bl_error *error) {
         advance(reader, size);
         skipped += size;
     }
-    return refuse(start, "limit", "blank space runs past the limit of 4 MiB", error);
+    return refuse(start, BL_E_LIMIT, "blank space runs past the limit of 4 MiB", error);
 }
 
 /* The window doubles, so a document is scanned twice at most, on the whole. */
@@ -157,7 +157,8 @@ static bl_status take_document(bl_reader *reader, bl_cutter *cutter, bl_arena *a
     if (size <= BL_DOCUMENT_MAX)
         advance(reader, size);
     else if (!skip_oversized(reader))
-        return refuse(document->place, "limit", BL_OVERSIZED "; nothing after it was read", error);
+        return refuse(document->place, BL_E_LIMIT, BL_OVERSIZED "; nothing after it was read",
+                      error);
     return BL_OK;
 }
 
@@ -165,7 +166,7 @@ static bl_status take_element(bl_reader *reader, bl_arena *arena, bl_document *d
                               bl_error *error) {
     BL_TRY(take_document(reader, bl_cut_json_value, arena, document, error));
     if (document->text.size == 0)
-        return refuse(reader->place, "json",
+        return refuse(reader->place, BL_E_JSON,
                       reader->window.size ? "the array has a comma too many"
                                           : "the array is cut off before its ]; download it again",
                       error);
@@ -177,7 +178,7 @@ static bl_status take_element(bl_reader *reader, bl_arena *arena, bl_document *d
     /* There is no telling where the next element starts. The parser knows best why. */
     cJSON *value = NULL;
     BL_TRY(bl_json_read(arena, document->text, document->place, &value, error));
-    return reader->window.size ? refuse(reader->place, "json", "expected a comma or ]", error)
+    return reader->window.size ? refuse(reader->place, BL_E_JSON, "expected a comma or ]", error)
                                : BL_OK;
 }
 

@@ -35,7 +35,7 @@ bl_status bl_source_open_file(const char *path, bl_source *source, bl_error *err
     int descriptor =
         standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0 && errno == ENOENT)
-        return bl_fail(error, BL_TROUBLE, "no-file", "%s: no such file or folder", name);
+        return bl_fail(error, BL_TROUBLE, BL_E_NO_FILE, "%s: no such file or folder", name);
     if (descriptor < 0)
         return bl_fail_errno(error, "cannot open %s", name);
 
@@ -103,6 +103,6 @@ bl_status bl_paths_add(bl_arena *arena, bl_paths *paths, const char *path, bl_er
     bl_status status = add_files(arena, paths, walk, error);
     (void)fts_close(walk);
     if (status == BL_OK && paths->count == before)
-        return bl_fail(error, BL_NO, "empty", "%s: the folder holds no files", path);
+        return bl_fail(error, BL_NO, BL_E_EMPTY, "%s: the folder holds no files", path);
     return status;
 }

@@ -94,5 +94,5 @@ bl_status bl_syntax_find(const char *name, bl_slice text, const bl_syntax **synt
     }
     *syntax = json;
     const char *advice = mistake(text);
-    return advice ? bl_fail(error, BL_NO, "not-manifest", "%s: %s", name, advice) : BL_OK;
+    return advice ? bl_fail(error, BL_NO, BL_E_NOT_MANIFEST, "%s: %s", name, advice) : BL_OK;
 }

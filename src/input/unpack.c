@@ -54,7 +54,7 @@ static BL_PRINTF(3) void refuse(unpacker *in, const cJSON *value, const char *fo
     bl_buf cause = {0}, shown = {0};
     BL_BUF_FORMAT(&cause, format);
     bl_buf_add_visible(&shown, bl_buf_slice(&cause));
-    bl_problems_add(in->problems, "not-manifest", "%s:%" PRIu64 ": %s", in->file,
+    bl_problems_add(in->problems, BL_E_NOT_MANIFEST, "%s:%" PRIu64 ": %s", in->file,
                     bl_json_line(value), shown.data);
     bl_buf_free(&cause);
     bl_buf_free(&shown);
@@ -112,7 +112,7 @@ static void settle(unpacker *in, cJSON *bundle, const mention *where, const char
     } else if (record && bl_json_as_digest(given, &digest) &&
                !bl_hash_equal(&digest, &record->digest)) {
         in->mismatches++;
-        bl_problems_add(in->problems, "claim",
+        bl_problems_add(in->problems, BL_E_CLAIM,
                         "%s:%" PRIu64 ": %s.%s.%s is %s, but the %s beside it has the digest %s; "
                         "restore the %s, or leave the digest out to have it filled in",
                         in->file, bl_json_line(given), where->member, where->parent, where->field,
@@ -241,8 +241,8 @@ static void unpack_value(unpacker *in, cJSON *value) {
 static bl_status parse(bl_arena *arena, const bl_document *document, cJSON **value,
                        bl_error *error) {
     if (document->text.size > BL_DOCUMENT_MAX)
-        return bl_fail(error, BL_NO, "limit", "%s:%" PRIu64 ": " BL_OVERSIZED, document->place.name,
-                       document->place.line);
+        return bl_fail(error, BL_NO, BL_E_LIMIT, "%s:%" PRIu64 ": " BL_OVERSIZED,
+                       document->place.name, document->place.line);
     return document->syntax->parse(arena, document, value, error);
 }
 
@@ -261,7 +261,7 @@ bl_item *bl_document_unpack(bl_arena *arena, const bl_document *document, bl_pro
 }
 
 void bl_input_refuse_empty(const char *name, bl_problems *problems) {
-    bl_problems_add(problems, "empty",
+    bl_problems_add(problems, BL_E_EMPTY,
                     "%s: there is no manifest in it; if it is empty, the download or the command "
                     "that wrote it may have failed",
                     name);

@@ -250,7 +250,8 @@ static bool read_node(reader *in, cJSON **value, int depth) {
     size_t slot = in->anchors.count;
     uint64_t line = in->line;
     if (name)
-        *BL_PUSH(&in->anchors) = (anchor){bl_arena_copy(in->arena, bl_str(name)), NULL};
+        *BL_PUSH(&in->anchors) =
+            (anchor){.name = bl_arena_copy(in->arena, bl_str(name)), .value = NULL};
     bool anchored = name != NULL;
     if (!(in->event.type == YAML_SCALAR_EVENT ? read_scalar(in, value)
                                               : read_collection(in, value, depth)))

@@ -40,8 +40,9 @@ static const char *visible(reader *in, bl_slice text, size_t most) {
 static bool unexpected(reader *in, const char *expected) {
     bl_slice after = rest(in), line;
     if (!bl_take_field(&after, '\n', &line))
-        return refuse(in, "json", "the JSON ends where %s should follow; is it cut off?", expected);
-    return refuse(in, "json", "expected %s, found `%s`", expected,
+        return refuse(in, BL_E_JSON, "the JSON ends where %s should follow; is it cut off?",
+                      expected);
+    return refuse(in, BL_E_JSON, "expected %s, found `%s`", expected,
                   visible(in, bl_slice_trim(line), 24));
 }
 
@@ -87,11 +88,11 @@ static bool read_escape(reader *in, uint32_t *rune) {
     if (!take_unit(&cursor, rune))
         return unexpected(in, "a JSON escape such as \\n or \\u00e9");
     if (*rune == 0)
-        return refuse(in, "json", "\\u0000 is not allowed in a string");
+        return refuse(in, BL_E_JSON, "\\u0000 is not allowed in a string");
     if ((*rune & 0xfc00) == 0xd800 && take_unit(&cursor, &low) && (low & 0xfc00) == 0xdc00)
         *rune = 0x10000 + ((*rune & 0x3ff) << 10 | (low & 0x3ff));
     else if ((*rune & 0xf800) == 0xd800)
-        return refuse(in, "json", "\\u%04x is half of a surrogate pair", *rune);
+        return refuse(in, BL_E_JSON, "\\u%04x is half of a surrogate pair", *rune);
     in->at = in->size - cursor.size;
     return true;
 }
@@ -103,12 +104,12 @@ static bool read_special(reader *in, size_t *end) {
     if (cursor.size == 0)
         return unexpected(in, "a closing quote");
     if (!bl_take_rune(&cursor, &rune))
-        return refuse(in, "json", "byte 0x%02x is not UTF-8; save the file as UTF-8",
+        return refuse(in, BL_E_JSON, "byte 0x%02x is not UTF-8; save the file as UTF-8",
                       (uint8_t)in->text[in->at]);
     if (rune == '\n' || rune == '\r')
-        return refuse(in, "json", "a string is not closed before the end of the line");
+        return refuse(in, BL_E_JSON, "a string is not closed before the end of the line");
     if (rune < ' ')
-        return refuse(in, "json", "a control character in a string must be written as \\u%04x",
+        return refuse(in, BL_E_JSON, "a control character in a string must be written as \\u%04x",
                       rune);
     if (rune != '\\')
         in->at = in->size - cursor.size;
@@ -198,7 +199,7 @@ static bool read_object(reader *in, cJSON *object, int depth) {
     if (!repeated)
         return true;
     in->place.line = bl_json_line(repeated);
-    return refuse(in, "json", "the key \"%s\" is repeated; keep one",
+    return refuse(in, BL_E_JSON, "the key \"%s\" is repeated; keep one",
                   visible(in, bl_str(repeated->string), 80));
 }
 
@@ -212,7 +213,7 @@ static bool read_value(reader *in, cJSON *value, int depth) {
         return read_string(in, &value->valuestring);
     }
     if (depth == BL_JSON_MAX_DEPTH)
-        return refuse(in, "limit", "nesting is deeper than the limit of %d", BL_JSON_MAX_DEPTH);
+        return refuse(in, BL_E_LIMIT, "nesting is deeper than the limit of %d", BL_JSON_MAX_DEPTH);
     return first == '{' ? read_object(in, value, depth + 1) : read_array(in, value, depth + 1);
 }
 
@@ -220,7 +221,7 @@ bl_status bl_json_read(bl_arena *arena, bl_slice text, bl_place place, cJSON **v
                        bl_error *error) {
     reader in = {.arena = arena, .size = text.size, .place = place, .error = error};
     if (text.size > BL_DOCUMENT_MAX) {
-        refuse(&in, "limit", "the document is larger than the limit of 4 MiB");
+        refuse(&in, BL_E_LIMIT, "the document is larger than the limit of 4 MiB");
         return BL_NO;
     }
     in.text = bl_arena_reserve(arena, text.size + PADDING);

@@ -162,3 +162,9 @@ const cJSON *bl_json_sort(cJSON *parent) {
     parent->child->prev = last;
     return repeated;
 }
+
+void bl_json_put_optional(bl_arena *arena, cJSON *parent, const char *key, bool applies,
+                          double number) {
+    bl_json_put(parent, key,
+                applies ? bl_json_new_number(arena, number) : bl_json_new(arena, cJSON_NULL));
+}

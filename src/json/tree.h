@@ -61,4 +61,8 @@ void bl_json_put_base64(bl_arena *arena, cJSON *parent, const char *key, const b
  * the first two that are equal, or NULL. */
 const cJSON *bl_json_sort(cJSON *parent);
 
+/* Adds the number if it `applies`, else null. */
+void bl_json_put_optional(bl_arena *arena, cJSON *parent, const char *key, bool applies,
+                          double number);
+
 #endif

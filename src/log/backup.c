@@ -1,8 +1,12 @@
 #include "log/backup.h"
 
 #include "base/file.h"
-#include "log/view.h"
+#include "log/snapshot.h"
+#include "store/check.h"
 #include "store/copy.h"
+#include "store/derive.h"
+#include "store/list.h"
+#include "store/scan.h"
 
 typedef struct {
     bl_arena arena;
@@ -57,16 +61,16 @@ static bl_status check_lists(bl_txn *txn, bl_error *error) {
 }
 
 static bl_status check_copy(void *tree, bl_store *copy, bl_error *error) {
-    bl_view view;
-    bl_status status = bl_view_open_store(copy, BL_LATEST, &view, error);
+    bl_snapshot snapshot;
+    bl_status status = bl_snapshot_open_store(copy, BL_LATEST, &snapshot, error);
     if (status == BL_OK)
-        status = bl_view_trust(&view, NULL, NULL, error);
+        status = bl_snapshot_trust(&snapshot, NULL, NULL, error);
     if (status == BL_OK)
-        status = check_entries(view.txn, error);
+        status = check_entries(snapshot.txn, error);
     if (status == BL_OK)
-        status = check_lists(view.txn, error);
-    *(bl_tree *)tree = view.head.checkpoint.tree;
-    bl_view_close(&view);
+        status = check_lists(snapshot.txn, error);
+    *(bl_tree *)tree = snapshot.head.checkpoint.tree;
+    bl_snapshot_close(&snapshot);
     return status == BL_OK
                ? BL_OK
                : bl_error_prefix(error, "no backup was made, as the copy failed its check");
@@ -74,5 +78,5 @@ static bl_status check_copy(void *tree, bl_store *copy, bl_error *error) {
 
 bl_status bl_log_backup(bl_log *log, const char *folder, bl_tree *tree, bl_error *error) {
     BL_TRY(bl_folder_make(folder, error));
-    return bl_store_copy_checked(bl_log_store(log), folder, check_copy, tree, error);
+    return bl_store_copy(bl_log_store(log), folder, check_copy, tree, error);
 }

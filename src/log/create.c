@@ -1,11 +1,14 @@
 /* Creating a log. The state is written first and the database last. So a key without a state was
  * never made here, and whatever a crash leaves can be taken up by a second try. */
+#include "log/create.h"
+
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "log/history.h"
-#include "log/log.h"
-#include "log/state.h"
+#include "log/settings.h"
+#include "log/signer_state.h"
+#include "store/list.h"
 
 #include <libgen.h>
 
@@ -54,7 +57,7 @@ static bl_status make_key_folder(creation *made, bl_error *error) {
     free(log);
     free(keys);
     if (inside)
-        return bl_fail(error, BL_USAGE, "usage",
+        return bl_fail(error, BL_USAGE, BL_E_USAGE,
                        "%s: the key must be outside the log's folder, which gets copied and served",
                        made->key_path);
     return BL_OK;
@@ -63,21 +66,21 @@ static bl_status make_key_folder(creation *made, bl_error *error) {
 /* A key may start a log only if it is known to have signed nothing but the empty tree. */
 static bl_status check_unused(creation *made, bl_error *error) {
     bl_edge edge;
-    bl_status status = bl_state_read(made->key_path, made->settings.origin, &edge, error);
+    bl_status status = bl_signer_state_read(made->key_path, made->settings.origin, &edge, error);
     if (status == BL_OK && edge.size > 0)
-        return bl_fail(error, BL_NO, "exists",
+        return bl_fail(error, BL_NO, BL_E_EXISTS,
                        "%s has signed a log of %s entries; to carry that log on, restore it and "
                        "run `benchlog recover`; for a new log, name another --key",
                        made->key_path, bl_grouped(edge.size).text);
     if (status == BL_OK)
         return BL_OK;
-    if (!bl_error_is(error, "no-state"))
-        return bl_error_is(error, "bad-state")
-                   ? bl_fail(error, BL_NO, "exists",
+    if (!bl_error_is(error, BL_E_NO_STATE))
+        return bl_error_is(error, BL_E_BAD_STATE)
+                   ? bl_fail(error, BL_NO, BL_E_EXISTS,
                              "%s.state belongs to another log; name another --key", made->key_path)
                    : status;
     if (bl_file_exists(made->key_path) && !made->adopt)
-        return bl_fail(error, BL_NO, "exists",
+        return bl_fail(error, BL_NO, BL_E_EXISTS,
                        "%s already exists; name another --key, or pass --adopt-key if this one "
                        "has never signed a log",
                        made->key_path);
@@ -86,7 +89,7 @@ static bl_status check_unused(creation *made, bl_error *error) {
 
 static bl_status settle_key(creation *made, bl_error *error) {
     BL_TRY(make_key_folder(made, error));
-    BL_TRY(bl_state_lock(made->key_path, &made->key_lock, error));
+    BL_TRY(bl_signer_state_lock(made->key_path, &made->key_lock, error));
     BL_TRY(check_unused(made, error));
     bool existing = made->adopt || bl_file_exists(made->key_path);
     if (existing) {
@@ -96,9 +99,9 @@ static bl_status settle_key(creation *made, bl_error *error) {
     }
     const char *name = bl_keyring_vkey(made->ring, 0)->name;
     if (strcmp(name, made->settings.origin) != 0)
-        return bl_fail(error, BL_NO, "wrong-key", "%s is a key for %s, not for %s", made->key_path,
-                       name, made->settings.origin);
-    BL_TRY(bl_state_write(made->key_path, made->settings.origin, &(bl_edge){0}, error));
+        return bl_fail(error, BL_NO, BL_E_WRONG_KEY, "%s is a key for %s, not for %s",
+                       made->key_path, name, made->settings.origin);
+    BL_TRY(bl_signer_state_write(made->key_path, made->settings.origin, &(bl_edge){0}, error));
     return existing ? BL_OK : bl_keyring_save(made->ring, made->key_path, false, error);
 }
 
@@ -109,7 +112,7 @@ static bl_status create(creation *made, const char *permalink_base, bl_buf *vkey
     BL_TRY(bl_keyring_new(made->settings.origin, BL_KEY_LOG, &made->ring, error));
     BL_TRY(begin(made, error));
     if (!made->txn)
-        return bl_fail(error, BL_NO, "exists",
+        return bl_fail(error, BL_NO, BL_E_EXISTS,
                        "%s already holds a log; `benchlog config` shows its key", made->folder);
     made->key_path = bl_key_path(&made->arena, made->folder, made->key_path);
     BL_TRY(settle_key(made, error));
@@ -123,17 +126,21 @@ static bl_status create(creation *made, const char *permalink_base, bl_buf *vkey
     return BL_OK;
 }
 
-bl_status bl_log_create(const char *folder, const bl_founding *founding, bl_buf *vkey,
+bl_status bl_log_create(const char *folder, const bl_create_options *options, bl_buf *vkey,
                         bl_error *error) {
-    creation made = {folder,     founding->key_path, {founding->origin}, founding->adopt_key,
-                     .lock = -1, .key_lock = -1};
-    bl_status status = create(&made, founding->permalink_base, vkey, error);
+    creation made = {.folder = folder,
+                     .key_path = options->key_path,
+                     .settings = {.origin = options->origin},
+                     .adopt = options->adopt_key,
+                     .lock = -1,
+                     .key_lock = -1};
+    bl_status status = create(&made, options->permalink_base, vkey, error);
     end(&made);
     return status;
 }
 
 bl_status bl_log_create_mirror(const char *folder, const bl_settings *settings, bl_error *error) {
-    creation made = {folder, .lock = -1, .key_lock = -1};
+    creation made = {.folder = folder, .lock = -1, .key_lock = -1};
     bl_status status = begin(&made, error);
     if (status == BL_OK && made.txn)
         status = bl_settings_put(made.txn, settings, error);

@@ -3,6 +3,8 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "store/derive.h"
+#include "store/list.h"
 
 #define TIME_WIDTH 8
 #define LONGEST_HOLD 86400 /* seconds */
@@ -18,7 +20,8 @@ static bl_status get_event(bl_txn *txn, bl_arena *arena, bl_list list, uint64_t 
     bl_status status = bl_list_get(txn, list, position, &found->number, &value, error);
     found->text = bl_arena_adopt(arena, &value);
     if (status == BL_OK && !bl_take_uint(&found->text, TIME_WIDTH, &found->time))
-        return bl_fail(error, BL_TROUBLE, "damaged", "the log's history has a record with no time");
+        return bl_fail(error, BL_TROUBLE, BL_E_DAMAGED,
+                       "the log's history has a record with no time");
     return status;
 }
 
@@ -45,7 +48,7 @@ bl_status bl_head_get(bl_txn *txn, bl_arena *arena, uint64_t position, bl_head *
     head->time = found.time;
     if (bl_checkpoint_parse(found.text, &head->checkpoint, error) != BL_OK ||
         head->checkpoint.tree.size != found.number || found.number > bl_store_size(txn))
-        return bl_fail(error, BL_TROUBLE, "damaged",
+        return bl_fail(error, BL_TROUBLE, BL_E_DAMAGED,
                        "the kept checkpoint of size %s is malformed or covers missing entries",
                        bl_grouped(found.number).text);
     return BL_OK;
@@ -59,28 +62,29 @@ bl_status bl_head_find(bl_txn *txn, bl_arena *arena, uint64_t size, bl_head *hea
     if (smaller < bl_list_count(txn, BL_LIST_HEADS))
         return bl_head_get(txn, arena, smaller, head, error);
     BL_TRY(bl_head_latest(txn, arena, head, error));
-    return bl_fail(error, BL_NO, "not-found", "the log's signed size is %s, which is less than %s",
+    return bl_fail(error, BL_NO, BL_E_NOT_FOUND,
+                   "the log's signed size is %s, which is less than %s",
                    bl_grouped(head->checkpoint.tree.size).text, bl_grouped(size).text);
 }
 
 bl_status bl_head_latest(bl_txn *txn, bl_arena *arena, bl_head *head, bl_error *error) {
     uint64_t count = bl_list_count(txn, BL_LIST_HEADS);
     if (count == 0)
-        return bl_fail(error, BL_NO, "not-found",
+        return bl_fail(error, BL_NO, BL_E_NOT_FOUND,
                        "the log has no checkpoint yet; finish `benchlog mirror` first");
     return bl_head_get(txn, arena, count - 1, head, error);
 }
 
 static bl_status check_head(bl_txn *txn, const bl_tree *tree, uint64_t latest, bl_error *error) {
     if (tree->size < latest || tree->size > bl_store_size(txn))
-        return bl_fail(error, BL_NO, "rollback",
+        return bl_fail(error, BL_NO, BL_E_ROLLBACK,
                        "a checkpoint of size %s does not fit a log of %s entries, signed up to %s",
                        bl_grouped(tree->size).text, bl_grouped(bl_store_size(txn)).text,
                        bl_grouped(latest).text);
     bl_tree stored;
     BL_TRY(bl_tree_read(bl_store_tree(txn), tree->size, &stored, error));
     if (!bl_hash_equal(&stored.root, &tree->root))
-        return bl_fail(error, BL_NO, "fork", "the checkpoint of size %s is not this log's tree",
+        return bl_fail(error, BL_NO, BL_E_FORK, "the checkpoint of size %s is not this log's tree",
                        bl_grouped(tree->size).text);
     return BL_OK;
 }
@@ -128,18 +132,22 @@ bl_status bl_arrival_find(bl_txn *txn, bl_arena *arena, uint64_t index, bl_arriv
     uint64_t count = 0;
     BL_TRY(bl_list_search(txn, BL_LIST_ARRIVALS, index, &count, error));
     if (count == 0)
-        return bl_fail(error, BL_NO, "not-found", "this copy does not know who added entry %s",
+        return bl_fail(error, BL_NO, BL_E_NOT_FOUND, "this copy does not know who added entry %s",
                        bl_grouped(index).text);
     event found;
     BL_TRY(get_event(txn, arena, BL_LIST_ARRIVALS, count - 1, &found, error));
-    *arrival = (bl_arrival){found.number, found.time, found.text.data};
+    *arrival =
+        (bl_arrival){.first = found.number, .time = found.time, .submitter = found.text.data};
     return BL_OK;
 }
 
 /* One that only continues the last is not stored, which keeps a busy server's list short. */
 bl_status bl_arrival_put(bl_txn *txn, const bl_arrival *arrival, bl_error *error) {
     bl_arena arena = {0};
-    event added = {arrival->first, arrival->time, bl_str(arrival->submitter)}, last = {0};
+    event added = {.number = arrival->first,
+                   .time = arrival->time,
+                   .text = bl_str(arrival->submitter)},
+          last = {0};
     bl_status status = get_last(txn, &arena, BL_LIST_ARRIVALS, &last, error);
     if (status == BL_OK &&
         !(last.text.data && last.time == added.time && bl_slice_equal(last.text, added.text)))

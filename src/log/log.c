@@ -1,6 +1,7 @@
 #include "log/log.h"
 
 #include "base/file.h"
+#include "log/settings.h"
 
 #include <sys/stat.h>
 
@@ -14,7 +15,7 @@ bl_status bl_log_open(const char *folder, bool writable, bl_log **log, bl_error 
     *log = NULL;
     BL_TRY(bl_store_open(folder, writable ? BL_STORE_WRITE : BL_STORE_READ, &store, error));
     *log = bl_alloc(1, sizeof **log);
-    **log = (bl_log){bl_strdup(folder), store};
+    **log = (bl_log){.folder = bl_strdup(folder), .store = store};
     return BL_OK;
 }
 
@@ -57,7 +58,7 @@ const char *bl_key_path(bl_arena *arena, const char *folder, const char *key_pat
                                        : bl_arena_printf(arena, "%.*s.key", BL_SLICE_ARGS(name)));
 }
 
-const char *bl_state_path(bl_arena *arena, const char *key_path) {
+const char *bl_signer_state_path(bl_arena *arena, const char *key_path) {
     return behind_link(arena, bl_arena_printf(arena, "%s.state", key_path));
 }
 
@@ -78,7 +79,7 @@ bl_status bl_log_settings(bl_log *log, bl_arena *arena, bl_settings *settings, b
     return status;
 }
 
-bl_status bl_log_maintain(bl_log *log, bl_upkeep *apply, void *context, bl_error *error) {
+bl_status bl_log_maintain(bl_log *log, bl_maintenance *apply, void *context, bl_error *error) {
     int lock = -1;
     bl_txn *txn = NULL;
     bl_status status = bl_log_lock(log, &lock, error);

@@ -1,5 +1,8 @@
 /* The log's settings: one JSON object in the store. */
+#include "log/settings.h"
+
 #include "log/log.h"
+#include "store/list.h"
 #include "json/read.h"
 #include "json/write.h"
 
@@ -18,12 +21,14 @@ bl_status bl_settings_get(bl_txn *txn, bl_arena *arena, bl_settings *settings, b
     const cJSON *key = NULL;
     cJSON_ArrayForEach (key, bl_json_get(object, "keys"))
         bl_buf_printf(&text, "%s\n", cJSON_IsString(key) ? key->valuestring : "");
-    *settings = (bl_settings){
-        bl_json_text(object, "origin"),        bl_arena_adopt(arena, &text).data,
-        bl_json_text(object, "permalinkBase"), cJSON_IsTrue(bl_json_get(object, "mirror")),
-        bl_json_text(object, "witnessPolicy"), bl_json_text(object, "published")};
+    *settings = (bl_settings){.origin = bl_json_text(object, "origin"),
+                              .keys = bl_arena_adopt(arena, &text).data,
+                              .permalink_base = bl_json_text(object, "permalinkBase"),
+                              .mirror = cJSON_IsTrue(bl_json_get(object, "mirror")),
+                              .witness_policy = bl_json_text(object, "witnessPolicy"),
+                              .published = bl_json_text(object, "published")};
     if (!settings->origin)
-        return bl_fail(error, BL_TROUBLE, "damaged", "the log's settings lack its origin");
+        return bl_fail(error, BL_TROUBLE, BL_E_DAMAGED, "the log's settings lack its origin");
     return BL_OK;
 }
 
@@ -55,7 +60,7 @@ bl_status bl_settings_trust(bl_arena *arena, const bl_settings *settings, bl_tru
                             bl_error *error) {
     if (bl_trust_parse(arena, bl_str(settings->keys), "the log's own keys", trust, error) == BL_OK)
         return BL_OK;
-    return bl_fail(error, BL_TROUBLE, "damaged", "%s", error->message);
+    return bl_fail(error, BL_TROUBLE, BL_E_DAMAGED, "%s", error->message);
 }
 
 static bool ring_holds(const bl_keyring *ring, bl_slice key) {
@@ -70,14 +75,14 @@ static bool ring_holds(const bl_keyring *ring, bl_slice key) {
     return held;
 }
 
-bl_kinship bl_settings_kinship(const bl_settings *settings, const bl_keyring *ring) {
-    bl_kinship kinship = BL_KEYS_FOREIGN;
+bl_key_match bl_settings_key_match(const bl_settings *settings, const bl_keyring *ring) {
+    bl_key_match key_match = BL_KEYS_FOREIGN;
     for (bl_slice rest = bl_str(settings->keys), key; bl_take_field(&rest, '\n', &key);)
         if (ring_holds(ring, key))
-            kinship = BL_KEYS_CURRENT;
-        else if (kinship == BL_KEYS_CURRENT)
-            kinship = BL_KEYS_EARLIER;
-    return kinship;
+            key_match = BL_KEYS_CURRENT;
+        else if (key_match == BL_KEYS_CURRENT)
+            key_match = BL_KEYS_EARLIER;
+    return key_match;
 }
 
 const char *bl_keys_with(bl_arena *arena, const char *keys, const bl_keyring *ring) {
@@ -102,7 +107,7 @@ bl_status bl_permalink_base_parse(bl_arena *arena, const char *url, const char *
     bl_slice rest = whole;
     if (!(bl_take_literal(&rest, "https://") || bl_take_literal(&rest, "http://")) ||
         url[strspn(url, allowed)] || whole.size > PERMALINK_BASE_MAX)
-        return bl_fail(error, BL_USAGE, "usage",
+        return bl_fail(error, BL_USAGE, BL_E_USAGE,
                        "the base of permalinks must be a plain URL with no user, query or "
                        "fragment, such as https://log.example.org");
     *base = bl_arena_copy(arena, whole);

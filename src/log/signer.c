@@ -1,13 +1,14 @@
 #include "log/signer.h"
 
-#include "log/turn.h"
+#include "log/write_session.h"
 
 bl_status bl_signer_open(bl_log *log, const char *key_path, const bl_guard *guards,
                          bl_signer **signer, bl_error *error) {
     bl_arena arena = {0};
     *signer = bl_alloc(1, sizeof **signer);
-    **signer =
-        (bl_signer){log, bl_strdup(bl_key_path(&arena, bl_log_folder(log), key_path)), guards};
+    **signer = (bl_signer){.log = log,
+                           .key_path = bl_strdup(bl_key_path(&arena, bl_log_folder(log), key_path)),
+                           .guards = guards};
     bl_arena_free(&arena);
     bl_status status = bl_signer_load_key(*signer, error);
     if (status != BL_OK) {
@@ -32,30 +33,31 @@ void bl_outcome_put(bl_arena *arena, cJSON *result, const bl_outcome *outcome) {
         bl_json_put_text(arena, result, "checkpoint", outcome->note.data);
 }
 
-static bl_status write_and_sign(bl_turn *held, const bl_change *change, bl_error *error) {
-    BL_TRY(bl_turn_check_state(held, error));
-    bl_error doubt;
-    bl_status guarded = bl_turn_ask_guards(held, &doubt);
+static bl_status write_and_sign(bl_write_session *session, const bl_change *change,
+                                bl_error *error) {
+    BL_TRY(bl_write_session_check_state(session, error));
+    bl_error guard_error;
+    bl_status guarded = bl_write_session_ask_guards(session, &guard_error);
     if (change && guarded != BL_NO)
-        BL_TRY(bl_turn_commit(held, change, error));
+        BL_TRY(bl_write_session_commit(session, change, error));
     if (guarded != BL_OK) {
-        *error = doubt;
+        *error = guard_error;
         return guarded;
     }
-    const bl_checkpoint *latest = &held->view.head.checkpoint;
-    if (!change || latest->tree.size < held->view.size)
-        return bl_turn_sign(held, error);
-    bl_buf_add(&held->outcome->note, latest->note);
+    const bl_checkpoint *latest = &session->snapshot.head.checkpoint;
+    if (!change || latest->tree.size < session->snapshot.size)
+        return bl_write_session_sign(session, error);
+    bl_buf_add(&session->outcome->note, latest->note);
     return BL_OK;
 }
 
 bl_status bl_log_write(bl_log *log, bl_signer *signer, const bl_change *change, bl_outcome *outcome,
                        bl_error *error) {
-    bl_turn held = {log, signer, outcome};
-    bl_status status = bl_turn_begin(&held, error);
+    bl_write_session session = {.log = log, .signer = signer, .outcome = outcome};
+    bl_status status = bl_write_session_begin(&session, error);
     if (status == BL_OK && signer)
-        status = write_and_sign(&held, change, error);
+        status = write_and_sign(&session, change, error);
     else if (status == BL_OK && change)
-        status = bl_turn_commit(&held, change, error);
-    return bl_turn_end(&held, status);
+        status = bl_write_session_commit(&session, change, error);
+    return bl_write_session_end(&session, status);
 }

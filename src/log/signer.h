@@ -2,20 +2,21 @@
 #ifndef BL_LOG_SIGNER_H
 #define BL_LOG_SIGNER_H
 
-#include "log/state.h"
-#include "log/view.h"
+#include "log/signer_state.h"
+#include "log/snapshot.h"
 
 /* Others who know what the log has signed: witnesses, a published copy. Either call may be NULL.
- * Both run under the writers' lock, with a view of every entry and, where the log has one, its
+ * Both run under the writers' lock, with a snapshot of every entry and, where the log has one, its
  * latest head. */
 typedef struct bl_guard {
     const struct bl_guard *next;
     /* Before the change, given the size that the signer remembers signing. BL_NO, if they know a
      * head that the log does not extend, stops everything; BL_TROUBLE only the signing. */
-    bl_status (*before)(void *context, bl_view *view, uint64_t signed_size, bl_error *error);
+    bl_status (*before)(void *context, bl_snapshot *snapshot, uint64_t signed_size,
+                        bl_error *error);
     /* Once the state is saved. May add cosignature lines to `note`. If it fails, the entries are
      * kept and the checkpoint is not stored. */
-    bl_status (*after)(void *context, bl_view *view, bl_buf *note, bl_error *error);
+    bl_status (*after)(void *context, bl_snapshot *snapshot, bl_buf *note, bl_error *error);
     void *context;
 } bl_guard;
 
@@ -50,15 +51,5 @@ void bl_outcome_put(bl_arena *arena, cJSON *result, const bl_outcome *outcome);
  * commits. With `change` NULL it signs again even if nothing is new, which renews cosignatures. */
 BL_MUST_USE bl_status bl_log_write(bl_log *log, bl_signer *signer, const bl_change *change,
                                    bl_outcome *outcome, bl_error *error);
-
-/* Makes the log, which may be a mirror of itself, the signer's own again: rehashes every entry,
- * asks the guards, and writes a state for the latest head. Refuses where a readable state
- * remembers a head that the log lacks, unless `abandon` says that nobody ever saw that head. */
-BL_MUST_USE bl_status bl_signer_recover(bl_signer *signer, bool abandon, bl_outcome *outcome,
-                                        bl_error *error);
-
-/* Adds a fresh key to the key file, or with `retire` drops all but the newest, and signs again. */
-BL_MUST_USE bl_status bl_signer_rotate(bl_signer *signer, bool retire, bl_outcome *outcome,
-                                       bl_error *error);
 
 #endif

@@ -2,7 +2,9 @@
 
 #include "query/item.h"
 #include "store/budget.h"
+#include "store/derive.h"
 #include "store/facts.h"
+#include "store/find.h"
 #include "store/remarks.h"
 
 /* Of the entries in one page. Their trees take up to 22 times as much. */
@@ -22,7 +24,7 @@ static const char *const types[] = {"reproduced", "could_not_reproduce", "regres
                                     "issue", "environment_note"};
 
 typedef struct {
-    bl_view *view;
+    bl_snapshot *snapshot;
     bl_arena *arena;
     const bl_hash *digest;
     size_t bytes; /* of the entries in the page */
@@ -32,8 +34,8 @@ typedef struct {
 
 /* The entries with the digest, unless there is only one. */
 static bl_status find_relabels(const attached *state, bl_numbers *indexes, bl_error *error) {
-    bl_txn *txn = state->view->txn;
-    BL_TRY(bl_store_candidates(txn, BL_BY_DIGEST, state->digest, bl_view_range(state->view),
+    bl_txn *txn = state->snapshot->txn;
+    BL_TRY(bl_store_candidates(txn, BL_BY_DIGEST, state->digest, bl_snapshot_range(state->snapshot),
                                indexes, error));
     size_t kept = 0;
     for (size_t i = 0; i < indexes->count; i++) {
@@ -49,12 +51,12 @@ static bl_status find_relabels(const attached *state, bl_numbers *indexes, bl_er
 static bl_status sort_remark(attached *state, uint64_t index, bl_error *error) {
     bl_summary summary;
     bl_facts facts = {.remark.subject = *state->digest};
-    BL_TRY(bl_store_summary(state->view->txn, index, &summary, error));
+    BL_TRY(bl_store_summary(state->snapshot->txn, index, &summary, error));
     bool attests = summary.kind == BL_KIND_ATTESTATION;
     if (!attests && summary.kind != BL_KIND_CORRECTION)
         return BL_OK;
     if (!attests || state->indexes[ATTESTATIONS].count < TYPED_MAX)
-        BL_TRY(bl_store_facts(state->view->txn, index, &summary, &facts, NULL, error));
+        BL_TRY(bl_store_facts(state->snapshot->txn, index, &summary, &facts, NULL, error));
     if (bl_hash_equal(&facts.remark.subject, state->digest)) {
         *BL_PUSH(&state->indexes[attests ? ATTESTATIONS : CORRECTIONS]) = index;
         state->attested[facts.remark.type] += attests;
@@ -67,8 +69,8 @@ static bl_status sort_remark(attached *state, uint64_t index, bl_error *error) {
 /* One pass gives three lists and the count of each type. */
 static bl_status find_remarks(attached *state, bl_error *error) {
     bl_numbers candidates = {0};
-    bl_status status = bl_store_candidates(state->view->txn, BL_BY_SUBJECT, state->digest,
-                                           bl_view_range(state->view), &candidates, error);
+    bl_status status = bl_store_candidates(state->snapshot->txn, BL_BY_SUBJECT, state->digest,
+                                           bl_snapshot_range(state->snapshot), &candidates, error);
     for (size_t i = 0; status == BL_OK && i < candidates.count; i++)
         status = sort_remark(state, candidates.items[i], error);
     free(candidates.items);
@@ -78,7 +80,7 @@ static bl_status find_remarks(attached *state, bl_error *error) {
 static bl_status put_label(attached *state, uint64_t index, cJSON *label, bl_error *error) {
     bl_arena *arena = state->arena, scratch = {0};
     bl_record record;
-    bl_status status = bl_view_record(state->view, &scratch, index, &record, error);
+    bl_status status = bl_snapshot_record(state->snapshot, &scratch, index, &record, error);
     if (status == BL_OK) {
         state->bytes += record.entry.size;
         bl_json_put_uint(arena, label, "index", index);
@@ -91,7 +93,7 @@ static bl_status put_label(attached *state, uint64_t index, cJSON *label, bl_err
 
 static bl_status put_remark(attached *state, uint64_t index, cJSON *remark, bl_error *error) {
     bl_record record;
-    BL_TRY(bl_view_record(state->view, state->arena, index, &record, error));
+    BL_TRY(bl_snapshot_record(state->snapshot, state->arena, index, &record, error));
     bl_json_put_digest(state->arena, remark, "digest", &record.digest);
     bl_json_put_uint(state->arena, remark, "index", index);
     /* The tree is in the answer's arena, and nothing else holds it. */
@@ -123,7 +125,7 @@ static bl_status put_lists(attached *state, const bl_show_options *options, cJSO
         bl_json_put_uint(arena, totals, list_names[i], state->indexes[i].count);
         longest = BL_MAX(longest, state->indexes[i].count);
     }
-    bl_budget budget = bl_budget_start(state->view->txn);
+    bl_budget budget = bl_budget_start(state->snapshot->txn);
     size_t first = BL_MIN(options->offset, longest), position = first;
     size_t end = first + BL_MIN(options->limit, longest - first);
     for (; position < end && state->bytes < BYTES_MAX && !bl_budget_spent(&budget); position++)
@@ -142,28 +144,29 @@ static void put_attested(const attached *state, cJSON *result) {
     bl_json_put_uint(state->arena, counts, "uncounted", state->attested[0]);
 }
 
-bl_status bl_correction_put(bl_view *view, bl_arena *arena, const bl_hash *digest, cJSON *result,
-                            bl_error *error) {
+bl_status bl_correction_put(bl_snapshot *snapshot, bl_arena *arena, const bl_hash *digest,
+                            cJSON *result, bl_error *error) {
     bl_state state = BL_STATE_ACTIVE;
     uint64_t index = 0;
-    BL_TRY(bl_store_state(view->txn, digest, bl_view_range(view), &state, &index, error));
+    BL_TRY(
+        bl_store_state(snapshot->txn, digest, bl_snapshot_range(snapshot), &state, &index, error));
     if (state != BL_STATE_ACTIVE)
-        return put_remark(&(attached){.view = view, .arena = arena}, index,
+        return put_remark(&(attached){.snapshot = snapshot, .arena = arena}, index,
                           bl_json_put_object(arena, result, "correction"), error);
     bl_json_put(result, "correction", bl_json_new(arena, cJSON_NULL));
     return BL_OK;
 }
 
-bl_status bl_attached_put(bl_view *view, bl_arena *arena, const bl_hash *digest,
+bl_status bl_attached_put(bl_snapshot *snapshot, bl_arena *arena, const bl_hash *digest,
                           const bl_show_options *options, cJSON *result, bl_error *error) {
-    attached state = {.view = view, .arena = arena, .digest = digest};
+    attached state = {.snapshot = snapshot, .arena = arena, .digest = digest};
     bl_status status = find_remarks(&state, error);
     if (status == BL_OK)
         status = find_relabels(&state, &state.indexes[RELABELS], error);
     if (status == BL_OK)
         status = put_lists(&state, options, result, error);
     if (status == BL_OK)
-        status = bl_correction_put(view, arena, digest, result, error);
+        status = bl_correction_put(snapshot, arena, digest, result, error);
     put_attested(&state, result);
     for (size_t i = 0; i < LIST_COUNT; i++)
         free(state.indexes[i].items);

@@ -6,12 +6,12 @@
 #include "query/show.h"
 
 /* Adds the members of show.h from `attestations` to `attested`. */
-BL_MUST_USE bl_status bl_attached_put(bl_view *view, bl_arena *arena, const bl_hash *digest,
+BL_MUST_USE bl_status bl_attached_put(bl_snapshot *snapshot, bl_arena *arena, const bl_hash *digest,
                                       const bl_show_options *options, cJSON *result,
                                       bl_error *error);
 
 /* The Correction that decides a run's state, as {digest, index, manifest}, or null. */
-BL_MUST_USE bl_status bl_correction_put(bl_view *view, bl_arena *arena, const bl_hash *digest,
-                                        cJSON *result, bl_error *error);
+BL_MUST_USE bl_status bl_correction_put(bl_snapshot *snapshot, bl_arena *arena,
+                                        const bl_hash *digest, cJSON *result, bl_error *error);
 
 #endif

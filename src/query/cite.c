@@ -3,27 +3,30 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "log/settings.h"
 #include "query/credit.h"
 #include "query/item.h"
 #include "query/ref.h"
-#include "query/standings.h"
+#include "render/format.h"
+#include "standings/standings.h"
+#include "store/derive.h"
+#include "store/find.h"
 #include "store/remarks.h"
 #include "verify/citation.h"
-#include "view/words.h"
 
 #define CORRECTIONS_CITED 4
 
 typedef struct {
-    bl_view *view;
+    bl_snapshot *snapshot;
     bl_arena *arena;
     cJSON *citation;
     bl_map digests; /* of its entries */
 } builder;
 
-static bl_status prove_entry(bl_view *view, const bl_logged *entry, bl_proven *proven,
+static bl_status prove_entry(bl_snapshot *snapshot, const bl_logged *entry, bl_proven *proven,
                              bl_error *error) {
-    *proven = (bl_proven){entry->index, entry->record.manifest};
-    return bl_view_prove(view, entry->index, &proven->proof, error);
+    *proven = (bl_proven){.index = entry->index, .value = entry->record.manifest};
+    return bl_snapshot_prove(snapshot, entry->index, &proven->proof, error);
 }
 
 /* Adds an entry, unless the citation has it already, and with `deep` all that it refers to. */
@@ -33,15 +36,15 @@ static bl_status add_entry(builder *state, const bl_logged *entry, bool deep, bl
         return BL_OK;
     bl_map_put(&state->digests, &record->digest, 0);
     bl_proven proven;
-    BL_TRY(prove_entry(state->view, entry, &proven, error));
+    BL_TRY(prove_entry(state->snapshot, entry, &proven, error));
     bl_citation_add(state->arena, state->citation, &proven);
     /* A verifier asks for the references even of an entry that breaks its schema. */
     bl_record outline = *record;
     deep = deep && bl_record_outline(&outline);
     for (size_t i = 0; deep && i < outline.reference_count; i++) {
         const bl_logged *target = NULL;
-        BL_TRY(bl_view_follow(state->view, state->arena, &outline, outline.references[i].role,
-                              &target, error));
+        BL_TRY(bl_snapshot_follow(state->snapshot, state->arena, &outline,
+                                  outline.references[i].role, &target, error));
         if (target)
             BL_TRY(add_entry(state, target, true, error));
     }
@@ -51,21 +54,22 @@ static bl_status add_entry(builder *state, const bl_logged *entry, bool deep, bl
 /* The earliest Corrections, and the one that gives the run its state. More would add nothing that
  * a verifier checks, and anyone who may correct the run could make the file too large to read. */
 static bl_status add_corrections(builder *state, const bl_hash *run, bl_error *error) {
-    bl_view *view = state->view;
+    bl_snapshot *snapshot = state->snapshot;
     bl_remark_query query = {.digest = run,
                              .role = BL_ROLE_SUBJECT,
                              .kind = BL_KIND_CORRECTION,
-                             .range = bl_view_range(view)};
+                             .range = bl_snapshot_range(snapshot)};
     bl_numbers indexes = {0};
     bl_state unused;
     uint64_t deciding = 0;
-    BL_TRY(bl_store_state(view->txn, run, query.range, &unused, &deciding, error));
-    bl_status status = bl_store_remarks(view->txn, &query, &indexes, error);
+    BL_TRY(bl_store_state(snapshot->txn, run, query.range, &unused, &deciding, error));
+    bl_status status = bl_store_remarks(snapshot->txn, &query, &indexes, error);
     for (size_t i = 0; status == BL_OK && i < indexes.count; i++) {
         bl_logged correction = {.index = indexes.items[i]};
         if (i >= CORRECTIONS_CITED && correction.index != deciding)
             continue;
-        status = bl_view_record(view, state->arena, correction.index, &correction.record, error);
+        status =
+            bl_snapshot_record(snapshot, state->arena, correction.index, &correction.record, error);
         if (status == BL_OK)
             status = add_entry(state, &correction, false, error);
     }
@@ -73,9 +77,9 @@ static bl_status add_corrections(builder *state, const bl_hash *run, bl_error *e
     return status;
 }
 
-static bl_status add_entries(bl_view *view, bl_arena *arena, const bl_logged *subject,
+static bl_status add_entries(bl_snapshot *snapshot, bl_arena *arena, const bl_logged *subject,
                              cJSON *citation, bl_error *error) {
-    builder state = {.view = view, .arena = arena, .citation = citation};
+    builder state = {.snapshot = snapshot, .arena = arena, .citation = citation};
     bl_status status = add_entry(&state, subject, true, error);
     if (status == BL_OK && bl_kind_is_run(subject->record.kind))
         status = add_corrections(&state, &subject->record.digest, error);
@@ -83,10 +87,10 @@ static bl_status add_entries(bl_view *view, bl_arena *arena, const bl_logged *su
     return status;
 }
 
-/* A run as the view's latest Standings has it. */
+/* A run as the snapshot's latest Standings has it. */
 typedef struct {
     uint64_t size; /* 0 if that has no row for it */
-    bl_contender run;
+    bl_group_member run;
 } standing;
 
 static bl_status prove_row(bl_txn *txn, standing *row, bl_proven *proven, bl_error *error) {
@@ -102,18 +106,18 @@ static bl_status prove_row(bl_txn *txn, standing *row, bl_proven *proven, bl_err
     return status;
 }
 
-static bl_status add_standing(bl_view *view, bl_arena *arena, const bl_record *run, cJSON *citation,
-                              standing *row, bl_error *error) {
+static bl_status add_standing(bl_snapshot *snapshot, bl_arena *arena, const bl_record *run,
+                              cJSON *citation, standing *row, bl_error *error) {
     const bl_logged *standings = NULL;
     bl_target first;
-    BL_TRY(bl_standings_latest(view, arena, &standings, error));
-    BL_TRY(bl_view_resolve(view, &run->digest, &first, error));
+    BL_TRY(bl_standings_latest(snapshot, arena, &standings, error));
+    BL_TRY(bl_snapshot_resolve(snapshot, &run->digest, &first, error));
     if (!standings || standings->index < first.index)
         return BL_OK;
-    *row = (standing){standings->index, bl_contender_of(run, first.index)};
+    *row = (standing){.size = standings->index, .run = bl_group_member_of(run, first.index)};
     bl_proven entry, proven;
-    BL_TRY(prove_entry(view, standings, &entry, error));
-    BL_TRY(prove_row(view->txn, row, &proven, error));
+    BL_TRY(prove_entry(snapshot, standings, &entry, error));
+    BL_TRY(prove_row(snapshot->txn, row, &proven, error));
     proven.value = bl_standings_row(arena, &row->run);
     bl_citation_add_standing(arena, citation, &entry, &proven);
     return BL_OK;
@@ -121,39 +125,39 @@ static bl_status add_standing(bl_view *view, bl_arena *arena, const bl_record *r
 
 /* Only a later run of its group or a later Correction can change a row. Where there is neither,
  * the group need not be read. */
-static bl_status read_present(bl_view *view, const bl_record *run, const standing *row,
-                              bl_contender *present, bl_error *error) {
+static bl_status read_present(bl_snapshot *snapshot, const bl_record *run, const standing *row,
+                              bl_group_member *present, bl_error *error) {
     bl_numbers later = {0};
-    bl_range since = {row->size, view->size};
+    bl_range since = {row->size, snapshot->size};
     bl_hash corrections = bl_kind_key(BL_KIND_CORRECTION);
     bl_status status =
-        bl_store_candidates(view->txn, BL_BY_GROUP, &run->group, since, &later, error);
+        bl_store_candidates(snapshot->txn, BL_BY_GROUP, &run->group, since, &later, error);
     if (status == BL_OK)
-        status = bl_store_candidates(view->txn, BL_BY_KIND, &corrections, since, &later, error);
+        status = bl_store_candidates(snapshot->txn, BL_BY_KIND, &corrections, since, &later, error);
     *present = row->run;
     if (status == BL_OK && (later.count || !row->size))
-        status = bl_run_standing(view, run, present, error);
+        status = bl_run_standing(snapshot, run, present, error);
     free(later.items);
     return status;
 }
 
-static const char *place_text(bl_arena *arena, const bl_contender *run, uint64_t size) {
+static const char *place_text(bl_arena *arena, const bl_group_member *run, uint64_t size) {
     if (run->rank)
         return bl_rank_text(arena, run->rank, run->of, size);
     return bl_arena_printf(arena, "no rank in this log at size %s (%s)", bl_grouped(size).text,
                            bl_unranked_reason(run));
 }
 
-static bl_status compare_present(bl_view *view, bl_arena *arena, const bl_record *run,
+static bl_status compare_present(bl_snapshot *snapshot, bl_arena *arena, const bl_record *run,
                                  const standing *row, uint64_t expect_rank, cJSON *result,
                                  bl_error *error) {
     if (!row->size && !expect_rank)
         return BL_OK;
-    bl_contender present;
-    BL_TRY(read_present(view, run, row, &present, error));
-    const char *place = place_text(arena, &present, view->size);
+    bl_group_member present;
+    BL_TRY(read_present(snapshot, run, row, &present, error));
+    const char *place = place_text(arena, &present, snapshot->size);
     if (expect_rank && present.rank != expect_rank)
-        return bl_fail(error, BL_NO, "rank", "expected rank %ju, but the run has %s",
+        return bl_fail(error, BL_NO, BL_E_RANK, "expected rank %ju, but the run has %s",
                        (uintmax_t)expect_rank, place);
     if (row->size && (present.rank != row->run.rank || present.of != row->run.of ||
                       present.state != row->run.state))
@@ -164,17 +168,17 @@ static bl_status compare_present(bl_view *view, bl_arena *arena, const bl_record
     return BL_OK;
 }
 
-/* A view of the past cannot hold a later Correction, but its reader must hear of one. */
-static bl_status warn_of_future(const bl_view *view, bl_arena *arena, const bl_record *run,
+/* A snapshot of the past cannot hold a later Correction, but its reader must hear of one. */
+static bl_status warn_of_future(const bl_snapshot *snapshot, bl_arena *arena, const bl_record *run,
                                 cJSON *result, bl_error *error) {
-    bl_view then = *view, now = *view;
+    bl_snapshot then = *snapshot, now = *snapshot;
     bl_state before = BL_STATE_ACTIVE, after = BL_STATE_ACTIVE;
-    BL_TRY(bl_head_latest(view->txn, arena, &now.head, error));
+    BL_TRY(bl_head_latest(snapshot->txn, arena, &now.head, error));
     now.size = now.head.checkpoint.tree.size;
     if (now.size == then.size)
         return BL_OK;
-    BL_TRY(bl_view_state(&then, &run->digest, &before, error));
-    BL_TRY(bl_view_state(&now, &run->digest, &after, error));
+    BL_TRY(bl_snapshot_state(&then, &run->digest, &before, error));
+    BL_TRY(bl_snapshot_state(&now, &run->digest, &after, error));
     if (after != before)
         bl_cite_warn(arena, result, bl_state_name(after),
                      "this run was %s after size %s, which the citation does not show",
@@ -182,56 +186,57 @@ static bl_status warn_of_future(const bl_view *view, bl_arena *arena, const bl_r
     return BL_OK;
 }
 
-static bl_status check_own(bl_view *view, bl_arena *arena, const bl_logged *entry, cJSON *citation,
-                           const bl_trust *trust, cJSON **result, bl_error *error) {
+static bl_status check_own(bl_snapshot *snapshot, bl_arena *arena, const bl_logged *entry,
+                           cJSON *citation, const bl_trust *trust, cJSON **result,
+                           bl_error *error) {
     bl_trust own;
     bl_logged first;
-    BL_TRY(bl_first_entry(view, arena, entry, &first, error));
+    BL_TRY(bl_first_entry(snapshot, arena, entry, &first, error));
     if (!trust)
-        BL_TRY(bl_settings_trust(arena, &view->settings, &own, error));
+        BL_TRY(bl_settings_trust(arena, &snapshot->settings, &own, error));
     if (bl_cite_check(arena, citation, trust ? trust : &own, &first, result, error) == BL_OK)
         return BL_OK;
     return bl_error_prefix(error,
                            "the log gave a citation that does not hold (run benchlog audit)");
 }
 
-bl_status bl_query_cite(bl_view *view, bl_arena *arena, const bl_logged *entry,
+bl_status bl_query_cite(bl_snapshot *snapshot, bl_arena *arena, const bl_logged *entry,
                         const bl_cite_options *options, cJSON **result, bl_error *error) {
     const bl_record *record = &entry->record;
     bool is_run = bl_kind_is_run(record->kind);
     if (!record->manifest)
-        return bl_fail(error, BL_NO, "not-a-manifest",
+        return bl_fail(error, BL_NO, BL_E_NOT_A_MANIFEST,
                        "entry %ju is not a manifest, so it has no citation; prove can show that it "
                        "is logged",
                        (uintmax_t)entry->index);
     if (options->expect_rank && !is_run)
-        return bl_fail(error, BL_NO, "rank", "expected a rank, but entry %ju is not a run",
+        return bl_fail(error, BL_NO, BL_E_RANK, "expected a rank, but entry %ju is not a run",
                        (uintmax_t)entry->index);
     cJSON *citation = bl_citation_new(
-        arena, &record->digest, bl_permalink(arena, &view->settings, &record->digest),
+        arena, &record->digest, bl_permalink(arena, &snapshot->settings, &record->digest),
         bl_arena_printf(arena, "%.*s", BL_DATE_SIZE, bl_time_format(options->now).text),
-        view->head.checkpoint.note);
+        snapshot->head.checkpoint.note);
     standing row = {0};
     cJSON *answer = NULL;
-    BL_TRY(add_entries(view, arena, entry, citation, error));
+    BL_TRY(add_entries(snapshot, arena, entry, citation, error));
     if (is_run)
-        BL_TRY(add_standing(view, arena, record, citation, &row, error));
-    BL_TRY(check_own(view, arena, entry, citation, options->trust, &answer, error));
+        BL_TRY(add_standing(snapshot, arena, record, citation, &row, error));
+    BL_TRY(check_own(snapshot, arena, entry, citation, options->trust, &answer, error));
     if (is_run) {
-        BL_TRY(compare_present(view, arena, record, &row, options->expect_rank, answer, error));
-        BL_TRY(warn_of_future(view, arena, record, answer, error));
+        BL_TRY(compare_present(snapshot, arena, record, &row, options->expect_rank, answer, error));
+        BL_TRY(warn_of_future(snapshot, arena, record, answer, error));
     }
     *result = answer;
     return BL_OK;
 }
 
-static bl_status write_receipt(bl_view *view, bl_arena *arena, uint64_t index, const char *folder,
-                               bl_buf *path, bl_error *error) {
+static bl_status write_receipt(bl_snapshot *snapshot, bl_arena *arena, uint64_t index,
+                               const char *folder, bl_buf *path, bl_error *error) {
     bl_logged entry = {.index = index};
     cJSON *answer = NULL;
-    BL_TRY(bl_view_record(view, arena, index, &entry.record, error));
-    BL_TRY(bl_query_cite(view, arena, &entry, &(bl_cite_options){.now = bl_clock_now()}, &answer,
-                         error));
+    BL_TRY(bl_snapshot_record(snapshot, arena, index, &entry.record, error));
+    BL_TRY(bl_query_cite(snapshot, arena, &entry, &(bl_cite_options){.now = bl_clock_now()},
+                         &answer, error));
     BL_TRY(bl_folder_make(folder, error));
     /* A valid name has no slash and starts with a letter or a digit. */
     bl_buf_printf(path, "%.*s/%.100s-%.12s.json", BL_SLICE_ARGS(bl_without_slashes(bl_str(folder))),
@@ -243,11 +248,11 @@ static bl_status write_receipt(bl_view *view, bl_arena *arena, uint64_t index, c
     return bl_file_write(path->data, bytes, BL_FILE_REPLACE, 0644, error);
 }
 
-bl_status bl_receipt_write(bl_view *view, bl_arena *arena, uint64_t index, const char *folder,
-                           const char **path, bl_error *error) {
+bl_status bl_receipt_write(bl_snapshot *snapshot, bl_arena *arena, uint64_t index,
+                           const char *folder, const char **path, bl_error *error) {
     bl_arena scratch = {0};
     bl_buf name = {0};
-    bl_status status = write_receipt(view, &scratch, index, folder, &name, error);
+    bl_status status = write_receipt(snapshot, &scratch, index, folder, &name, error);
     *path = bl_arena_adopt(arena, &name).data;
     bl_arena_free(&scratch);
     return status;

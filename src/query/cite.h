@@ -2,8 +2,8 @@
 #ifndef BL_QUERY_CITE_H
 #define BL_QUERY_CITE_H
 
-#include "log/view.h"
-#include "query/cited.h"
+#include "log/snapshot.h"
+#include "query/citation_facts.h"
 
 typedef struct {
     const bl_trust *trust; /* for the check of the citation; NULL for the log's own keys */
@@ -11,18 +11,18 @@ typedef struct {
     uint64_t expect_rank;  /* if not 0, fails with BL_NO "rank" unless the run has this rank */
 } bl_cite_options;
 
-/* Cites an entry with its references, its Corrections and, for a run, its row in the view's latest
- * Standings. The answer is that of bl_cite_check, and may also warn of a "stale-standing".
+/* Cites an entry with its references, its Corrections and, for a run, its row in the snapshot's
+ * latest Standings. The answer is that of bl_cite_check, and may also warn of a "stale-standing".
  *
- * It takes milliseconds, except where the view's latest Standings is not the one whose rows the
+ * It takes milliseconds, except where the snapshot's latest Standings is not the one whose rows the
  * store keeps (see rows.h): then it reads the log. */
-BL_MUST_USE bl_status bl_query_cite(bl_view *view, bl_arena *arena, const bl_logged *entry,
+BL_MUST_USE bl_status bl_query_cite(bl_snapshot *snapshot, bl_arena *arena, const bl_logged *entry,
                                     const bl_cite_options *options, cJSON **result,
                                     bl_error *error);
 
 /* Writes the citation of the entry at `index` to "<folder>/<name>-<12 digits of its digest>.json",
  * creating the folder, and gives that path. */
-BL_MUST_USE bl_status bl_receipt_write(bl_view *view, bl_arena *arena, uint64_t index,
+BL_MUST_USE bl_status bl_receipt_write(bl_snapshot *snapshot, bl_arena *arena, uint64_t index,
                                        const char *folder, const char **path, bl_error *error);
 
 #endif

@@ -1,7 +1,7 @@
 #include "query/credit.h"
 
 #include "base/text.h"
-#include "view/words.h"
+#include "render/format.h"
 
 #define TEXT_SHOWN 100 /* bytes of a title or of a list of names, in a message */
 
@@ -47,24 +47,24 @@ cJSON *bl_credit_json(bl_arena *arena, uint64_t index, const bl_logged *first,
     return credit;
 }
 
-bl_status bl_first_entry(bl_view *view, bl_arena *arena, const bl_logged *entry, bl_logged *first,
-                         bl_error *error) {
+bl_status bl_first_entry(bl_snapshot *snapshot, bl_arena *arena, const bl_logged *entry,
+                         bl_logged *first, bl_error *error) {
     bl_target target;
     *first = *entry;
-    BL_TRY(bl_view_resolve(view, &entry->record.digest, &target, error));
+    BL_TRY(bl_snapshot_resolve(snapshot, &entry->record.digest, &target, error));
     if (!target.found || target.index == entry->index)
         return BL_OK;
     first->index = target.index;
-    return bl_view_record(view, arena, first->index, &first->record, error);
+    return bl_snapshot_record(snapshot, arena, first->index, &first->record, error);
 }
 
-bl_status bl_credit_read(bl_view *view, bl_arena *arena, const bl_logged *entry, cJSON **credit,
-                         bl_error *error) {
+bl_status bl_credit_read(bl_snapshot *snapshot, bl_arena *arena, const bl_logged *entry,
+                         cJSON **credit, bl_error *error) {
     bl_logged first;
     const bl_logged *implementation = NULL;
-    BL_TRY(bl_first_entry(view, arena, entry, &first, error));
-    BL_TRY(
-        bl_view_follow(view, arena, &first.record, BL_ROLE_IMPLEMENTATION, &implementation, error));
+    BL_TRY(bl_first_entry(snapshot, arena, entry, &first, error));
+    BL_TRY(bl_snapshot_follow(snapshot, arena, &first.record, BL_ROLE_IMPLEMENTATION,
+                              &implementation, error));
     *credit = bl_credit_json(arena, entry->index, &first, implementation);
     return BL_OK;
 }

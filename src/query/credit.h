@@ -1,9 +1,9 @@
 /* Whose a record is. Metadata is outside the digest, so anyone can log a record again under other
- * names; what counts is the digest's first entry. Every view that names authors asks here. */
+ * names; what counts is the digest's first entry. Everything that names authors asks here. */
 #ifndef BL_QUERY_CREDIT_H
 #define BL_QUERY_CREDIT_H
 
-#include "log/view.h"
+#include "log/snapshot.h"
 
 /* Whether an implementation's authors may be named for a run, given the first entry of each. Anyone
  * who has seen a run can log the implementation that it lacks. */
@@ -12,7 +12,7 @@ static inline bool bl_credits_kernel(uint64_t implementation, uint64_t run) {
 }
 
 /* The first entry with the digest of `entry`, which may be that itself. */
-BL_MUST_USE bl_status bl_first_entry(bl_view *view, bl_arena *arena, const bl_logged *entry,
+BL_MUST_USE bl_status bl_first_entry(bl_snapshot *snapshot, bl_arena *arena, const bl_logged *entry,
                                      bl_logged *first, bl_error *error);
 
 /* The credit for the entry at `index`. `first` is the first entry with its digest, and
@@ -28,7 +28,7 @@ cJSON *bl_credit_json(bl_arena *arena, uint64_t index, const bl_logged *first,
                       const bl_logged *implementation);
 
 /* The same, from a log. `entry` must be a manifest. */
-BL_MUST_USE bl_status bl_credit_read(bl_view *view, bl_arena *arena, const bl_logged *entry,
+BL_MUST_USE bl_status bl_credit_read(bl_snapshot *snapshot, bl_arena *arena, const bl_logged *entry,
                                      cJSON **credit, bl_error *error);
 
 /* Of a relabel's credit: `a relabel of "Tern softmax" by Alice, first logged at index 5`. */

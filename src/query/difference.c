@@ -76,7 +76,7 @@ bl_status bl_differences_add(bl_lookup *lookup, bl_arena *arena, const bl_record
                              const bl_record *b, cJSON *list, bl_error *error) {
     static const char *const serving_fields[] = {"harness", "placement", "topology",
                                                  "qualityPolicy"};
-    differences found = {arena, list};
+    differences found = {.arena = arena, .list = list};
     if (a->kind != b->kind) {
         add_texts(&found, "kind", bl_kind_name(a->kind), bl_kind_name(b->kind));
     } else if (a->kind == BL_KIND_RUN) {

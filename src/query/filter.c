@@ -24,8 +24,8 @@ struct field {
 
 static bl_status refuse(const field *self, const char *value, const char *expected,
                         bl_error *error) {
-    return bl_fail(error, BL_USAGE, "filter", "%s: \"%.100s\" is not %s", self->about.name, value,
-                   expected);
+    return bl_fail(error, BL_USAGE, BL_E_FILTER, "%s: \"%.100s\" is not %s", self->about.name,
+                   value, expected);
 }
 
 static const char *text_of(const bl_filter *filter, const field *self) {
@@ -37,7 +37,7 @@ static const char *text_of(const bl_filter *filter, const field *self) {
 static bl_status set_text(bl_filter *filter, const field *self, const char *value,
                           bl_error *error) {
     if (text_of(filter, self))
-        return bl_fail(error, BL_USAGE, "filter",
+        return bl_fail(error, BL_USAGE, BL_E_FILTER,
                        "%s is given twice; put all its words in one value", self->about.name);
     if (strlen(value) > TEXT_MAX)
         return refuse(self, value, "a text of at most 500 bytes", error);
@@ -170,7 +170,7 @@ bl_status bl_filter_set(bl_filter *filter, bl_slice name, const char *value, bl_
     bl_buf names = {0};
     for (size_t i = 0; i < BL_COUNT(fields); i++)
         bl_buf_printf(&names, "%s%s", i ? ", " : "", fields[i].about.name);
-    bl_error_set(error, BL_USAGE, "filter", "there is no filter \"%.*s\"; choose from %s",
+    bl_error_set(error, BL_USAGE, BL_E_FILTER, "there is no filter \"%.*s\"; choose from %s",
                  BL_SLICE_ARGS(bl_slice_part(name, 0, 100)), names.data);
     bl_buf_free(&names);
     return BL_USAGE;
@@ -221,8 +221,8 @@ static bool is_in_period(const bl_filter *filter, const bl_record *record) {
            (!filter->until || strncmp(time, filter->until, strlen(filter->until)) <= 0);
 }
 
-bl_status bl_filter_admits(bl_view *view, const bl_filter *filter, const bl_summary *summary,
-                           bool *admits, bl_error *error) {
+bl_status bl_filter_admits(bl_snapshot *snapshot, const bl_filter *filter,
+                           const bl_summary *summary, bool *admits, bl_error *error) {
     uint32_t kinds = filter->kinds ? filter->kinds : UINT32_MAX;
     if (filter->since || filter->until)
         kinds &= RUNS | REMARKS;
@@ -230,7 +230,7 @@ bl_status bl_filter_admits(bl_view *view, const bl_filter *filter, const bl_summ
     if (!*admits || !filter->states)
         return BL_OK;
     bl_state state = BL_STATE_ACTIVE;
-    BL_TRY(bl_view_state(view, &summary->digest, &state, error));
+    BL_TRY(bl_snapshot_state(snapshot, &summary->digest, &state, error));
     *admits = filter->states & BIT(state);
     return BL_OK;
 }
@@ -281,11 +281,11 @@ bl_status bl_filter_passes(bl_lookup *lookup, const bl_filter *filter, const bl_
     return BL_OK;
 }
 
-bl_status bl_filter_match(bl_view *view, const bl_filter *filter, const bl_record *record,
+bl_status bl_filter_match(bl_snapshot *snapshot, const bl_filter *filter, const bl_record *record,
                           bool *matches, bl_error *error) {
-    BL_TRY(bl_filter_admits(view, filter, &(bl_summary){record->digest, record->kind}, matches,
+    BL_TRY(bl_filter_admits(snapshot, filter, &(bl_summary){record->digest, record->kind}, matches,
                             error));
-    bl_lookup lookup = {view};
+    bl_lookup lookup = {.snapshot = snapshot};
     bl_status status = *matches ? bl_filter_passes(&lookup, filter, record, matches, error) : BL_OK;
     bl_lookup_free(&lookup);
     return status;

@@ -6,7 +6,7 @@
 #include "query/lookup.h"
 
 /* Kind and state, which need no entry. */
-BL_MUST_USE bl_status bl_filter_admits(bl_view *view, const bl_filter *filter,
+BL_MUST_USE bl_status bl_filter_admits(bl_snapshot *snapshot, const bl_filter *filter,
                                        const bl_summary *summary, bool *admits, bl_error *error);
 
 /* False if the entry's bytes lack a text that they would have to hold. It saves parsing. */

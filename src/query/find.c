@@ -2,6 +2,7 @@
 
 #include "query/filter.h"
 #include "query/item.h"
+#include "store/derive.h"
 
 /* Work is counted in entries looked at. One that is parsed, with its references, counts as many. */
 #define PARSE_WORK 16
@@ -15,14 +16,14 @@ typedef struct {
 } search;
 
 static bl_status test_entry(search *state, bl_logged *entry, bool *passes, bl_error *error) {
-    bl_view *view = state->lookup.view;
+    bl_snapshot *snapshot = state->lookup.snapshot;
     bl_summary summary;
-    BL_TRY(bl_store_summary(view->txn, entry->index, &summary, error));
-    BL_TRY(bl_filter_admits(view, state->filter, &summary, passes, error));
+    BL_TRY(bl_store_summary(snapshot->txn, entry->index, &summary, error));
+    BL_TRY(bl_filter_admits(snapshot, state->filter, &summary, passes, error));
     if (!*passes)
         return BL_OK;
     bl_slice bytes;
-    BL_TRY(bl_store_entry(view->txn, entry->index, &bytes, error));
+    BL_TRY(bl_store_entry(snapshot->txn, entry->index, &bytes, error));
     *passes =
         bl_filter_may_pass(state->filter, summary.kind, bl_arena_copy(&state->scratch, bytes));
     if (!*passes)
@@ -40,7 +41,7 @@ static bl_status is_listed(search *state, bl_logged *entry, bool *listed, bl_err
         return BL_OK;
     bl_target first;
     bool repeats = false;
-    BL_TRY(bl_view_resolve(state->lookup.view, &entry->record.digest, &first, error));
+    BL_TRY(bl_snapshot_resolve(state->lookup.snapshot, &entry->record.digest, &first, error));
     if (first.found && first.index != entry->index)
         BL_TRY(test_entry(state, &(bl_logged){.index = first.index}, &repeats, error));
     *listed = !repeats;
@@ -49,7 +50,8 @@ static bl_status is_listed(search *state, bl_logged *entry, bool *listed, bl_err
 
 static bl_status put_results(search *state, bl_arena *arena, cJSON *result, bl_error *error) {
     const bl_filter *filter = state->filter;
-    uint64_t size = state->lookup.view->size, room = filter->limit ? filter->limit : BL_FIND_LIMIT;
+    uint64_t size = state->lookup.snapshot->size,
+             room = filter->limit ? filter->limit : BL_FIND_LIMIT;
     /* Stepping back from entry 0 wraps around, which ends the loop as the last entry does. */
     uint64_t step = filter->newest_first ? UINT64_MAX : 1;
     bl_logged entry = {.index = filter->start};
@@ -74,9 +76,9 @@ static bl_status put_results(search *state, bl_arena *arena, cJSON *result, bl_e
     return BL_OK;
 }
 
-bl_status bl_query_find(bl_view *view, bl_arena *arena, const bl_filter *filter, cJSON **result,
-                        bl_error *error) {
-    search state = {filter, {view}};
+bl_status bl_query_find(bl_snapshot *snapshot, bl_arena *arena, const bl_filter *filter,
+                        cJSON **result, bl_error *error) {
+    search state = {.filter = filter, .lookup = {.snapshot = snapshot}};
     cJSON *answer = bl_json_new(arena, cJSON_Object);
     bl_status status = put_results(&state, arena, answer, error);
     *result = status == BL_OK ? answer : NULL;

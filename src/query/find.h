@@ -2,7 +2,7 @@
 #ifndef BL_QUERY_FIND_H
 #define BL_QUERY_FIND_H
 
-#include "log/view.h"
+#include "log/snapshot.h"
 
 /* All conditions must hold. Each word of a text must occur, in either letter case. Starts as {0}.
  */
@@ -37,14 +37,14 @@ BL_MUST_USE bl_status bl_filter_set(bl_filter *filter, bl_slice name, const char
 /* The same from one word: "kind=run". A word without "=" is the field `text`. */
 BL_MUST_USE bl_status bl_filter_parse(bl_filter *filter, const char *word, bl_error *error);
 
-/* Whether a record of the view passes. An Attestation or a Correction also passes the conditions
- * on names, hardware, source, operation and project if its subject does. */
-BL_MUST_USE bl_status bl_filter_match(bl_view *view, const bl_filter *filter,
+/* Whether a record of the snapshot passes. An Attestation or a Correction also passes the
+ * conditions on names, hardware, source, operation and project if its subject does. */
+BL_MUST_USE bl_status bl_filter_match(bl_snapshot *snapshot, const bl_filter *filter,
                                       const bl_record *record, bool *matches, bl_error *error);
 
 /* {size, results: [item], next}, with items as in query.h. `next` is the `start` of the next page,
  * or null after the last. */
-BL_MUST_USE bl_status bl_query_find(bl_view *view, bl_arena *arena, const bl_filter *filter,
+BL_MUST_USE bl_status bl_query_find(bl_snapshot *snapshot, bl_arena *arena, const bl_filter *filter,
                                     cJSON **result, bl_error *error);
 
 #endif

@@ -1,6 +1,8 @@
 #include "query/group.h"
 
+#include "store/derive.h"
 #include "store/facts.h"
+#include "store/find.h"
 #include "store/remarks.h"
 
 /* A group fixes its metrics but not their units, and values in different units have no order. */
@@ -39,7 +41,7 @@ static bl_status choose_measure(bl_arena *arena, const bl_record *run, const cha
         return BL_OK;
     }
     if (run->kind != BL_KIND_SERVING_RUN)
-        return bl_fail(error, BL_USAGE, "metric",
+        return bl_fail(error, BL_USAGE, BL_E_METRIC,
                        "only serving runs are ordered by a chosen metric; this group's is %s",
                        bl_metric_key(arena, run));
     const char *choices = "";
@@ -51,7 +53,7 @@ static bl_status choose_measure(bl_arena *arena, const bl_record *run, const cha
         choices = bl_arena_printf(arena, "%.500s %s", choices, name->valuestring);
         name = name->next;
     }
-    return bl_fail(error, BL_USAGE, "metric", "this group has no metric \"%s\"; choose from:%s",
+    return bl_fail(error, BL_USAGE, BL_E_METRIC, "this group has no metric \"%s\"; choose from:%s",
                    metric, choices);
 }
 
@@ -65,7 +67,7 @@ typedef struct {
 } reader;
 
 static void take_measurement(const bl_measurements *measurements, uint64_t key,
-                             bl_contender *member) {
+                             bl_group_member *member) {
     size_t i = 0;
     while (i < measurements->count && measurements->items[i].key != key)
         i++;
@@ -86,25 +88,25 @@ static bl_status add_member(reader *state, uint64_t index, bl_error *error) {
         return BL_OK;
     bl_map_put(&state->states, &summary.digest, BL_STATE_ACTIVE);
     state->flags |= facts.run.flags;
-    bl_contender *member = BL_PUSH(&state->group->runs);
-    *member = bl_contender_from(&facts.run, &summary.digest, index);
+    bl_group_member *member = BL_PUSH(&state->group->runs);
+    *member = bl_group_member_from(&facts.run, &summary.digest, index);
     if (!member->kernel)
         take_measurement(&measurements, state->measure_key, member);
     return BL_OK;
 }
 
-static bl_status add_members(bl_view *view, const bl_record *run, bl_group *group,
+static bl_status add_members(bl_snapshot *snapshot, const bl_record *run, bl_group *group,
                              bl_error *error) {
-    reader state = {.txn = view->txn, .run = run, .group = group};
+    reader state = {.txn = snapshot->txn, .run = run, .group = group};
     if (group->measure.metric)
         state.measure_key = bl_measure_key(&group->measure);
     bl_numbers indexes = {0};
-    bl_status status = bl_store_candidates(view->txn, BL_BY_GROUP, &run->group, bl_view_range(view),
-                                           &indexes, error);
+    bl_status status = bl_store_candidates(snapshot->txn, BL_BY_GROUP, &run->group,
+                                           bl_snapshot_range(snapshot), &indexes, error);
     for (size_t i = 0; status == BL_OK && i < indexes.count; i++)
         status = add_member(&state, indexes.items[i], error);
     if (status == BL_OK)
-        status = bl_store_states(view->txn, bl_view_range(view), &state.states, error);
+        status = bl_store_states(snapshot->txn, bl_snapshot_range(snapshot), &state.states, error);
     for (size_t i = 0; i < state.states.count; i++)
         group->runs.items[i].state = (bl_state)state.states.items[i].value;
     if (state.flags & BL_SCORE_MEAN && state.flags & BL_SCORE_MEDIAN)
@@ -114,13 +116,13 @@ static bl_status add_members(bl_view *view, const bl_record *run, bl_group *grou
     return status;
 }
 
-static bool is_ordered(const bl_contender *run) {
+static bool is_ordered(const bl_group_member *run) {
     return run->kernel ? run->rank != 0
                        : run->passed && run->has_value && run->state == BL_STATE_ACTIVE;
 }
 
 static int compare_serving(const void *first, const void *second, void *descending) {
-    const bl_contender *a = first, *b = second;
+    const bl_group_member *a = first, *b = second;
     if (is_ordered(a) != is_ordered(b))
         return is_ordered(a) ? -1 : 1;
     if (is_ordered(a) && a->value != b->value)
@@ -128,11 +130,11 @@ static int compare_serving(const void *first, const void *second, void *descendi
     return memcmp(&a->digest, &b->digest, sizeof a->digest);
 }
 
-bl_status bl_group_read(bl_view *view, bl_arena *arena, const bl_record *run, const char *metric,
-                        bl_group *group, bl_error *error) {
+bl_status bl_group_read(bl_snapshot *snapshot, bl_arena *arena, const bl_record *run,
+                        const char *metric, bl_group *group, bl_error *error) {
     *group = (bl_group){0};
     BL_TRY(choose_measure(arena, run, metric, &group->measure, error));
-    BL_TRY(add_members(view, run, group, error));
+    BL_TRY(add_members(snapshot, run, group, error));
     size_t position = 0;
     BL_TRY(bl_group_find(group, &run->digest, &position, error));
     if (run->kind == BL_KIND_RUN) {
@@ -158,17 +160,17 @@ bl_status bl_group_find(const bl_group *group, const bl_hash *digest, size_t *po
     for (*position = 0; *position < group->runs.count; ++*position)
         if (bl_hash_equal(&group->runs.items[*position].digest, digest))
             return BL_OK;
-    return bl_fail(error, BL_TROUBLE, "damaged",
+    return bl_fail(error, BL_TROUBLE, BL_E_DAMAGED,
                    "the index of groups lacks %s; run benchlog reindex",
                    bl_digest_text(digest).text);
 }
 
-bl_status bl_run_standing(bl_view *view, const bl_record *run, bl_contender *standing,
+bl_status bl_run_standing(bl_snapshot *snapshot, const bl_record *run, bl_group_member *standing,
                           bl_error *error) {
     bl_arena arena = {0};
     bl_group group;
     size_t position = 0;
-    bl_status status = bl_group_read(view, &arena, run, NULL, &group, error);
+    bl_status status = bl_group_read(snapshot, &arena, run, NULL, &group, error);
     if (status == BL_OK)
         status = bl_group_find(&group, &run->digest, &position, error);
     if (status == BL_OK)

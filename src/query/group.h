@@ -1,22 +1,22 @@
-/* Comparison groups, ranked as a view has them. */
+/* Comparison groups, ranked as a snapshot has them. */
 #ifndef BL_QUERY_GROUP_H
 #define BL_QUERY_GROUP_H
 
-#include "log/view.h"
+#include "log/snapshot.h"
 #include "record/facts.h"
 #include "record/rank.h"
 
 /* Each run of a group once, best first. The first `ordered` have a place in that order. */
 typedef struct {
-    BL_VECTOR(bl_contender) runs;
+    BL_VECTOR(bl_group_member) runs;
     size_t ordered;
     bl_measure measure; /* what the values are; its texts are NULL where there are none */
     bool descending;
 } bl_group;
 
-/* Reads the group of `run`, one of the view's runs. Serving runs are ordered by `metric`, as in
+/* Reads the group of `run`, one of the snapshot's runs. Serving runs are ordered by `metric`, as in
  * bl_group_page. Free the group on failure too. */
-BL_MUST_USE bl_status bl_group_read(bl_view *view, bl_arena *arena, const bl_record *run,
+BL_MUST_USE bl_status bl_group_read(bl_snapshot *snapshot, bl_arena *arena, const bl_record *run,
                                     const char *metric, bl_group *group, bl_error *error);
 void bl_group_free(bl_group *group);
 
@@ -30,8 +30,8 @@ cJSON *bl_group_metrics(bl_arena *arena, const bl_record *run);
 /* A serving run's measurement of the same metric, statistic and unit as `wanted`, if it has one. */
 bool bl_serving_measure(const bl_record *run, const bl_measure *wanted, bl_measure *measure);
 
-/* A run's state and rank in the view. `run` is one of its runs, of either kind. */
-BL_MUST_USE bl_status bl_run_standing(bl_view *view, const bl_record *run, bl_contender *standing,
-                                      bl_error *error);
+/* A run's state and rank in the snapshot. `run` is one of its runs, of either kind. */
+BL_MUST_USE bl_status bl_run_standing(bl_snapshot *snapshot, const bl_record *run,
+                                      bl_group_member *standing, bl_error *error);
 
 #endif

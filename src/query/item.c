@@ -1,14 +1,8 @@
 #include "query/item.h"
 
 #include "query/credit.h"
-#include "view/words.h"
+#include "render/format.h"
 #include "json/write.h"
-
-void bl_json_put_optional(bl_arena *arena, cJSON *parent, const char *key, bool applies,
-                          double number) {
-    bl_json_put(parent, key,
-                applies ? bl_json_new_number(arena, number) : bl_json_new(arena, cJSON_NULL));
-}
 
 void bl_json_put_measure(bl_arena *arena, cJSON *parent, const bl_measure *measure) {
     bl_json_put_text(arena, parent, "metric", measure->metric);
@@ -33,11 +27,11 @@ typedef struct {
 } background;
 
 /* Clears `*target` unless it was logged before the run's `first` entry. */
-static bl_status keep_if_credited(bl_view *view, const bl_record **target, uint64_t first,
+static bl_status keep_if_credited(bl_snapshot *snapshot, const bl_record **target, uint64_t first,
                                   bl_error *error) {
     bl_target logged = {0};
     if (*target)
-        BL_TRY(bl_view_resolve(view, &(*target)->digest, &logged, error));
+        BL_TRY(bl_snapshot_resolve(snapshot, &(*target)->digest, &logged, error));
     if (!bl_credits_kernel(logged.index, first))
         *target = NULL;
     return BL_OK;
@@ -55,7 +49,7 @@ static bl_status read_kernel(bl_lookup *lookup, const bl_record *run, uint64_t f
     }
     facts->evidence = bl_evidence_level(run, implementation);
     facts->implementation_logged = implementation;
-    BL_TRY(keep_if_credited(lookup->view, &implementation, first, error));
+    BL_TRY(keep_if_credited(lookup->snapshot, &implementation, first, error));
     facts->project = first_author(implementation);
     facts->hardware = text_of(environment, "spec.hardware.product");
     return BL_OK;
@@ -74,19 +68,20 @@ static bl_status read_serving(bl_lookup *lookup, bl_arena *arena, const bl_recor
     }
     facts->evidence = "reported";
     facts->implementation_logged = stack;
-    BL_TRY(keep_if_credited(lookup->view, &stack, first, error));
+    BL_TRY(keep_if_credited(lookup->snapshot, &stack, first, error));
     facts->project = text_of(stack, "spec.project.name");
     facts->hardware = text_of(run, "spec.topology.acceleratorModel");
     return BL_OK;
 }
 
 /* The first author of the run's `first` entry, whoever has relabelled it since. */
-static bl_status read_author(bl_view *view, bl_arena *arena, const bl_logged *entry, uint64_t first,
-                             const char **author, bl_error *error) {
+static bl_status read_author(bl_snapshot *snapshot, bl_arena *arena, const bl_logged *entry,
+                             uint64_t first, const char **author, bl_error *error) {
     bl_arena scratch = {0};
     bl_record record = entry->record;
-    bl_status status =
-        first == entry->index ? BL_OK : bl_view_record(view, &scratch, first, &record, error);
+    bl_status status = first == entry->index
+                           ? BL_OK
+                           : bl_snapshot_record(snapshot, &scratch, first, &record, error);
     const char *name = status == BL_OK ? first_author(&record) : NULL;
     *author = name ? bl_arena_copy(arena, bl_str(name)) : NULL;
     bl_arena_free(&scratch);
@@ -96,14 +91,14 @@ static bl_status read_author(bl_view *view, bl_arena *arena, const bl_logged *en
 static bl_status fill_run(bl_lookup *lookup, bl_arena *arena, const bl_logged *entry,
                           uint64_t first, const bl_measure *wanted, cJSON *item, bl_error *error) {
     const bl_record *run = &entry->record;
-    bl_contender standing;
+    bl_group_member standing;
     background facts = {0};
     bl_lookup_trim(lookup);
     BL_TRY(bl_lookup_standing(lookup, entry, &standing, error));
     BL_TRY(standing.kernel ? read_kernel(lookup, run, first, &facts, error)
                            : read_serving(lookup, arena, run, first, &facts, error));
     if (!facts.project)
-        BL_TRY(read_author(lookup->view, arena, entry, first, &facts.project, error));
+        BL_TRY(read_author(lookup->snapshot, arena, entry, first, &facts.project, error));
     bl_measure measure = {0};
     bool measured =
         (wanted && bl_serving_measure(run, wanted, &measure)) || bl_primary_measure(run, &measure);
@@ -137,7 +132,7 @@ bl_status bl_item_fill(bl_lookup *lookup, bl_arena *arena, const bl_logged *entr
     bl_json_put_text(arena, item, "title", text_of(record, "metadata.title"));
     bl_target target = {0};
     if (record->form != BL_FORM_FOREIGN)
-        BL_TRY(bl_view_resolve(lookup->view, &record->digest, &target, error));
+        BL_TRY(bl_snapshot_resolve(lookup->snapshot, &record->digest, &target, error));
     uint64_t first = target.found ? target.index : entry->index;
     bl_json_put_bool(arena, item, "relabel", first != entry->index);
     return bl_kind_is_run(record->kind) ? fill_run(lookup, arena, entry, first, wanted, item, error)

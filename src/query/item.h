@@ -12,8 +12,4 @@ BL_MUST_USE bl_status bl_item_fill(bl_lookup *lookup, bl_arena *arena, const bl_
 /* Adds `metric`, `statistic` and `unit`. */
 void bl_json_put_measure(bl_arena *arena, cJSON *parent, const bl_measure *measure);
 
-/* Adds the number if it `applies`, else null. */
-void bl_json_put_optional(bl_arena *arena, cJSON *parent, const char *key, bool applies,
-                          double number);
-
 #endif

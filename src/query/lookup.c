@@ -16,7 +16,7 @@ bl_status bl_lookup_follow(bl_lookup *lookup, const bl_record *record, bl_role r
         return BL_OK;
     }
     const bl_logged *found = NULL;
-    BL_TRY(bl_view_follow(lookup->view, &lookup->arena, record, role, &found, error));
+    BL_TRY(bl_snapshot_follow(lookup->snapshot, &lookup->arena, record, role, &found, error));
     if (found) {
         bl_map_put(&lookup->by_digest, digest, lookup->records.count);
         *target = *BL_PUSH(&lookup->records) = &found->record;
@@ -44,17 +44,17 @@ void bl_lookup_learn(bl_lookup *lookup, const bl_group *group) {
     }
 }
 
-bl_status bl_lookup_standing(bl_lookup *lookup, const bl_logged *run, bl_contender *standing,
+bl_status bl_lookup_standing(bl_lookup *lookup, const bl_logged *run, bl_group_member *standing,
                              bl_error *error) {
     const bl_hash *digest = &run->record.digest;
     if (!bl_map_get(&lookup->ranks, digest)) {
-        *standing = bl_contender_of(&run->record, run->index);
-        BL_TRY(bl_view_state(lookup->view, digest, &standing->state, error));
+        *standing = bl_group_member_of(&run->record, run->index);
+        BL_TRY(bl_snapshot_state(lookup->snapshot, digest, &standing->state, error));
         if (bl_unranked_reason(standing))
             return BL_OK;
         bl_group group;
         bl_status status =
-            bl_group_read(lookup->view, &lookup->arena, &run->record, NULL, &group, error);
+            bl_group_read(lookup->snapshot, &lookup->arena, &run->record, NULL, &group, error);
         if (status == BL_OK)
             bl_lookup_learn(lookup, &group);
         bl_group_free(&group);

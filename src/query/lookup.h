@@ -5,18 +5,18 @@
 #include "base/map.h"
 #include "query/group.h"
 
-/* Starts as {view}. */
+/* Starts as {snapshot}. */
 typedef struct {
-    bl_view *view;
+    bl_snapshot *snapshot;
     bl_arena arena; /* holds `records` */
     BL_VECTOR(const bl_record *) records;
     size_t bytes;     /* of their entries */
     bl_map by_digest; /* positions in `records` */
-    BL_VECTOR(bl_contender) runs;
+    BL_VECTOR(bl_group_member) runs;
     bl_map ranks; /* positions in `runs`, by digest */
 } bl_lookup;
 
-/* As bl_view_follow. A NULL `record` gives NULL. The target lasts until bl_lookup_trim. */
+/* As bl_snapshot_follow. A NULL `record` gives NULL. The target lasts until bl_lookup_trim. */
 BL_MUST_USE bl_status bl_lookup_follow(bl_lookup *lookup, const bl_record *record, bl_role role,
                                        const bl_record **target, bl_error *error);
 
@@ -28,7 +28,7 @@ void bl_lookup_learn(bl_lookup *lookup, const bl_group *group);
 
 /* A run with its state and rank. */
 BL_MUST_USE bl_status bl_lookup_standing(bl_lookup *lookup, const bl_logged *run,
-                                         bl_contender *standing, bl_error *error);
+                                         bl_group_member *standing, bl_error *error);
 void bl_lookup_free(bl_lookup *lookup);
 
 #endif

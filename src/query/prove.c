@@ -1,4 +1,4 @@
-#include "query/query.h"
+#include "query/prove.h"
 
 #include "verify/proof.h"
 
@@ -17,7 +17,7 @@ static void put_proof(bl_arena *arena, const bl_proof *proof, const bl_checkpoin
 
 /* A proof that a damaged store gave would fail only in the hands of someone else. */
 static bl_status fail_damaged(bl_error *error) {
-    return bl_fail(error, BL_TROUBLE, "damaged",
+    return bl_fail(error, BL_TROUBLE, BL_E_DAMAGED,
                    "the stored tree does not lead to the signed root; run benchlog audit");
 }
 
@@ -33,30 +33,31 @@ cJSON *bl_inclusion_answer(bl_arena *arena, const bl_record *record, uint64_t in
     return result;
 }
 
-bl_status bl_query_prove(bl_view *view, bl_arena *arena, const bl_logged *entry, cJSON **result,
-                         bl_error *error) {
-    const bl_checkpoint *head = &view->head.checkpoint;
+bl_status bl_query_prove(bl_snapshot *snapshot, bl_arena *arena, const bl_logged *entry,
+                         cJSON **result, bl_error *error) {
+    const bl_checkpoint *head = &snapshot->head.checkpoint;
     bl_proof proof;
-    BL_TRY(bl_view_prove(view, entry->index, &proof, error));
+    BL_TRY(bl_snapshot_prove(snapshot, entry->index, &proof, error));
     if (bl_inclusion_check(&proof, &head->tree, entry->index, &entry->record.leaf, error) != BL_OK)
         return fail_damaged(error);
     *result = bl_inclusion_answer(arena, &entry->record, entry->index, &proof, head);
     return BL_OK;
 }
 
-bl_status bl_query_consistency(bl_view *view, bl_arena *arena, uint64_t from, cJSON **result,
-                               bl_error *error) {
-    const bl_checkpoint *head = &view->head.checkpoint;
-    if (from > view->size)
-        return bl_fail(error, BL_NO, "not-found", "the log's size is %ju, which is less than %ju",
-                       (uintmax_t)view->size, (uintmax_t)from);
-    bl_hash_reader reader = bl_store_tree(view->txn);
+bl_status bl_query_consistency(bl_snapshot *snapshot, bl_arena *arena, uint64_t from,
+                               cJSON **result, bl_error *error) {
+    const bl_checkpoint *head = &snapshot->head.checkpoint;
+    if (from > snapshot->size)
+        return bl_fail(error, BL_NO, BL_E_NOT_FOUND,
+                       "the log's size is %ju, which is less than %ju", (uintmax_t)snapshot->size,
+                       (uintmax_t)from);
+    bl_hash_reader reader = bl_store_tree(snapshot->txn);
     bl_tree older;
     bl_proof proof;
     bl_head earlier;
     BL_TRY(bl_tree_read(reader, from, &older, error));
     BL_TRY(bl_consistency_prove(reader, from, head->tree.size, &proof, error));
-    BL_TRY(bl_head_find(view->txn, arena, from, &earlier, error));
+    BL_TRY(bl_head_find(snapshot->txn, arena, from, &earlier, error));
     if (bl_consistency_check(&proof, &older, &head->tree, error) != BL_OK)
         return fail_damaged(error);
     bl_buf text = {0};

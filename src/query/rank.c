@@ -1,5 +1,4 @@
-/* The answers that set runs against each other: a group's table, and two runs side by side. */
-#include "query/query.h"
+#include "query/rank.h"
 
 #include "query/difference.h"
 #include "query/item.h"
@@ -13,10 +12,10 @@ typedef struct {
     bl_group group;
 } table;
 
-static bl_status table_open(table *state, bl_view *view, bl_arena *arena, const bl_record *run,
-                            const char *metric, bl_error *error) {
-    *state = (table){arena, {view}};
-    BL_TRY(bl_group_read(view, arena, run, metric, &state->group, error));
+static bl_status table_open(table *state, bl_snapshot *snapshot, bl_arena *arena,
+                            const bl_record *run, const char *metric, bl_error *error) {
+    *state = (table){.arena = arena, .lookup = {.snapshot = snapshot}};
+    BL_TRY(bl_group_read(snapshot, arena, run, metric, &state->group, error));
     bl_lookup_learn(&state->lookup, &state->group);
     return BL_OK;
 }
@@ -26,8 +25,8 @@ static void table_close(table *state) {
     bl_group_free(&state->group);
 }
 
-static void put_ratio(bl_arena *arena, cJSON *parent, const bl_contender *a,
-                      const bl_contender *b) {
+static void put_ratio(bl_arena *arena, cJSON *parent, const bl_group_member *a,
+                      const bl_group_member *b) {
     bool known = a && b && a->has_value && b->has_value && b->value != 0;
     double ratio = known ? a->value / b->value : 0;
     bl_json_put_optional(arena, parent, "ratio", known && isfinite(ratio), ratio);
@@ -36,11 +35,11 @@ static void put_ratio(bl_arena *arena, cJSON *parent, const bl_contender *a,
 /* The item of the group's run at `position`. */
 static bl_status fill_member(table *state, size_t position, cJSON *item, bl_error *error) {
     const bl_group *group = &state->group;
-    const bl_contender *run = &group->runs.items[position];
+    const bl_group_member *run = &group->runs.items[position];
     bl_arena scratch = {0};
     bl_logged entry = {.index = run->index};
     bl_status status =
-        bl_view_record(state->lookup.view, &scratch, run->index, &entry.record, error);
+        bl_snapshot_record(state->lookup.snapshot, &scratch, run->index, &entry.record, error);
     if (status == BL_OK)
         status = bl_item_fill(&state->lookup, state->arena, &entry, &group->measure, item, error);
     bl_arena_free(&scratch);
@@ -69,7 +68,7 @@ static bl_status put_heading(table *state, const bl_record *run, const cJSON *it
                             run->kind == BL_KIND_RUN ? BL_ROLE_WORKLOAD : BL_ROLE_SERVING_WORKLOAD,
                             &workload, error));
     const char *title = workload ? bl_json_text(workload->manifest, "metadata.title") : NULL;
-    bl_json_put_uint(arena, result, "size", state->lookup.view->size);
+    bl_json_put_uint(arena, result, "size", state->lookup.snapshot->size);
     bl_json_put_digest(arena, result, "group", &run->group);
     bl_json_put_text(arena, result, "comparisonKey", bl_json_text(item, "comparisonKey"));
     bl_json_put_text(arena, result, "title", title || !workload ? title : workload->name);
@@ -85,7 +84,7 @@ static bl_status put_heading(table *state, const bl_record *run, const cJSON *it
 static bl_status put_page(table *state, const bl_record *run, const bl_group_page *page,
                           cJSON *result, bl_error *error) {
     bl_arena *arena = state->arena;
-    bl_budget budget = bl_budget_start(state->lookup.view->txn);
+    bl_budget budget = bl_budget_start(state->lookup.snapshot->txn);
     size_t position = 0, count = state->group.runs.count;
     cJSON *item = bl_json_new(arena, cJSON_Object);
     BL_TRY(bl_group_find(&state->group, &run->digest, &position, error));
@@ -104,11 +103,11 @@ static bl_status put_page(table *state, const bl_record *run, const bl_group_pag
     return BL_OK;
 }
 
-bl_status bl_query_group(bl_view *view, bl_arena *arena, const bl_logged *run,
+bl_status bl_query_group(bl_snapshot *snapshot, bl_arena *arena, const bl_logged *run,
                          const bl_group_page *page, cJSON **result, bl_error *error) {
     table state;
     cJSON *answer = bl_json_new(arena, cJSON_Object);
-    bl_status status = table_open(&state, view, arena, &run->record, page->metric, error);
+    bl_status status = table_open(&state, snapshot, arena, &run->record, page->metric, error);
     if (status == BL_OK)
         status = put_page(&state, &run->record, page, answer, error);
     table_close(&state);
@@ -119,7 +118,7 @@ bl_status bl_query_group(bl_view *view, bl_arena *arena, const bl_logged *run,
 static const char *better_of(const bl_group *group, size_t a, size_t b) {
     if (BL_MAX(a, b) >= group->ordered)
         return NULL;
-    const bl_contender *x = &group->runs.items[a], *y = &group->runs.items[b];
+    const bl_group_member *x = &group->runs.items[a], *y = &group->runs.items[b];
     if (x->kernel ? x->rank == y->rank : x->value == y->value)
         return "neither";
     return a < b ? "a" : "b";
@@ -133,13 +132,13 @@ static bl_status put_comparison(table *state, const bl_logged *a, const bl_logge
                              bl_hash_equal(&a->record.group, &b->record.group));
     size_t first = 0, second = 0;
     if (!b && !group->ordered)
-        return bl_fail(error, BL_NO, "not-found",
+        return bl_fail(error, BL_NO, BL_E_NOT_FOUND,
                        "no run of this group has a rank; name a second run to compare with");
     BL_TRY(bl_group_find(group, &a->record.digest, &first, error));
     if (b && comparable)
         BL_TRY(bl_group_find(group, &b->record.digest, &second, error));
 
-    bl_json_put_uint(arena, result, "size", state->lookup.view->size);
+    bl_json_put_uint(arena, result, "size", state->lookup.snapshot->size);
     BL_TRY(fill_member(state, first, bl_json_put_object(arena, result, "a"), error));
     cJSON *other = bl_json_put_object(arena, result, "b");
     BL_TRY(comparable ? fill_member(state, second, other, error)
@@ -154,11 +153,12 @@ static bl_status put_comparison(table *state, const bl_logged *a, const bl_logge
     return bl_differences_add(&state->lookup, arena, &a->record, &b->record, differences, error);
 }
 
-bl_status bl_query_compare(bl_view *view, bl_arena *arena, const bl_logged *a, const bl_logged *b,
-                           const char *metric, cJSON **result, bl_error *error) {
+bl_status bl_query_compare(bl_snapshot *snapshot, bl_arena *arena, const bl_logged *a,
+                           const bl_logged *b, const char *metric, cJSON **result,
+                           bl_error *error) {
     table state;
     cJSON *answer = bl_json_new(arena, cJSON_Object);
-    bl_status status = table_open(&state, view, arena, &a->record, metric, error);
+    bl_status status = table_open(&state, snapshot, arena, &a->record, metric, error);
     if (status == BL_OK)
         status = put_comparison(&state, a, b, answer, error);
     table_close(&state);

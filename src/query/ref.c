@@ -1,7 +1,10 @@
 #include "query/ref.h"
 
 #include "base/text.h"
-#include "view/words.h"
+#include "log/settings.h"
+#include "render/format.h"
+#include "store/derive.h"
+#include "store/find.h"
 
 #include <sodium.h>
 
@@ -126,7 +129,7 @@ typedef struct {
 } shortlist;
 
 typedef struct {
-    bl_view *view;
+    bl_snapshot *snapshot;
     bl_arena *arena;
     bool runs_only;
     shortlist found[FIT_COUNT];
@@ -158,7 +161,7 @@ static void insert(shortlist *list, uint64_t index, const bl_hash *digest) {
 static bl_status add_if_named(search *state, uint64_t index, bl_slice name, bool loose,
                               bl_error *error) {
     bl_summary summary;
-    BL_TRY(bl_store_summary(state->view->txn, index, &summary, error));
+    BL_TRY(bl_store_summary(state->snapshot->txn, index, &summary, error));
     bool is_run = bl_kind_is_run(summary.kind);
     fit named = is_run ? FIT_BEST : FIT_NAMED;
     shortlist *list = &state->found[loose ? FIT_LOOSE : named];
@@ -166,7 +169,7 @@ static bl_status add_if_named(search *state, uint64_t index, bl_slice name, bool
         place_in(list, index, &summary.digest) == BL_COUNT(list->items))
         return BL_OK;
     bl_record record;
-    BL_TRY(bl_view_record(state->view, state->arena, index, &record, error));
+    BL_TRY(bl_snapshot_record(state->snapshot, state->arena, index, &record, error));
     if (is_named(&record, name))
         insert(list, index, &summary.digest);
     return BL_OK;
@@ -177,8 +180,8 @@ static bl_status add_named(search *state, bl_slice name, bool loose, bl_error *e
         return BL_OK;
     bl_numbers indexes = {0};
     bl_hash key = bl_sha256(name);
-    bl_status status = bl_store_candidates(state->view->txn, BL_BY_NAME, &key,
-                                           bl_view_range(state->view), &indexes, error);
+    bl_status status = bl_store_candidates(state->snapshot->txn, BL_BY_NAME, &key,
+                                           bl_snapshot_range(state->snapshot), &indexes, error);
     for (size_t i = 0; status == BL_OK && i < indexes.count; i++)
         status = add_if_named(state, indexes.items[i], name, loose, error);
     free(indexes.items);
@@ -190,11 +193,12 @@ static bl_status add_prefixed(search *state, const meaning *meant, bl_error *err
         return BL_OK;
     shortlist *list = &state->found[meant->bits < SURE_BITS ? FIT_LOOSE : FIT_BEST];
     bl_numbers indexes = {0};
-    bl_status status = bl_store_find_prefix(state->view->txn, &meant->prefix, meant->bits,
-                                            bl_view_range(state->view), SIZE_MAX, &indexes, error);
+    bl_status status =
+        bl_store_find_prefix(state->snapshot->txn, &meant->prefix, meant->bits,
+                             bl_snapshot_range(state->snapshot), SIZE_MAX, &indexes, error);
     for (size_t i = 0; status == BL_OK && i < indexes.count; i++) {
         bl_summary summary;
-        status = bl_store_summary(state->view->txn, indexes.items[i], &summary, error);
+        status = bl_store_summary(state->snapshot->txn, indexes.items[i], &summary, error);
         if (status == BL_OK && (!state->runs_only || bl_kind_is_run(summary.kind)))
             insert(list, indexes.items[i], &summary.digest);
     }
@@ -210,8 +214,8 @@ static bl_status was_meant(const search *state, const shortlist *list, uint64_t 
     if (!list->count || list->items[0].index >= index)
         return BL_OK;
     bl_status status =
-        bl_head_find(state->view->txn, state->arena, list->items[0].index + 1, &head, error);
-    /* A writer's view reaches past the last head. */
+        bl_head_find(state->snapshot->txn, state->arena, list->items[0].index + 1, &head, error);
+    /* A writer's snapshot reaches past the last head. */
     if (status != BL_OK)
         return status == BL_NO ? BL_OK : status;
     uint64_t size = head.checkpoint.tree.size;
@@ -240,26 +244,26 @@ static bl_status choose(search *state, const meaning *meant, shortlist *chosen, 
     return BL_OK;
 }
 
-bl_status bl_ref_candidates(bl_view *view, bl_arena *arena, const char *ref, bool runs_only,
+bl_status bl_ref_candidates(bl_snapshot *snapshot, bl_arena *arena, const char *ref, bool runs_only,
                             bl_candidates *candidates, bl_error *error) {
     meaning meant = parse(ref);
     shortlist chosen = {0};
     bl_target first = {.found = meant.has_index, .index = meant.index};
     if (meant.bits == 4 * HEX_DIGITS)
-        BL_TRY(bl_view_resolve(view, &meant.prefix, &first, error));
+        BL_TRY(bl_snapshot_resolve(snapshot, &meant.prefix, &first, error));
     if (first.found)
         insert(&chosen, first.index, &meant.prefix);
     if (!chosen.count && runs_only)
-        BL_TRY(choose(&(search){.view = view, .arena = arena, .runs_only = true}, &meant, &chosen,
-                      error));
+        BL_TRY(choose(&(search){.snapshot = snapshot, .arena = arena, .runs_only = true}, &meant,
+                      &chosen, error));
     if (!chosen.count)
-        BL_TRY(choose(&(search){.view = view, .arena = arena}, &meant, &chosen, error));
+        BL_TRY(choose(&(search){.snapshot = snapshot, .arena = arena}, &meant, &chosen, error));
     *candidates = (bl_candidates){.count = BL_MIN(chosen.count, BL_REF_CANDIDATES),
                                   .more = chosen.count > BL_REF_CANDIDATES};
     for (size_t i = 0; i < candidates->count; i++) {
         bl_logged *entry = &candidates->entries[i];
         entry->index = chosen.items[i].index;
-        BL_TRY(bl_view_record(view, arena, entry->index, &entry->record, error));
+        BL_TRY(bl_snapshot_record(snapshot, arena, entry->index, &entry->record, error));
     }
     return BL_OK;
 }
@@ -274,38 +278,39 @@ static bl_status fail_ambiguous(bl_arena *arena, const bl_candidates *candidates
         const char *label = bl_label_text(bl_json_get(entry->record.manifest, "metadata"));
         bl_buf_add_visible(&list, bl_text_cut(bl_str(label), 80));
     }
-    return bl_fail(error, BL_NO, "ambiguous",
+    return bl_fail(error, BL_NO, BL_E_AMBIGUOUS,
                    "\"%.*s\" is ambiguous; give the digest or the @index of the one you mean:%s%s",
                    BL_SLICE_ARGS(bl_text_cut(bl_str(ref), 100)), bl_arena_adopt(arena, &list).data,
                    candidates->more ? "\n  and more" : "");
 }
 
-static bl_status resolve(bl_view *view, bl_arena *arena, const char *ref, bool runs_only,
+static bl_status resolve(bl_snapshot *snapshot, bl_arena *arena, const char *ref, bool runs_only,
                          bl_logged *entry, bl_error *error) {
     bl_candidates candidates;
     *entry = (bl_logged){0};
-    BL_TRY(bl_ref_candidates(view, arena, ref, runs_only, &candidates, error));
+    BL_TRY(bl_ref_candidates(snapshot, arena, ref, runs_only, &candidates, error));
     if (candidates.count > 1)
         return fail_ambiguous(arena, &candidates, ref, error);
     if (!candidates.count)
-        return bl_fail(error, BL_NO, "not-found",
+        return bl_fail(error, BL_NO, BL_E_NOT_FOUND,
                        "no record matches \"%.*s\" in this log at size %s; give a digest or its "
                        "start, an @index, a name or an external id, or search with find",
-                       BL_SLICE_ARGS(bl_text_cut(bl_str(ref), 200)), bl_grouped(view->size).text);
+                       BL_SLICE_ARGS(bl_text_cut(bl_str(ref), 200)),
+                       bl_grouped(snapshot->size).text);
     *entry = candidates.entries[0];
     return BL_OK;
 }
 
-bl_status bl_ref_resolve(bl_view *view, bl_arena *arena, const char *ref, bl_logged *entry,
+bl_status bl_ref_resolve(bl_snapshot *snapshot, bl_arena *arena, const char *ref, bl_logged *entry,
                          bl_error *error) {
-    return resolve(view, arena, ref, false, entry, error);
+    return resolve(snapshot, arena, ref, false, entry, error);
 }
 
-bl_status bl_ref_resolve_run(bl_view *view, bl_arena *arena, const char *ref, bl_logged *run,
-                             bl_error *error) {
-    BL_TRY(resolve(view, arena, ref, true, run, error));
+bl_status bl_ref_resolve_run(bl_snapshot *snapshot, bl_arena *arena, const char *ref,
+                             bl_logged *run, bl_error *error) {
+    BL_TRY(resolve(snapshot, arena, ref, true, run, error));
     if (!bl_kind_is_run(run->record.kind))
-        return bl_fail(error, BL_NO, "not-a-run", "entry %ju is of the kind %s, not a run",
+        return bl_fail(error, BL_NO, BL_E_NOT_A_RUN, "entry %ju is of the kind %s, not a run",
                        (uintmax_t)run->index, bl_kind_name(run->record.kind));
     return BL_OK;
 }

@@ -2,7 +2,8 @@
 #ifndef BL_QUERY_REF_H
 #define BL_QUERY_REF_H
 
-#include "log/view.h"
+#include "log/settings.h"
+#include "log/snapshot.h"
 
 /* `ref` is a digest, a prefix of one (with or without "sha256:" or a pasted ellipsis),
  * "@index", a manifest's name, an external id or a permalink. A digest means its first
@@ -12,11 +13,11 @@
  * But a REF that meant one record under a signed head never means another; it becomes ambiguous.
  *
  * Fails with BL_NO: "not-found", or "ambiguous" with the first candidates, one to a line. */
-BL_MUST_USE bl_status bl_ref_resolve(bl_view *view, bl_arena *arena, const char *ref,
+BL_MUST_USE bl_status bl_ref_resolve(bl_snapshot *snapshot, bl_arena *arena, const char *ref,
                                      bl_logged *entry, bl_error *error);
 
 /* The same among runs of either kind. BL_NO "not-a-run" for another record. */
-BL_MUST_USE bl_status bl_ref_resolve_run(bl_view *view, bl_arena *arena, const char *ref,
+BL_MUST_USE bl_status bl_ref_resolve_run(bl_snapshot *snapshot, bl_arena *arena, const char *ref,
                                          bl_logged *run, bl_error *error);
 
 #define BL_REF_CANDIDATES 5
@@ -28,7 +29,7 @@ typedef struct {
 } bl_candidates;
 
 /* What the two above choose from. With `runs_only`, other records count only where no run fits. */
-BL_MUST_USE bl_status bl_ref_candidates(bl_view *view, bl_arena *arena, const char *ref,
+BL_MUST_USE bl_status bl_ref_candidates(bl_snapshot *snapshot, bl_arena *arena, const char *ref,
                                         bool runs_only, bl_candidates *candidates, bl_error *error);
 
 /* Whether `ref` is an index or a whole digest, which no log can find ambiguous. */

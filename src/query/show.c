@@ -12,12 +12,12 @@ static void put_manifest(bl_arena *arena, cJSON *parent, const bl_record *record
 }
 
 /* A run's operation is its workload's, and its stack is its configuration's. */
-static bl_status put_references(bl_view *view, bl_arena *arena, const bl_record *record,
+static bl_status put_references(bl_snapshot *snapshot, bl_arena *arena, const bl_record *record,
                                 cJSON *references, bl_error *error) {
     for (size_t i = 0; i < record->reference_count; i++) {
         const bl_reference *reference = &record->references[i];
         const bl_logged *target = NULL;
-        BL_TRY(bl_view_follow(view, arena, record, reference->role, &target, error));
+        BL_TRY(bl_snapshot_follow(snapshot, arena, record, reference->role, &target, error));
         cJSON *member = bl_json_put_object(arena, references, bl_role_name(reference->role));
         bl_json_put_digest(arena, member, "digest", &reference->digest);
         bl_json_put_optional(arena, member, "index", target, target ? (double)target->index : 0);
@@ -25,16 +25,16 @@ static bl_status put_references(bl_view *view, bl_arena *arena, const bl_record 
         put_manifest(arena, member, target ? &target->record : NULL);
         if (target &&
             (reference->role == BL_ROLE_WORKLOAD || reference->role == BL_ROLE_CONFIGURATION))
-            BL_TRY(put_references(view, arena, &target->record, references, error));
+            BL_TRY(put_references(snapshot, arena, &target->record, references, error));
     }
     return BL_OK;
 }
 
-static bl_status put_credit(bl_view *view, bl_arena *arena, const bl_logged *entry, cJSON *result,
-                            bl_error *error) {
+static bl_status put_credit(bl_snapshot *snapshot, bl_arena *arena, const bl_logged *entry,
+                            cJSON *result, bl_error *error) {
     cJSON *credit = bl_json_new(arena, cJSON_NULL);
     if (entry->record.manifest)
-        BL_TRY(bl_credit_read(view, arena, entry, &credit, error));
+        BL_TRY(bl_credit_read(snapshot, arena, entry, &credit, error));
     bl_json_put(result, "credit", credit);
     cJSON *warnings = bl_json_put_array(arena, result, "warnings");
     if (!cJSON_IsTrue(bl_json_get(credit, "relabel")))
@@ -56,22 +56,22 @@ static uint64_t witnessed_time(const bl_trust *trust, const bl_head *head) {
     return assurance.time;
 }
 
-static bl_status put_logged(bl_view *view, bl_arena *arena, uint64_t index, const bl_trust *trust,
-                            cJSON *result, bl_error *error) {
+static bl_status put_logged(bl_snapshot *snapshot, bl_arena *arena, uint64_t index,
+                            const bl_trust *trust, cJSON *result, bl_error *error) {
     bl_head first;
-    BL_TRY(bl_head_find(view->txn, arena, index + 1, &first, error));
+    BL_TRY(bl_head_find(snapshot->txn, arena, index + 1, &first, error));
     /* A mirror knows no arrivals, only when each head was stored. */
     bl_arrival arrival;
-    bl_status status = bl_arrival_find(view->txn, arena, index, &arrival, error);
+    bl_status status = bl_arrival_find(snapshot->txn, arena, index, &arrival, error);
     if (status == BL_NO)
         arrival = (bl_arrival){.time = first.time};
     else
         BL_TRY(status);
     /* A cosignature dates the entry only if its head is of this history. */
-    BL_TRY(bl_view_extends(view, &first.checkpoint.tree, error));
+    BL_TRY(bl_snapshot_extends(snapshot, &first.checkpoint.tree, error));
     uint64_t witnessed = witnessed_time(trust, &first);
     if (!witnessed)
-        witnessed = witnessed_time(trust, &view->head);
+        witnessed = witnessed_time(trust, &snapshot->head);
 
     cJSON *logged = bl_json_put_object(arena, result, "logged");
     bl_json_put_uint(arena, logged, "size", first.checkpoint.tree.size);
@@ -82,13 +82,13 @@ static bl_status put_logged(bl_view *view, bl_arena *arena, uint64_t index, cons
     return BL_OK;
 }
 
-static bl_status put_item(bl_view *view, bl_arena *arena, const bl_logged *entry, cJSON *result,
-                          bl_error *error) {
-    bl_lookup lookup = {view};
+static bl_status put_item(bl_snapshot *snapshot, bl_arena *arena, const bl_logged *entry,
+                          cJSON *result, bl_error *error) {
+    bl_lookup lookup = {.snapshot = snapshot};
     bl_group group = {0};
     bl_status status = BL_OK;
     if (bl_kind_is_run(entry->record.kind))
-        status = bl_group_read(view, arena, &entry->record, NULL, &group, error);
+        status = bl_group_read(snapshot, arena, &entry->record, NULL, &group, error);
     bl_lookup_learn(&lookup, &group);
     if (status == BL_OK)
         status = bl_item_fill(&lookup, arena, entry, NULL, result, error);
@@ -99,23 +99,23 @@ static bl_status put_item(bl_view *view, bl_arena *arena, const bl_logged *entry
     return status;
 }
 
-bl_status bl_query_record(bl_view *view, bl_arena *arena, const bl_logged *entry,
+bl_status bl_query_record(bl_snapshot *snapshot, bl_arena *arena, const bl_logged *entry,
                           const bl_show_options *options, cJSON **result, bl_error *error) {
     const bl_record *record = &entry->record;
     cJSON *shown = bl_json_new(arena, cJSON_Object);
-    BL_TRY(put_item(view, arena, entry, shown, error));
-    bl_json_put_text(arena, shown, "origin", view->settings.origin);
-    bl_json_put_uint(arena, shown, "size", view->size);
+    BL_TRY(put_item(snapshot, arena, entry, shown, error));
+    bl_json_put_text(arena, shown, "origin", snapshot->settings.origin);
+    bl_json_put_uint(arena, shown, "size", snapshot->size);
     bl_json_put_text(arena, shown, "permalink",
-                     record->manifest ? bl_permalink(arena, &view->settings, &record->digest)
+                     record->manifest ? bl_permalink(arena, &snapshot->settings, &record->digest)
                                       : NULL);
     put_manifest(arena, shown, record);
     bl_json_put_text(arena, shown, "flaw", record->form == BL_FORM_VALID ? NULL : record->flaw);
-    BL_TRY(
-        put_references(view, arena, record, bl_json_put_object(arena, shown, "references"), error));
-    BL_TRY(put_credit(view, arena, entry, shown, error));
-    BL_TRY(bl_attached_put(view, arena, &record->digest, options, shown, error));
-    BL_TRY(put_logged(view, arena, entry->index, options->trust, shown, error));
+    BL_TRY(put_references(snapshot, arena, record, bl_json_put_object(arena, shown, "references"),
+                          error));
+    BL_TRY(put_credit(snapshot, arena, entry, shown, error));
+    BL_TRY(bl_attached_put(snapshot, arena, &record->digest, options, shown, error));
+    BL_TRY(put_logged(snapshot, arena, entry->index, options->trust, shown, error));
     *result = shown;
     return BL_OK;
 }

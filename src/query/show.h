@@ -31,8 +31,8 @@ typedef struct {
  *             witnessed}}        a time that the witnesses of `trust` prove, or null
  *
  * The four lists are cut at the same positions. A page of large entries ends before `limit`. */
-BL_MUST_USE bl_status bl_query_record(bl_view *view, bl_arena *arena, const bl_logged *entry,
-                                      const bl_show_options *options, cJSON **result,
-                                      bl_error *error);
+BL_MUST_USE bl_status bl_query_record(bl_snapshot *snapshot, bl_arena *arena,
+                                      const bl_logged *entry, const bl_show_options *options,
+                                      cJSON **result, bl_error *error);
 
 #endif

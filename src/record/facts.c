@@ -11,8 +11,10 @@ static double number_at(const cJSON *object, const char *key) {
 }
 
 bl_measure bl_measure_of(const cJSON *measurement) {
-    return (bl_measure){bl_json_text(measurement, "metric"), bl_json_text(measurement, "statistic"),
-                        bl_json_text(measurement, "unit"), number_at(measurement, "value")};
+    return (bl_measure){.metric = bl_json_text(measurement, "metric"),
+                        .statistic = bl_json_text(measurement, "statistic"),
+                        .unit = bl_json_text(measurement, "unit"),
+                        .value = number_at(measurement, "value")};
 }
 
 /* In a serving run, `timing` would be an unknown field, which nothing has checked. */

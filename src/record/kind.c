@@ -31,18 +31,50 @@ static const struct {
     bool required;
     bl_kind kind, other_kind;
 } roles[] = {
-    [BL_ROLE_PROTOCOL] = {"protocol", true, BL_KIND_PROTOCOL, BL_KIND_UNKNOWN},
-    [BL_ROLE_ENVIRONMENT] = {"environment", true, BL_KIND_ENVIRONMENT, BL_KIND_UNKNOWN},
-    [BL_ROLE_IMPLEMENTATION] = {"implementation", false, BL_KIND_IMPLEMENTATION, BL_KIND_UNKNOWN},
-    [BL_ROLE_WORKLOAD] = {"workload", false, BL_KIND_WORKLOAD_CASE, BL_KIND_WORKLOAD_SUITE},
-    [BL_ROLE_OPERATION] = {"operation", false, BL_KIND_OPERATION, BL_KIND_UNKNOWN},
-    [BL_ROLE_MODEL] = {"model", false, BL_KIND_MODEL, BL_KIND_UNKNOWN},
-    [BL_ROLE_CONFIGURATION] = {"configuration", false, BL_KIND_SERVING_CONFIGURATION,
-                               BL_KIND_UNKNOWN},
-    [BL_ROLE_SERVING_WORKLOAD] = {"workload", false, BL_KIND_SERVING_WORKLOAD, BL_KIND_UNKNOWN},
-    [BL_ROLE_STACK] = {"stack", false, BL_KIND_SERVING_STACK, BL_KIND_UNKNOWN},
-    [BL_ROLE_SUBJECT] = {"subject", true, BL_KIND_RUN, BL_KIND_SERVING_RUN},
-    [BL_ROLE_REPLACEMENT] = {"replacement", false, BL_KIND_RUN, BL_KIND_SERVING_RUN},
+    [BL_ROLE_PROTOCOL] = {.name = "protocol",
+                          .required = true,
+                          .kind = BL_KIND_PROTOCOL,
+                          .other_kind = BL_KIND_UNKNOWN},
+    [BL_ROLE_ENVIRONMENT] = {.name = "environment",
+                             .required = true,
+                             .kind = BL_KIND_ENVIRONMENT,
+                             .other_kind = BL_KIND_UNKNOWN},
+    [BL_ROLE_IMPLEMENTATION] = {.name = "implementation",
+                                .required = false,
+                                .kind = BL_KIND_IMPLEMENTATION,
+                                .other_kind = BL_KIND_UNKNOWN},
+    [BL_ROLE_WORKLOAD] = {.name = "workload",
+                          .required = false,
+                          .kind = BL_KIND_WORKLOAD_CASE,
+                          .other_kind = BL_KIND_WORKLOAD_SUITE},
+    [BL_ROLE_OPERATION] = {.name = "operation",
+                           .required = false,
+                           .kind = BL_KIND_OPERATION,
+                           .other_kind = BL_KIND_UNKNOWN},
+    [BL_ROLE_MODEL] = {.name = "model",
+                       .required = false,
+                       .kind = BL_KIND_MODEL,
+                       .other_kind = BL_KIND_UNKNOWN},
+    [BL_ROLE_CONFIGURATION] = {.name = "configuration",
+                               .required = false,
+                               .kind = BL_KIND_SERVING_CONFIGURATION,
+                               .other_kind = BL_KIND_UNKNOWN},
+    [BL_ROLE_SERVING_WORKLOAD] = {.name = "workload",
+                                  .required = false,
+                                  .kind = BL_KIND_SERVING_WORKLOAD,
+                                  .other_kind = BL_KIND_UNKNOWN},
+    [BL_ROLE_STACK] = {.name = "stack",
+                       .required = false,
+                       .kind = BL_KIND_SERVING_STACK,
+                       .other_kind = BL_KIND_UNKNOWN},
+    [BL_ROLE_SUBJECT] = {.name = "subject",
+                         .required = true,
+                         .kind = BL_KIND_RUN,
+                         .other_kind = BL_KIND_SERVING_RUN},
+    [BL_ROLE_REPLACEMENT] = {.name = "replacement",
+                             .required = false,
+                             .kind = BL_KIND_RUN,
+                             .other_kind = BL_KIND_SERVING_RUN},
 };
 
 const char *bl_role_name(bl_role role) {
@@ -76,7 +108,7 @@ bl_status bl_reference_check(const bl_reference *reference, const bl_target *tar
         if (roles[role].other_kind != BL_KIND_UNKNOWN)
             bl_buf_printf(&cause, " or %s", bl_kind_name(roles[role].other_kind));
     }
-    bl_error_set(error, BL_NO, required ? "missing-reference" : "unresolved",
+    bl_error_set(error, BL_NO, required ? BL_E_MISSING_REFERENCE : BL_E_UNRESOLVED,
                  "%s names the %s %s, which %s", bl_digest_text(digest).text, roles[role].name,
                  bl_digest_text(&reference->digest).text, cause.data);
     bl_buf_free(&cause);
@@ -87,7 +119,7 @@ bl_status bl_operations_check(const bl_hash *run, const bl_hash *implemented,
                               const bl_hash *measured, bl_error *error) {
     if (bl_operations_agree(implemented, measured))
         return BL_OK;
-    return bl_fail(error, BL_NO, "operation-mismatch",
+    return bl_fail(error, BL_NO, BL_E_OPERATION_MISMATCH,
                    "the implementation of %s is for the operation %s, but its workload is for %s",
                    bl_digest_text(run).text, bl_digest_text(implemented).text,
                    bl_digest_text(measured).text);

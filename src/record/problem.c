@@ -70,7 +70,7 @@ size_t bl_problems_count_of(const bl_problems *problems, const char *code) {
 
 bl_status bl_problems_fail(const bl_problems *problems, bl_error *error) {
     if (!problems->first)
-        return bl_fail(error, BL_NO, "refused", "the input was refused");
+        return bl_fail(error, BL_NO, BL_E_REFUSED, "the input was refused");
     return bl_fail(error, BL_NO, problems->first->code, "%s", problems->first->message);
 }
 

@@ -3,26 +3,26 @@
 #include <inttypes.h>
 #include <math.h>
 
-bl_contender bl_contender_from(const bl_score *score, const bl_hash *digest, uint64_t index) {
-    return (bl_contender){.digest = *digest,
-                          .group = score->group,
-                          .index = index,
-                          .value = score->central,
-                          .low = score->low,
-                          .high = score->high,
-                          .kernel = score->flags & BL_SCORE_KERNEL,
-                          .passed = score->flags & BL_SCORE_PASSED,
-                          .has_value = score->flags & BL_SCORE_MEASURED,
-                          .has_interval = score->flags & BL_SCORE_INTERVAL,
-                          .source_native = score->flags & BL_SCORE_SOURCE_NATIVE};
+bl_group_member bl_group_member_from(const bl_score *score, const bl_hash *digest, uint64_t index) {
+    return (bl_group_member){.digest = *digest,
+                             .group = score->group,
+                             .index = index,
+                             .value = score->central,
+                             .low = score->low,
+                             .high = score->high,
+                             .kernel = score->flags & BL_SCORE_KERNEL,
+                             .passed = score->flags & BL_SCORE_PASSED,
+                             .has_value = score->flags & BL_SCORE_MEASURED,
+                             .has_interval = score->flags & BL_SCORE_INTERVAL,
+                             .source_native = score->flags & BL_SCORE_SOURCE_NATIVE};
 }
 
-bl_contender bl_contender_of(const bl_record *run, uint64_t index) {
+bl_group_member bl_group_member_of(const bl_record *run, uint64_t index) {
     bl_score score = bl_score_of(run);
-    return bl_contender_from(&score, &run->digest, index);
+    return bl_group_member_from(&score, &run->digest, index);
 }
 
-const char *bl_unranked_reason(const bl_contender *run) {
+const char *bl_unranked_reason(const bl_group_member *run) {
     if (run->state == BL_STATE_RETRACTED)
         return "it was retracted";
     if (run->state == BL_STATE_SUPERSEDED)
@@ -35,7 +35,7 @@ const char *bl_unranked_reason(const bl_contender *run) {
 }
 
 static int compare(const void *first, const void *second) {
-    const bl_contender *a = first, *b = second;
+    const bl_group_member *a = first, *b = second;
     int order = memcmp(&a->group, &b->group, sizeof a->group);
     if (order == 0)
         order = (bl_unranked_reason(a) != NULL) - (bl_unranked_reason(b) != NULL);
@@ -45,7 +45,7 @@ static int compare(const void *first, const void *second) {
 }
 
 /* `runs` are the ranked runs of one group, in order. */
-static void rank_group(bl_contender *runs, size_t count) {
+static void rank_group(bl_group_member *runs, size_t count) {
     bool by_interval = true;
     for (size_t i = 0; i < count; i++)
         by_interval = by_interval && !runs[i].source_native;
@@ -55,7 +55,7 @@ static void rank_group(bl_contender *runs, size_t count) {
     double start = INFINITY, end = -INFINITY;
     uint32_t rank = 0;
     for (size_t i = 0; i < count; i++) {
-        bl_contender *run = &runs[i];
+        bl_group_member *run = &runs[i];
         bool spans = by_interval && run->has_interval;
         double low = spans ? run->low : (double)INFINITY,
                high = spans ? run->high : -(double)INFINITY;
@@ -68,7 +68,7 @@ static void rank_group(bl_contender *runs, size_t count) {
     }
 }
 
-void bl_rank(bl_contender *runs, size_t count) {
+void bl_rank(bl_group_member *runs, size_t count) {
     if (count > 1)
         qsort(runs, count, sizeof *runs, compare);
     for (size_t first = 0, next = 0; first < count; first = next) {
@@ -82,7 +82,7 @@ void bl_rank(bl_contender *runs, size_t count) {
 }
 
 /* The members go in sorted, which spares the canonical writer a copy. */
-cJSON *bl_standings_row(bl_arena *arena, const bl_contender *run) {
+cJSON *bl_standings_row(bl_arena *arena, const bl_group_member *run) {
     cJSON *row = bl_json_new(arena, cJSON_Object);
     bl_json_put_digest(arena, row, "digest", &run->digest);
     if (run->rank > 0)

@@ -16,21 +16,21 @@ typedef struct {
     uint32_t rank, of;       /* both 0 for a run without a rank */
     bl_state state;
     bool kernel, passed, has_value, has_interval, source_native;
-} bl_contender;
+} bl_group_member;
 
 /* From a run of either kind; active and not yet ranked. */
-bl_contender bl_contender_of(const bl_record *run, uint64_t index);
-bl_contender bl_contender_from(const bl_score *score, const bl_hash *digest, uint64_t index);
+bl_group_member bl_group_member_of(const bl_record *run, uint64_t index);
+bl_group_member bl_group_member_from(const bl_score *score, const bl_hash *digest, uint64_t index);
 
 /* Ranks distinct runs of any number of groups. Leaves them sorted by group, and within a group in
  * rank order with the unranked last. */
-void bl_rank(bl_contender *runs, size_t count);
+void bl_rank(bl_group_member *runs, size_t count);
 
 /* Why the run has no rank ("it was retracted"), or NULL. */
-const char *bl_unranked_reason(const bl_contender *run);
+const char *bl_unranked_reason(const bl_group_member *run);
 
 /* The run's Standings row. */
-cJSON *bl_standings_row(bl_arena *arena, const bl_contender *run);
+cJSON *bl_standings_row(bl_arena *arena, const bl_group_member *run);
 
 /* The Standings manifest for the entry at index `size`, whose rows make the tree `rows`. */
 cJSON *bl_standings_manifest(bl_arena *arena, uint64_t size, const bl_tree *rows);

@@ -97,8 +97,8 @@ static void derive(bl_arena *arena, bl_kind kind, bl_record *record) {
 static void refuse_size(const cJSON *manifest, const char *file, size_t size,
                         bl_problems *problems) {
     bl_buf place = {0};
-    bl_explain_place(&place, file, &(bl_trail){NULL, manifest, 0});
-    bl_problems_add(problems, "limit",
+    bl_explain_place(&place, file, &(bl_trail){.parent = NULL, .value = manifest, .position = 0});
+    bl_problems_add(problems, BL_E_LIMIT,
                     "%sthe entry would be %s bytes, past the limit of %s; refer to bulky data by "
                     "its digest",
                     bl_buf_slice(&place).data, bl_grouped(size).text,
@@ -109,7 +109,10 @@ static void refuse_size(const cJSON *manifest, const char *file, size_t size,
 bool bl_record_make(bl_arena *arena, cJSON *manifest, const char *file, bl_record *record,
                     bl_problems *problems) {
     size_t before = problems->count;
-    bl_kind kind = bl_validate(&(bl_validation){file, true, problems, problems}, manifest);
+    bl_kind kind = bl_validate(
+        &(bl_validation){
+            .file = file, .normalise = true, .problems = problems, .unknown = problems},
+        manifest);
     if (problems->count > before)
         return false;
     (void)bl_json_sort(manifest);
@@ -155,7 +158,10 @@ void bl_record_read_in_place(bl_arena *arena, bl_slice entry, const bl_hash *lea
     record->spec = bl_json_get(manifest, "spec");
 
     bl_problems problems = {.limit = 1}, unknown = {.limit = 1};
-    bl_kind kind = bl_validate(&(bl_validation){NULL, false, &problems, &unknown}, manifest);
+    bl_kind kind = bl_validate(
+        &(bl_validation){
+            .file = NULL, .normalise = false, .problems = &problems, .unknown = &unknown},
+        manifest);
     const bl_problem *flaw = problems.first ? problems.first : unknown.first;
     if (problems.first)
         record->form = BL_FORM_INVALID;

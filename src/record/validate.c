@@ -28,7 +28,7 @@ static void refuse(const bl_validation *validation, const bl_trail *trail, const
     if (found)
         bl_explain_value(&cause, found);
     bl_buf_printf(&cause, "%s%s", found ? " " : "", why);
-    complain(validation, validation->problems, "schema", trail, &cause);
+    complain(validation, validation->problems, BL_E_SCHEMA, trail, &cause);
 }
 
 /* `found` is NULL for a field that is missing. */
@@ -47,13 +47,14 @@ static void mismatch(const bl_validation *validation, const bl_trail *trail, con
     else if (cJSON_IsNumber(found) && shape->structure == BL_SHAPE_VALUE &&
              shape->format == BL_VALUE_TEXT)
         bl_buf_add_str(&cause, "; put it in quotes");
-    complain(validation, validation->problems, "schema", trail, &cause);
+    complain(validation, validation->problems, BL_E_SCHEMA, trail, &cause);
 }
 
 static void missing(const bl_validation *validation, const bl_trail *object,
                     const bl_shape *field) {
     cJSON absent = {.string = (char *)field->key};
-    mismatch(validation, &(bl_trail){object, &absent, 0}, NULL, field);
+    mismatch(validation, &(bl_trail){.parent = object, .value = &absent, .position = 0}, NULL,
+             field);
 }
 
 /* Returns the bit of the field that was probably meant, or 0. */
@@ -76,7 +77,7 @@ static uint32_t unknown_field(const bl_validation *validation, const bl_trail *t
             meant = 1U << i;
         }
     }
-    complain(validation, validation->unknown, "unknown-field", trail, &cause);
+    complain(validation, validation->unknown, BL_E_UNKNOWN_FIELD, trail, &cause);
     return meant;
 }
 
@@ -148,7 +149,8 @@ static void check_object(const bl_validation *validation, const bl_trail *trail,
             seen |= 1U << i;
             check(validation, trail, 0, member, &fields[i]);
         } else {
-            meant |= unknown_field(validation, &(bl_trail){trail, member, 0}, fields);
+            meant |= unknown_field(
+                validation, &(bl_trail){.parent = trail, .value = member, .position = 0}, fields);
         }
     }
     /* Where a misspelling refuses the manifest anyway, one slip gets one message. */
@@ -170,8 +172,8 @@ static void check_map(const bl_validation *validation, const bl_trail *trail, cJ
             bl_buf cause = {0};
             bl_buf_add_str(&cause, "this key must be ");
             bl_explain_shape(&cause, &shape->inner[1]);
-            complain(validation, validation->problems, "schema", &(bl_trail){trail, member, 0},
-                     &cause);
+            complain(validation, validation->problems, BL_E_SCHEMA,
+                     &(bl_trail){.parent = trail, .value = member, .position = 0}, &cause);
         }
         check(validation, trail, 0, member, &shape->inner[0]);
     }
@@ -210,7 +212,7 @@ static void check_list(const bl_validation *validation, const bl_trail *trail, c
 
 static void check(const bl_validation *validation, const bl_trail *parent, size_t position,
                   cJSON *value, const bl_shape *shape) {
-    bl_trail trail = {parent, value, position};
+    bl_trail trail = {.parent = parent, .value = value, .position = position};
     bl_structure structure = shape->structure;
     if (structure == BL_SHAPE_VALUE)
         check_value(validation, &trail, value, shape);
@@ -242,13 +244,14 @@ static void unknown_kind(const bl_validation *validation, const cJSON *manifest)
         bl_buf_printf(&cause, "; did you mean %s?", spelling.nearest);
     else
         bl_buf_add_str(&cause, "; expected a kind that this version knows, such as BenchmarkRun");
-    bl_trail root = {NULL, manifest, 0}, trail = {&root, found ? found : &absent, 0};
-    complain(validation, validation->unknown, "unknown-kind", &trail, &cause);
+    bl_trail root = {.parent = NULL, .value = manifest, .position = 0},
+             trail = {.parent = &root, .value = found ? found : &absent, .position = 0};
+    complain(validation, validation->unknown, BL_E_UNKNOWN_KIND, &trail, &cause);
 }
 
 bl_kind bl_validate(const bl_validation *validation, cJSON *manifest) {
     if (manifest->type != cJSON_Object) {
-        refuse(validation, &(bl_trail){NULL, manifest, 0}, manifest,
+        refuse(validation, &(bl_trail){.parent = NULL, .value = manifest, .position = 0}, manifest,
                "is not a manifest; expected an object with apiVersion, kind, metadata and spec");
         return BL_KIND_UNKNOWN;
     }

@@ -1,13 +1,14 @@
 /* The reading half of the JSON API: each route is one question to query/. */
-#include "server/serving.h"
+#include "server/api.h"
 
 #include "base/clock.h"
+#include "httpd/target.h"
 #include "query/cite.h"
 #include "query/find.h"
-#include "query/query.h"
+#include "query/prove.h"
+#include "query/rank.h"
 #include "query/show.h"
-#include "server/target.h"
-#include "view/cite.h"
+#include "render/reference.h"
 
 #define PAGE_SIZE 100
 #define PAGE_SIZE_MAX 1000
@@ -37,7 +38,7 @@ static bl_status read_page(const bl_exchange *exchange, uint64_t *offset, uint64
     return BL_OK;
 }
 
-static bl_status find(const bl_serving *serving, bl_view *view, bl_exchange *exchange,
+static bl_status find(const bl_serving *serving, bl_snapshot *snapshot, bl_exchange *exchange,
                       bl_error *error) {
     (void)serving;
     bl_filter filter = {0};
@@ -48,7 +49,7 @@ static bl_status find(const bl_serving *serving, bl_view *view, bl_exchange *exc
             BL_TRY(
                 bl_filter_set(&filter, bl_str(parameter->string), parameter->valuestring, error));
     filter.limit = BL_MIN(filter.limit, PAGE_SIZE_MAX);
-    BL_TRY(bl_query_find(view, &exchange->arena, &filter, &result, error));
+    BL_TRY(bl_query_find(snapshot, &exchange->arena, &filter, &result, error));
     return answer(exchange, result);
 }
 
@@ -56,14 +57,14 @@ bl_status bl_get_records(void *context, bl_exchange *exchange, bl_error *error) 
     return ask(context, exchange, NULL, find, error);
 }
 
-static bl_status show(const bl_serving *serving, bl_view *view, bl_exchange *exchange,
+static bl_status show(const bl_serving *serving, bl_snapshot *snapshot, bl_exchange *exchange,
                       bl_error *error) {
     bl_logged entry;
     cJSON *result = NULL;
     bl_show_options options = {.trust = serving->witnesses, .limit = PAGE_SIZE_MAX};
     BL_TRY(read_page(exchange, &options.offset, &options.limit, error));
-    BL_TRY(bl_ref_resolve(view, &exchange->arena, exchange->argument, &entry, error));
-    BL_TRY(bl_query_record(view, &exchange->arena, &entry, &options, &result, error));
+    BL_TRY(bl_ref_resolve(snapshot, &exchange->arena, exchange->argument, &entry, error));
+    BL_TRY(bl_query_record(snapshot, &exchange->arena, &entry, &options, &result, error));
     return answer(exchange, result);
 }
 
@@ -71,7 +72,7 @@ bl_status bl_get_record(void *context, bl_exchange *exchange, bl_error *error) {
     return ask(context, exchange, "at limit offset", show, error);
 }
 
-static bl_status cite(const bl_serving *serving, bl_view *view, bl_exchange *exchange,
+static bl_status cite(const bl_serving *serving, bl_snapshot *snapshot, bl_exchange *exchange,
                       bl_error *error) {
     (void)serving;
     const char *name = bl_parameter(exchange, "format");
@@ -80,8 +81,8 @@ static bl_status cite(const bl_serving *serving, bl_view *view, bl_exchange *exc
     bl_logged entry;
     cJSON *result = NULL;
     BL_TRY(bl_cite_format_find(name ? name : "json", &format, error));
-    BL_TRY(bl_ref_resolve(view, &exchange->arena, exchange->argument, &entry, error));
-    BL_TRY(bl_query_cite(view, &exchange->arena, &entry, &options, &result, error));
+    BL_TRY(bl_ref_resolve(snapshot, &exchange->arena, exchange->argument, &entry, error));
+    BL_TRY(bl_query_cite(snapshot, &exchange->arena, &entry, &options, &result, error));
     bl_answer_text(exchange, 200, format->media_type, bl_str(""));
     format->write(&exchange->answer.body, &exchange->arena, result);
     return BL_OK;
@@ -97,19 +98,19 @@ static bl_status answer_proof(bl_exchange *exchange, const cJSON *result, bl_err
     if (!format || strcmp(format, "json") == 0)
         return answer(exchange, result);
     if (strcmp(format, "text") != 0)
-        return bl_fail(error, BL_USAGE, "format", "a proof's format is json or text, not \"%s\"",
+        return bl_fail(error, BL_USAGE, BL_E_FORMAT, "a proof's format is json or text, not \"%s\"",
                        format);
     bl_answer_text(exchange, 200, BL_TYPE_TEXT, bl_str(bl_json_text(result, "text")));
     return BL_OK;
 }
 
-static bl_status prove(const bl_serving *serving, bl_view *view, bl_exchange *exchange,
+static bl_status prove(const bl_serving *serving, bl_snapshot *snapshot, bl_exchange *exchange,
                        bl_error *error) {
     (void)serving;
     bl_logged entry;
     cJSON *result = NULL;
-    BL_TRY(bl_ref_resolve(view, &exchange->arena, exchange->argument, &entry, error));
-    BL_TRY(bl_query_prove(view, &exchange->arena, &entry, &result, error));
+    BL_TRY(bl_ref_resolve(snapshot, &exchange->arena, exchange->argument, &entry, error));
+    BL_TRY(bl_query_prove(snapshot, &exchange->arena, &entry, &result, error));
     return answer_proof(exchange, result, error);
 }
 
@@ -117,15 +118,15 @@ bl_status bl_get_proof(void *context, bl_exchange *exchange, bl_error *error) {
     return ask(context, exchange, "at format", prove, error);
 }
 
-static bl_status prove_from(const bl_serving *serving, bl_view *view, bl_exchange *exchange,
+static bl_status prove_from(const bl_serving *serving, bl_snapshot *snapshot, bl_exchange *exchange,
                             bl_error *error) {
     (void)serving;
     uint64_t from = 0;
     cJSON *result = NULL;
     if (!bl_parameter(exchange, "from"))
-        return bl_fail(error, BL_USAGE, "parameter", "give the earlier size: ?from=SIZE");
+        return bl_fail(error, BL_USAGE, BL_E_PARAMETER, "give the earlier size: ?from=SIZE");
     BL_TRY(bl_parameter_number(exchange, "from", &from, error));
-    BL_TRY(bl_query_consistency(view, &exchange->arena, from, &result, error));
+    BL_TRY(bl_query_consistency(snapshot, &exchange->arena, from, &result, error));
     return answer_proof(exchange, result, error);
 }
 
@@ -133,15 +134,15 @@ bl_status bl_get_consistency(void *context, bl_exchange *exchange, bl_error *err
     return ask(context, exchange, "at format from", prove_from, error);
 }
 
-static bl_status rank(const bl_serving *serving, bl_view *view, bl_exchange *exchange,
+static bl_status rank(const bl_serving *serving, bl_snapshot *snapshot, bl_exchange *exchange,
                       bl_error *error) {
     (void)serving;
     bl_group_page page = {.limit = PAGE_SIZE, .metric = bl_parameter(exchange, "metric")};
     bl_logged run;
     cJSON *result = NULL;
     BL_TRY(read_page(exchange, &page.offset, &page.limit, error));
-    BL_TRY(bl_ref_resolve_run(view, &exchange->arena, exchange->argument, &run, error));
-    BL_TRY(bl_query_group(view, &exchange->arena, &run, &page, &result, error));
+    BL_TRY(bl_ref_resolve_run(snapshot, &exchange->arena, exchange->argument, &run, error));
+    BL_TRY(bl_query_group(snapshot, &exchange->arena, &run, &page, &result, error));
     return answer(exchange, result);
 }
 
@@ -149,16 +150,16 @@ bl_status bl_get_group(void *context, bl_exchange *exchange, bl_error *error) {
     return ask(context, exchange, "at limit metric offset", rank, error);
 }
 
-static bl_status compare(const bl_serving *serving, bl_view *view, bl_exchange *exchange,
+static bl_status compare(const bl_serving *serving, bl_snapshot *snapshot, bl_exchange *exchange,
                          bl_error *error) {
     (void)serving;
     const char *with = bl_parameter(exchange, "with");
     bl_logged a, b;
     cJSON *result = NULL;
-    BL_TRY(bl_ref_resolve_run(view, &exchange->arena, exchange->argument, &a, error));
+    BL_TRY(bl_ref_resolve_run(snapshot, &exchange->arena, exchange->argument, &a, error));
     if (with)
-        BL_TRY(bl_ref_resolve_run(view, &exchange->arena, with, &b, error));
-    BL_TRY(bl_query_compare(view, &exchange->arena, &a, with ? &b : NULL,
+        BL_TRY(bl_ref_resolve_run(snapshot, &exchange->arena, with, &b, error));
+    BL_TRY(bl_query_compare(snapshot, &exchange->arena, &a, with ? &b : NULL,
                             bl_parameter(exchange, "metric"), &result, error));
     return answer(exchange, result);
 }
@@ -169,6 +170,6 @@ bl_status bl_get_comparison(void *context, bl_exchange *exchange, bl_error *erro
 
 bl_status bl_get_nothing(void *context, bl_exchange *exchange, bl_error *error) {
     (void)context;
-    return bl_fail(error, BL_NO, "not-found", "the API has no route %.*s",
+    return bl_fail(error, BL_NO, BL_E_NOT_FOUND, "the API has no route %.*s",
                    BL_SLICE_ARGS(exchange->path));
 }

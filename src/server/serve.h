@@ -2,7 +2,7 @@
 #ifndef BL_SERVER_SERVE_H
 #define BL_SERVER_SERVE_H
 
-#include "server/httpd.h"
+#include "httpd/httpd.h"
 
 /* Texts are NULL where not wanted. */
 typedef struct {

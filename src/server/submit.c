@@ -1,9 +1,11 @@
-/* Submissions, by the API or a page's form. Each is staged in a lane; the writer then commits all
+/* Submissions, by the API or a page's form. Each is staged in a queue; the writer then commits all
  * that are waiting at once. */
-#include "server/serving.h"
+#include "server/submit.h"
 
 #include "base/clock.h"
-#include "server/target.h"
+#include "httpd/target.h"
+#include "import/read_input.h"
+#include "web/form.h"
 
 typedef struct {
     bl_grant grant;
@@ -22,14 +24,14 @@ void bl_submission_free(void *state) {
     bl_import_free(((submission *)state)->import);
 }
 
-/* `counted` is as for bl_gate_pass. */
+/* `counted` is as for bl_auth_check. */
 static bl_status authorise(const bl_serving *serving, bl_exchange *exchange, bl_slice secret,
                            bool counted, bl_error *error) {
     submission *job = exchange->state;
     if (!serving->writer)
-        return bl_fail(error, BL_NO, "read-only",
+        return bl_fail(error, BL_NO, BL_E_READ_ONLY,
                        "this server is read-only; submit to the one that holds the log's key");
-    BL_TRY(bl_gate_pass(serving->gate, exchange, secret, counted, &job->grant, error));
+    BL_TRY(bl_auth_check(serving->auth, exchange, secret, counted, &job->grant, error));
     job->options = (bl_import_options){
         .submitter = job->grant.name,
         .author = job->grant.name,
@@ -61,7 +63,8 @@ static bl_status read_switch(const bl_exchange *exchange, const char *name, bool
     if (!text || strcmp(text, "0") == 0 || strcmp(text, "false") == 0)
         return BL_OK;
     if (*text && strcmp(text, "1") != 0 && strcmp(text, "true") != 0)
-        return bl_fail(error, BL_USAGE, "parameter", "%s: \"%s\" is neither 1 nor 0", name, text);
+        return bl_fail(error, BL_USAGE, BL_E_PARAMETER, "%s: \"%s\" is neither 1 nor 0", name,
+                       text);
     *on = true;
     return BL_OK;
 }
@@ -78,8 +81,8 @@ bl_status bl_admit_entries(void *context, bl_exchange *exchange, bl_error *error
 /* A request that a limit stopped is refused even under keep-going: its start is not what its sender
  * meant. */
 static bl_status check_whole(const bl_import *import, bl_error *error) {
-    const bl_error *ending = &bl_import_outcome(import)->ending;
-    if (!bl_error_is(ending, "too-large") && !bl_error_is(ending, "limit"))
+    const bl_error *ending = &bl_import_result_of(import)->ending;
+    if (!bl_error_is(ending, BL_E_TOO_LARGE) && !bl_error_is(ending, BL_E_LIMIT))
         return BL_OK;
     *error = *ending;
     return ending->status;
@@ -112,12 +115,12 @@ static bl_status stage_form(const bl_serving *serving, bl_exchange *exchange, bl
     return bl_import_add(job->import, &exchange->arena, manifest, "form", error);
 }
 
-static bl_status show_refused_form(const bl_serving *serving, bl_view *view, bl_exchange *exchange,
-                                   bl_error *error) {
+static bl_status show_refused_form(const bl_serving *serving, bl_snapshot *snapshot,
+                                   bl_exchange *exchange, bl_error *error) {
     (void)error;
     const submission *job = exchange->state;
     bl_page_request request = bl_page_request_of(serving, exchange, job->form);
-    bl_page page = bl_web_form_refused(view, &exchange->arena, &request,
+    bl_page page = bl_web_form_refused(snapshot, &exchange->arena, &request,
                                        bl_status_code(&job->refusal), job->refusal.message);
     bl_answer_page(exchange, &page);
     return BL_OK;
@@ -150,7 +153,7 @@ static void answer_form(const bl_serving *serving, bl_exchange *exchange, bool a
 static void answer(const bl_serving *serving, bl_exchange *exchange, const bl_outcome *outcome,
                    const bl_error *failure) {
     submission *job = exchange->state;
-    const bl_import_result *result = bl_import_outcome(job->import);
+    const bl_import_result *result = bl_import_result_of(job->import);
     bool partly = job->options.keep_going && result->added + result->duplicates > 0;
     bool accepted = !failure && (bl_import_status(job->import, &job->refusal) == BL_OK || partly);
     if (failure)

@@ -39,8 +39,9 @@ static bool token_read(bl_arena *arena, const cJSON *object, bl_token *token) {
     const cJSON *sources = bl_json_get(object, "sources"), *source = NULL;
     const char **names =
         bl_arena_alloc(arena, (size_t)cJSON_GetArraySize(sources) + 1, sizeof *names);
-    token->grant = (bl_grant){bl_json_text(object, "name"),
-                              cJSON_IsTrue(bl_json_get(object, "maintainer")), names};
+    token->grant = (bl_grant){.name = bl_json_text(object, "name"),
+                              .maintainer = cJSON_IsTrue(bl_json_get(object, "maintainer")),
+                              .sources = names};
     token->created = bl_json_text(object, "created");
     cJSON_ArrayForEach (source, sources)
         if (!(*names++ = cJSON_GetStringValue(source)))
@@ -57,7 +58,7 @@ static bl_status parse(bl_arena *arena, bl_slice text, const char *path, bl_toke
     const char *format = whole ? bl_json_text(file, "format") : NULL;
     whole = format && strcmp(format, FORMAT) == 0;
     if (format && !whole && bl_slice_starts(bl_str(format), FORMAT_NAME))
-        return bl_fail(error, BL_TROUBLE, "newer-format",
+        return bl_fail(error, BL_TROUBLE, BL_E_NEWER_FORMAT,
                        "%s is in the format %s, and this version reads only " FORMAT
                        "; upgrade benchlog",
                        path, format);
@@ -67,7 +68,7 @@ static bl_status parse(bl_arena *arena, bl_slice text, const char *path, bl_toke
     cJSON_ArrayForEach (item, list)
         whole = whole && token_read(arena, item, &tokens->items[tokens->count++]);
     if (!whole || !cJSON_IsArray(list))
-        return bl_fail(error, BL_TROUBLE, "bad-tokens",
+        return bl_fail(error, BL_TROUBLE, BL_E_BAD_TOKENS,
                        "%s is damaged; restore it, or delete it and add the tokens again", path);
     return BL_OK;
 }
@@ -106,11 +107,11 @@ static bl_status edit(bl_tokens *tokens, const char *name, const bl_token *added
     while (at < tokens->count && strcmp(tokens->items[at].grant.name, name) != 0)
         at++;
     if (added && at < tokens->count)
-        return bl_fail(error, BL_NO, "exists",
+        return bl_fail(error, BL_NO, BL_E_EXISTS,
                        "there is a token named %s already; revoke it, or choose another name",
                        name);
     if (!added && at == tokens->count)
-        return bl_fail(error, BL_NO, "not-found",
+        return bl_fail(error, BL_NO, BL_E_NOT_FOUND,
                        "no token is named %s; `benchlog token list` shows the names", name);
     if (added)
         tokens->items[tokens->count++] = *added;
@@ -145,11 +146,12 @@ static bool is_name(bl_slice name) {
 bl_status bl_token_add(bl_arena *arena, const char *path, const bl_grant *grant,
                        const char **secret, bl_error *error) {
     if (!is_name(bl_str(grant->name)))
-        return bl_fail(error, BL_USAGE, "usage",
+        return bl_fail(error, BL_USAGE, BL_E_USAGE,
                        "a token's name is 1 to %d bytes of printable text, such as nightly-ci",
                        NAME_SIZE_MAX);
     if (grant->rate > BL_JSON_MAX_INTEGER)
-        return bl_fail(error, BL_USAGE, "usage", "that rate is too large; leave it out for none");
+        return bl_fail(error, BL_USAGE, BL_E_USAGE,
+                       "that rate is too large; leave it out for none");
     char random[SECRET_BYTES];
     randombytes_buf(random, sizeof random);
     bl_buf text = {0};
@@ -157,7 +159,7 @@ bl_status bl_token_add(bl_arena *arena, const char *path, const bl_grant *grant,
     bl_buf_add_hex(&text, (bl_slice){random, sizeof random});
     *secret = bl_arena_adopt(arena, &text).data;
     bl_time_text now = bl_time_format(bl_clock_now());
-    bl_token token = {*grant, now.text, bl_sha256(bl_str(*secret))};
+    bl_token token = {.grant = *grant, .created = now.text, .hash = bl_sha256(bl_str(*secret))};
     return change(arena, path, grant->name, &token, error);
 }
 

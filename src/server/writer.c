@@ -2,10 +2,12 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "log/state.h"
-#include "net/guards.h"
-#include "server/meter.h"
-#include "server/news.h"
+#include "httpd/metrics.h"
+#include "import/commit.h"
+#include "log/settings.h"
+#include "log/signer_state.h"
+#include "publish/guards.h"
+#include "server/job_status.h"
 
 #include <math.h>
 
@@ -18,13 +20,13 @@ struct bl_writer {
     bl_guards guards;
     bl_guard published;  /* the copy's own, until it has passed once */
     double refresh, due; /* either may be INFINITY */
-    bl_news news;
+    bl_job_status job_status;
     atomic_uint_fast64_t commits, submissions;
 };
 
 static void record(bl_writer *writer, bl_status status, const bl_error *error) {
     writer->due = bl_clock_steady() + (status == BL_OK ? writer->refresh : RETRY_SECONDS);
-    bl_news_update(&writer->news, status, error);
+    bl_job_status_update(&writer->job_status, status, error);
 }
 
 bool bl_note_witnessed(const bl_trust *witnesses, bl_slice note) {
@@ -45,13 +47,13 @@ bool bl_note_witnessed(const bl_trust *witnesses, bl_slice note) {
 }
 
 static bool lacks_quorum(const bl_writer *writer) {
-    if (!writer->witnesses || writer->news.failing)
+    if (!writer->witnesses || writer->job_status.failing)
         return false;
-    bl_view view;
+    bl_snapshot snapshot;
     bl_error error;
-    bool lacks = bl_view_open(writer->log, BL_LATEST, &view, &error) != BL_OK ||
-                 !bl_note_witnessed(writer->witnesses, view.head.checkpoint.note);
-    bl_view_close(&view);
+    bool lacks = bl_snapshot_open(writer->log, BL_LATEST, &snapshot, &error) != BL_OK ||
+                 !bl_note_witnessed(writer->witnesses, snapshot.head.checkpoint.note);
+    bl_snapshot_close(&snapshot);
     return lacks;
 }
 
@@ -73,11 +75,11 @@ void bl_writer_renew(bl_writer *writer, bool idle) {
 
 /* One look is enough to find a restored log. A look before every commit would make each wait for
  * the destination, and stop them all when it is down. */
-static bl_status check_published(void *context, bl_view *view, uint64_t signed_size,
+static bl_status check_published(void *context, bl_snapshot *snapshot, uint64_t signed_size,
                                  bl_error *error) {
     bl_guard *published = context;
     if (published->before)
-        BL_TRY(published->before(published->context, view, signed_size, error));
+        BL_TRY(published->before(published->context, snapshot, signed_size, error));
     published->before = NULL;
     return BL_OK;
 }
@@ -91,8 +93,8 @@ static bl_status check_state(bl_log *log, const char *key_path, bl_error *error)
     if (status == BL_OK)
         status = bl_txn_open(bl_log_store(log), false, &txn, error);
     if (status == BL_OK)
-        status = bl_signer_state_check(bl_key_path(&arena, bl_log_folder(log), key_path), txn,
-                                       &size, error);
+        status = bl_signer_state_check_file(bl_key_path(&arena, bl_log_folder(log), key_path), txn,
+                                            &size, error);
     bl_txn_close(txn);
     bl_file_close(&lock);
     bl_arena_free(&arena);
@@ -117,7 +119,7 @@ bl_status bl_writer_open(bl_log *log, const bl_serve_options *options, const bl_
     *writer = (bl_writer){.log = log,
                           .witnesses = witnesses,
                           .refresh = witnesses ? options->refresh : INFINITY,
-                          .news = {.job = "signing", .tell = options->tell}};
+                          .job_status = {.job = "signing", .tell = options->tell}};
     *opened = NULL;
     bl_status status = open_signer(writer, options, error);
     if (status != BL_OK) {
@@ -145,7 +147,7 @@ bl_status bl_writer_commit(bl_writer *writer, bl_import *const *imports, size_t 
     uint64_t added = 0;
     bl_status status = bl_import_commit(imports, count, writer->signer, dry_run, outcome, error);
     for (size_t i = 0; i < count && !dry_run; i++)
-        added += bl_import_outcome(imports[i])->added;
+        added += bl_import_result_of(imports[i])->added;
     /* A commit that adds nothing signs nothing, so it puts off no renewal. */
     if (!dry_run && (added > 0 || status != BL_OK))
         record(writer, status, error);
@@ -161,5 +163,5 @@ void bl_writer_metrics(const bl_writer *writer, bl_buf *page) {
                     writer->submissions);
     bl_metric_write(page, "commits_total", "Batches that they were committed in.", writer->commits);
     bl_metric_write(page, "signing_failing", "1 if the last attempt to sign failed.",
-                    writer->news.failing);
+                    writer->job_status.failing);
 }

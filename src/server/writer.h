@@ -2,7 +2,7 @@
 #ifndef BL_SERVER_WRITER_H
 #define BL_SERVER_WRITER_H
 
-#include "log/import.h"
+#include "import/import.h"
 #include "server/serve.h"
 
 /* For one thread at a time, but for bl_writer_metrics. */

@@ -1,3 +1,6 @@
+#include "store/block.h"
+
+#include "store/list.h"
 #include "store/txn.h"
 #include "tlog/tile.h"
 
@@ -15,7 +18,7 @@ static bl_status unreadable(const bl_block *block, const char *folder, bl_error 
 bl_status bl_block_fetch(bl_txn *txn, uint64_t index, bl_block *block, bl_error *error) {
     uint64_t first = index - index % BL_BLOCK_SIZE, number = 0;
     if (index >= bl_store_size(txn))
-        return bl_fail(error, BL_NO, "not-found", "the log has no entry %" PRIu64, index);
+        return bl_fail(error, BL_NO, BL_E_NOT_FOUND, "the log has no entry %" PRIu64, index);
     if (first + BL_BLOCK_SIZE > txn->blocks.stored)
         BL_TRY(bl_blocks_flush(txn, error));
     BL_TRY(bl_list_get(txn, BL_LIST_BLOCKS, first / BL_BLOCK_SIZE, &number, &block->packed, error));
@@ -129,9 +132,12 @@ static bl_status begin_batch(bl_txn *txn, batch *blocks, bl_error *error) {
 }
 
 bl_status bl_blocks_add(bl_txn *txn, bl_slice entry, bl_error *error) {
-    static const bl_stages stages = {sizeof(batch), pack_batch, store_batch, release_batch};
+    static const bl_stages stages = {.job_size = sizeof(batch),
+                                     .work = pack_batch,
+                                     .finish = store_batch,
+                                     .release = release_batch};
     if (entry.size > BL_ENTRY_MAX)
-        return bl_fail(error, BL_NO, "limit", "an entry may have %d bytes", BL_ENTRY_MAX);
+        return bl_fail(error, BL_NO, BL_E_LIMIT, "an entry may have %d bytes", BL_ENTRY_MAX);
     if (!txn->blocks.packers)
         txn->blocks.packers = bl_pipeline_new(&stages, txn);
     batch *blocks = bl_pipeline_job(txn->blocks.packers);

@@ -1,5 +1,8 @@
 /* Everything derived follows from the entries alone, so the checker builds it again and compares.
  */
+#include "store/check.h"
+
+#include "store/derive.h"
 #include "store/facts.h"
 #include "store/node.h"
 #include "store/txn.h"
@@ -39,10 +42,10 @@ static bl_status check_nodes(bl_checker *checker, const bl_hash *leaf, bl_error 
         uint64_t index = checker->size >> level;
         BL_TRY(bl_store_hashes(checker->txn, level, index, 1, &stored, error));
         if (!bl_hash_equal(&node, &stored) && level == 0)
-            return bl_fail(error, BL_NO, "tree",
+            return bl_fail(error, BL_NO, BL_E_TREE,
                            "entry %" PRIu64 " does not hash to its stored leaf" REPAIR, index);
         if (!bl_hash_equal(&node, &stored))
-            return bl_fail(error, BL_NO, "tree",
+            return bl_fail(error, BL_NO, BL_E_TREE,
                            "the stored node over entries %" PRIu64 " to %" PRIu64
                            " is not their hash" REPAIR,
                            index << level, checker->size);
@@ -58,13 +61,13 @@ static bl_status check_summary(bl_checker *checker, const bl_derived *derived, b
     bl_summary stored;
     BL_TRY(bl_store_summary(checker->txn, checker->size, &stored, error));
     if (stored.kind != derived->kind || !bl_hash_equal(&stored.digest, &derived->digest))
-        return bl_fail(error, BL_NO, "index",
+        return bl_fail(error, BL_NO, BL_E_INDEX,
                        "the stored digest or kind of entry %" PRIu64 " is wrong" REPAIR,
                        checker->size);
     bool same = false;
     BL_TRY(bl_facts_compare(checker->txn, checker->size, derived, &same, error));
     if (!same)
-        return bl_fail(error, BL_NO, "index",
+        return bl_fail(error, BL_NO, BL_E_INDEX,
                        "the stored facts of entry %" PRIu64 " are wrong" REPAIR, checker->size);
     return BL_OK;
 }
@@ -76,11 +79,11 @@ static bl_status check_segment(bl_checker *checker, bl_range segment, bl_error *
                          error));
     for (size_t i = 0; i < expected->count; i++)
         if (i == stored->count || stored->items[i] != expected->items[i])
-            return bl_fail(error, BL_NO, "index", "an index misfiles entry %" PRIu64 REPAIR,
+            return bl_fail(error, BL_NO, BL_E_INDEX, "an index misfiles entry %" PRIu64 REPAIR,
                            segment.from / BL_WINDOW * BL_WINDOW +
                                bl_posting_place(expected->items[i]));
     if (stored->count != expected->count)
-        return bl_fail(error, BL_NO, "index",
+        return bl_fail(error, BL_NO, BL_E_INDEX,
                        "the index of entries from %" PRIu64 " has keys to spare" REPAIR,
                        segment.from);
     return BL_OK;
@@ -137,10 +140,11 @@ static bl_status check_commit_numbers(const bl_tapes *tapes, bl_error *error) {
 bl_status bl_checker_finish(bl_checker *checker, bl_error *error) {
     BL_TRY(check_commit_numbers(&checker->txn->tapes, error));
     if (checker->txn->tapes.supplement_lost)
-        return bl_fail(error, BL_NO, "index",
+        return bl_fail(error, BL_NO, BL_E_INDEX,
                        "the store's second header fails its checksum" REPAIR);
     if (checker->size != bl_store_size(checker->txn))
-        return bl_fail(error, BL_NO, "tree", "only %" PRIu64 " of %" PRIu64 " entries were checked",
-                       checker->size, bl_store_size(checker->txn));
+        return bl_fail(error, BL_NO, BL_E_TREE,
+                       "only %" PRIu64 " of %" PRIu64 " entries were checked", checker->size,
+                       bl_store_size(checker->txn));
     return checker->tree_only ? BL_OK : check_window(checker, error);
 }

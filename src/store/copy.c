@@ -10,26 +10,27 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bl_status write_draft(bl_store *store, const char *draft, bl_error *error) {
+static bl_status write_copy_txn(bl_store *store, const char *copy_txn, bl_error *error) {
     int lock = -1;
     /* What an earlier try left is not truncated, since it may have another name too. */
-    (void)unlink(draft);
-    int file = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    bl_status status = file < 0 ? bl_fail_errno(error, "cannot write %s", draft)
+    (void)unlink(copy_txn);
+    int file = open(copy_txn, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    bl_status status = file < 0 ? bl_fail_errno(error, "cannot write %s", copy_txn)
                                 : bl_store_hold(store, &lock, error);
     if (status == BL_OK)
-        status = bl_lmdb(mdb_env_copyfd2(store->database->env, file, MDB_CP_COMPACT), draft, error);
+        status =
+            bl_lmdb(mdb_env_copyfd2(store->database->env, file, MDB_CP_COMPACT), copy_txn, error);
     bl_file_close(&lock);
     if (status == BL_OK && fdatasync(file) != 0)
-        status = bl_fail_errno(error, "cannot write %s", draft);
+        status = bl_fail_errno(error, "cannot write %s", copy_txn);
     bl_file_close(&file);
     return status;
 }
 
-static bl_status check_draft(const bl_store *store, const char *draft, bl_copy_check *check,
-                             void *context, bl_error *error) {
+static bl_status check_copy_txn(const bl_store *store, const char *copy_txn, bl_copy_check *check,
+                                void *context, bl_error *error) {
     bl_store copy = {.folder = store->folder};
-    BL_TRY(bl_database_open_file(draft, &copy.database, error));
+    BL_TRY(bl_database_open_file(copy_txn, &copy.database, error));
     bl_status status = check(context, &copy, error);
     bl_database_close(copy.database);
     return status;
@@ -38,15 +39,15 @@ static bl_status check_draft(const bl_store *store, const char *draft, bl_copy_c
 static bl_status check_vacant(const char *folder, const char *path, bl_error *error) {
     struct stat about;
     if (lstat(path, &about) == 0)
-        return bl_fail(error, BL_NO, "exists", "%s already holds a log", folder);
+        return bl_fail(error, BL_NO, BL_E_EXISTS, "%s already holds a log", folder);
     return errno == ENOENT ? BL_OK : bl_fail_errno(error, "cannot look at %s", path);
 }
 
-bl_status bl_store_copy_checked(bl_store *store, const char *folder, bl_copy_check *check,
-                                void *context, bl_error *error) {
+bl_status bl_store_copy(bl_store *store, const char *folder, bl_copy_check *check, void *context,
+                        bl_error *error) {
     bl_arena arena = {0};
     const char *path = bl_arena_printf(&arena, "%s/" BL_DATA_FILE, folder);
-    const char *draft = bl_arena_printf(&arena, "%s.tmp", path);
+    const char *copy_txn = bl_arena_printf(&arena, "%s.tmp", path);
     int lock = -1;
     /* Whatever creates a database holds this lock, so the folder stays vacant. */
     bl_status status = bl_file_lock(bl_arena_printf(&arena, "%s/", folder), &lock, error);
@@ -54,16 +55,16 @@ bl_status bl_store_copy_checked(bl_store *store, const char *folder, bl_copy_che
         status = check_vacant(folder, path, error);
     bool drafted = status == BL_OK;
     if (status == BL_OK)
-        status = write_draft(store, draft, error);
+        status = write_copy_txn(store, copy_txn, error);
     if (status == BL_OK)
-        status = check_draft(store, draft, check, context, error);
+        status = check_copy_txn(store, copy_txn, check, context, error);
     /* A crash before the rename leaves a folder with no log, never a short one. */
-    if (status == BL_OK && rename(draft, path) != 0)
+    if (status == BL_OK && rename(copy_txn, path) != 0)
         status = bl_fail_errno(error, "cannot write %s", path);
     if (status == BL_OK)
         status = bl_folder_sync(folder, error);
     else if (drafted)
-        (void)unlink(draft);
+        (void)unlink(copy_txn);
     bl_file_close(&lock);
     bl_arena_free(&arena);
     return status;

@@ -111,7 +111,7 @@ static bl_status remove_unfinished(const char *path, bl_error *error) {
 }
 
 static bl_status no_log(const char *folder, bl_error *error) {
-    return bl_fail(error, BL_TROUBLE, "no-log",
+    return bl_fail(error, BL_TROUBLE, BL_E_NO_LOG,
                    "%s: no log here; check --log, or create one with `benchlog init`", folder);
 }
 
@@ -135,7 +135,7 @@ static bl_status start(bl_database *database, const char *folder, bl_store_mode 
     int result = open_widest(database, folder, database->writable ? 0 : MDB_RDONLY, size);
     bool denied = result == EACCES || result == EPERM || result == EROFS;
     if (denied && database->writable)
-        return bl_fail(error, BL_TROUBLE, "read-only",
+        return bl_fail(error, BL_TROUBLE, BL_E_READ_ONLY,
                        "%s: cannot write to the log: %s; reading commands still work", folder,
                        mdb_strerror(result));
     if (denied)
@@ -164,7 +164,7 @@ bl_status bl_database_check_in_place(const bl_database *database, const char *fo
                 same_file(file, &named);
     free(path);
     return same ? BL_OK
-                : bl_fail(error, BL_TROUBLE, "replaced",
+                : bl_fail(error, BL_TROUBLE, BL_E_REPLACED,
                           "%s: the log was moved or replaced while it was open; start again",
                           folder);
 }
@@ -180,7 +180,7 @@ static bl_database *find_open(const char *folder) {
 static bl_status share(bl_database *database, const char *folder, bl_store_mode mode,
                        bl_error *error) {
     if (mode != BL_STORE_READ && !database->writable)
-        return bl_fail(error, BL_USAGE, "already-open",
+        return bl_fail(error, BL_USAGE, BL_E_ALREADY_OPEN,
                        "%s: this process has the log open for reading only; close that first, or "
                        "open it for writing first",
                        folder);

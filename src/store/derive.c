@@ -1,6 +1,9 @@
-/* What is stored about an entry beside its bytes: its leaf, summary, facts and keys. */
+#include "store/derive.h"
+
 #include "store/facts.h"
+#include "store/list.h"
 #include "store/node.h"
+#include "store/scan.h"
 #include "store/txn.h"
 
 typedef struct {
@@ -52,7 +55,7 @@ bl_derived bl_derive(const bl_record *record) {
 
 static bl_status add_derived(bl_txn *txn, bl_slice entry, const bl_derived *derived,
                              bl_error *error) {
-    stored_summary summary = {derived->digest, derived->kind};
+    stored_summary summary = {.digest = derived->digest, .kind = derived->kind};
     BL_TRY(bl_tape_append(&txn->tapes, BL_TAPE_SUMMARIES, &summary, sizeof summary, error));
     BL_TRY(bl_facts_add(txn, txn->index.size, entry, derived, error));
     BL_TRY(bl_nodes_add(txn, &derived->leaf, error));
@@ -70,7 +73,7 @@ bl_status bl_store_summary(bl_txn *txn, uint64_t index, bl_summary *summary, bl_
                         sizeof stored, error));
     if (stored.kind >= BL_KIND_COUNT)
         return bl_fail_damaged(error, txn->tapes.folder, "an entry's stored kind is impossible");
-    *summary = (bl_summary){stored.digest, (bl_kind)stored.kind};
+    *summary = (bl_summary){.digest = stored.digest, .kind = (bl_kind)stored.kind};
     return BL_OK;
 }
 

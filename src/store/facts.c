@@ -7,6 +7,8 @@
  * covers the entry's summary. */
 #include "store/facts.h"
 
+#include "store/derive.h"
+#include "store/scan.h"
 #include "store/txn.h"
 
 #include <inttypes.h>

@@ -1,4 +1,7 @@
 /* Finding entries. An index holds only the start of a key, so what it offers is confirmed. */
+#include "store/find.h"
+
+#include "store/derive.h"
 #include "store/txn.h"
 
 typedef struct {
@@ -40,13 +43,21 @@ static bl_status keep_first(bl_search *search, uint64_t index, bl_error *error) 
         BL_TRY(bl_store_hashes(search->txn, 0, index, 1, &stored, error));
     search->done = bl_hash_equal(&stored, search->key);
     if (search->done)
-        *(bl_target *)search->context = (bl_target){true, summary.kind, index};
+        *(bl_target *)search->context =
+            (bl_target){.found = true, .kind = summary.kind, .index = index};
     return BL_OK;
 }
 
 static bl_status find_first(bl_txn *txn, bl_table table, const bl_hash *key, bl_range range,
                             bl_target *target, bl_error *error) {
-    bl_search search = {txn, table, key, BL_KEY_BITS, range, keep_first, target, false};
+    bl_search search = {.txn = txn,
+                        .table = table,
+                        .key = key,
+                        .bits = BL_KEY_BITS,
+                        .range = range,
+                        .visit = keep_first,
+                        .context = target,
+                        .done = false};
     *target = (bl_target){0};
     return range.from < range.to ? bl_index_search(&search, error) : BL_OK;
 }
@@ -79,7 +90,14 @@ static bl_status keep_match(bl_search *search, uint64_t index, bl_error *error) 
 
 bl_status bl_store_find_prefix(bl_txn *txn, const bl_hash *prefix, unsigned bits, bl_range range,
                                size_t most, bl_numbers *indexes, bl_error *error) {
-    matches found = {indexes, most};
-    bl_search search = {txn, BL_BY_DIGEST, prefix, bits, range, keep_match, &found, false};
+    matches found = {.indexes = indexes, .most = most};
+    bl_search search = {.txn = txn,
+                        .table = BL_BY_DIGEST,
+                        .key = prefix,
+                        .bits = bits,
+                        .range = range,
+                        .visit = keep_match,
+                        .context = &found,
+                        .done = false};
     return bl_index_search(&search, error);
 }

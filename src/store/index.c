@@ -1,3 +1,5 @@
+#include "store/index.h"
+
 #include "store/txn.h"
 
 #define GUESSES 6
@@ -116,7 +118,7 @@ static bl_status seek(bl_txn *txn, bl_range *positions, uint64_t wanted, bl_erro
     return BL_OK;
 }
 
-static bl_status offer(bl_search *search, uint64_t index, bl_error *error) {
+static bl_status add_candidate(bl_search *search, uint64_t index, bl_error *error) {
     bool wanted = index >= search->range.from && index < search->range.to;
     return wanted ? search->visit(search, index, error) : BL_OK;
 }
@@ -134,7 +136,7 @@ static bl_status search_segment(bl_search *search, uint64_t number, uint64_t win
         if (posting > (key | loose))
             break;
         if (bl_posting_table(posting) == search->table)
-            BL_TRY(offer(search, window + bl_posting_place(posting), error));
+            BL_TRY(add_candidate(search, window + bl_posting_place(posting), error));
     }
     return BL_OK;
 }
@@ -157,6 +159,6 @@ bl_status bl_index_search(bl_search *search, bl_error *error) {
                     places);
     uint64_t window = index->stored / BL_WINDOW * BL_WINDOW;
     while (places->count > 0 && !search->done)
-        BL_TRY(offer(search, window + places->items[--places->count], error));
+        BL_TRY(add_candidate(search, window + places->items[--places->count], error));
     return BL_OK;
 }

@@ -1,4 +1,6 @@
 /* A list is a tape of values, end to end, and a tape of slots that say where each ends. */
+#include "store/list.h"
+
 #include "store/txn.h"
 
 #include <inttypes.h>
@@ -85,12 +87,15 @@ bl_status bl_list_truncate(bl_txn *txn, bl_list list, uint64_t count, bl_error *
 
 bl_status bl_list_put(bl_txn *txn, bl_list list, uint64_t number, bl_slice value, bl_error *error) {
     if (value.size > VALUE_MAX)
-        return bl_fail(error, BL_NO, "too-large", "cannot store a value of %zu bytes", value.size);
+        return bl_fail(error, BL_NO, BL_E_TOO_LARGE, "cannot store a value of %zu bytes",
+                       value.size);
     uint64_t kept = 0;
     if (number > 0)
         BL_TRY(bl_list_search(txn, list, number - 1, &kept, error));
     BL_TRY(bl_list_truncate(txn, list, kept, error));
     BL_TRY(bl_tape_append(&txn->tapes, values_of(list), value.data, value.size, error));
-    slot added = {number, txn->tapes.sizes[values_of(list)], checksum_of(number, value)};
+    slot added = {.number = number,
+                  .end = txn->tapes.sizes[values_of(list)],
+                  .checksum = checksum_of(number, value)};
     return bl_tape_append(&txn->tapes, slots_of(list), &added, sizeof added, error);
 }

@@ -5,7 +5,7 @@
 bl_status bl_store_hashes(bl_txn *txn, unsigned level, uint64_t first, size_t count,
                           bl_hash *hashes, bl_error *error) {
     if (level / BL_LEVEL_STEP >= BL_TREE_TAPES)
-        return bl_fail(error, BL_NO, "not-found", "the tree has no level %u", level);
+        return bl_fail(error, BL_NO, BL_E_NOT_FOUND, "the tree has no level %u", level);
     return bl_tape_read(&txn->tapes, (bl_tape)(BL_TAPE_TREE + level / BL_LEVEL_STEP),
                         first * sizeof *hashes, hashes, count * sizeof *hashes, error);
 }
@@ -21,7 +21,7 @@ static bl_status read_node(void *context, unsigned level, uint64_t index, bl_has
 }
 
 bl_hash_reader bl_store_tree(bl_txn *txn) {
-    return (bl_hash_reader){read_node, txn};
+    return (bl_hash_reader){.read = read_node, .context = txn};
 }
 
 bl_status bl_nodes_add(bl_txn *txn, const bl_hash *leaf, bl_error *error) {

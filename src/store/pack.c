@@ -5,7 +5,7 @@ bl_status bl_pack(ZSTD_CCtx *packer, int level, bl_slice plain, bl_buf *packed, 
     size_t size =
         ZSTD_compressCCtx(packer, bl_buf_extend(packed, room), room, plain.data, plain.size, level);
     if (ZSTD_isError(size))
-        return bl_fail(error, BL_TROUBLE, "io", "cannot compress: %s", ZSTD_getErrorName(size));
+        return bl_fail(error, BL_TROUBLE, BL_E_IO, "cannot compress: %s", ZSTD_getErrorName(size));
     bl_buf_truncate(packed, before + size);
     return BL_OK;
 }

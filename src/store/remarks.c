@@ -1,6 +1,8 @@
 #include "store/remarks.h"
 
+#include "store/derive.h"
 #include "store/facts.h"
+#include "store/find.h"
 
 /* Looking up one run's Corrections costs about as much as reading this many. */
 #define LOOKUP_COST 3

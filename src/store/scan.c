@@ -1,5 +1,7 @@
 /* Reading many entries: the caller's thread copies blocks out of the database, and any thread
  * unpacks and hashes them. */
+#include "store/scan.h"
+
 #include "store/txn.h"
 
 #define SPAN_BLOCKS (BL_SPAN_SIZE / BL_BLOCK_SIZE)
@@ -79,8 +81,9 @@ static bl_status submit_span(bl_txn *txn, bl_pipeline *pipeline, const bl_scanne
 
 bl_status bl_store_scan(bl_txn *txn, uint64_t from, uint64_t to, const bl_scanner *scanner,
                         void *context, bl_error *error) {
-    static const bl_stages stages = {sizeof(job), work, finish, release};
-    scan all = {scanner, context, txn->tapes.folder};
+    static const bl_stages stages = {
+        .job_size = sizeof(job), .work = work, .finish = finish, .release = release};
+    scan all = {.scanner = scanner, .context = context, .folder = txn->tapes.folder};
     bl_pipeline *pipeline = bl_pipeline_new(&stages, &all);
     bl_status status = BL_OK;
     while (status == BL_OK && from < to) {

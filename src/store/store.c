@@ -1,3 +1,5 @@
+#include "store/store.h"
+
 #include "base/file.h"
 #include "store/database.h"
 #include "store/facts.h"

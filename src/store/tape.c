@@ -27,7 +27,7 @@ typedef struct {
 void bl_error_set_damaged(bl_error *error, const char *folder, const char *format, ...) {
     bl_buf what = {0};
     BL_BUF_FORMAT(&what, format);
-    bl_error_set(error, BL_TROUBLE, "damaged",
+    bl_error_set(error, BL_TROUBLE, BL_E_DAMAGED,
                  "%s: the log is damaged: %s; `benchlog reindex` repairs derived data, and a "
                  "backup or a mirror the rest",
                  folder, what.data);
@@ -37,13 +37,13 @@ void bl_error_set_damaged(bl_error *error, const char *folder, const char *forma
 void bl_error_set_lmdb(bl_error *error, const char *folder, int result) {
     const char *cause = mdb_strerror(result);
     if (result == MDB_MAP_FULL || result == MDB_MAP_RESIZED || result == MDB_PANIC)
-        bl_error_set(error, BL_TROUBLE, "io",
+        bl_error_set(error, BL_TROUBLE, BL_E_IO,
                      "%s: this process cannot go on with the log (%s); start it again", folder,
                      cause);
     else if (result < 0 && result != MDB_READERS_FULL)
         bl_error_set_damaged(error, folder, "%s", cause);
     else /* LMDB reports a write that a full disk cut short as EIO. */
-        bl_error_set(error, BL_TROUBLE, "io", "%s: cannot use the log: %s%s", folder, cause,
+        bl_error_set(error, BL_TROUBLE, BL_E_IO, "%s: cannot use the log: %s%s", folder, cause,
                      result == ENOSPC || result == EIO || result == EDQUOT || result == EFBIG
                          ? "; check that the disk has room, then try again"
                          : "");
@@ -60,13 +60,15 @@ static uint64_t page_key(bl_tape tape, uint64_t number) {
 
 static int get(bl_tapes *tapes, uint64_t number, MDB_val *value) {
     uint64_t key = htobe64(number);
-    return mdb_get(tapes->txn, tapes->table, &(MDB_val){sizeof key, &key}, value);
+    return mdb_get(tapes->txn, tapes->table, &(MDB_val){.mv_size = sizeof key, .mv_data = &key},
+                   value);
 }
 
 /* Deletes the value if `size` is 0. Any write may move the pages that were read before it. */
 static bl_status put(bl_tapes *tapes, uint64_t number, void *bytes, size_t size, bl_error *error) {
     uint64_t name = htobe64(number);
-    MDB_val key = {sizeof name, &name}, value = {size, bytes};
+    MDB_val key = {.mv_size = sizeof name, .mv_data = &name},
+            value = {.mv_size = size, .mv_data = bytes};
     tapes->cached = 0;
     int result = size ? mdb_put(tapes->txn, tapes->table, &key, &value, 0)
                       : mdb_del(tapes->txn, tapes->table, &key, NULL);
@@ -89,7 +91,7 @@ static bl_status read_header(const bl_tapes *tapes, const MDB_val *value, uint32
     *intact = value->mv_size >= sizeof start && value->mv_size <= PAGE &&
               start.checksum == checksum_of(value->mv_data, value->mv_size);
     if (*intact && start.version > known)
-        return bl_fail(error, BL_TROUBLE, "newer-format",
+        return bl_fail(error, BL_TROUBLE, BL_E_NEWER_FORMAT,
                        "%s: the log has format %u and this version reads %u; upgrade benchlog",
                        tapes->folder, start.version, known);
     *intact = *intact && value->mv_size == size;
@@ -125,7 +127,7 @@ bl_status bl_tapes_load(bl_tapes *tapes, bool write, bl_error *error) {
     if (result == MDB_NOTFOUND && mdb_stat(tapes->txn, tapes->table, &table) == 0 &&
         table.ms_entries == 0)
         return write ? BL_OK
-                     : bl_fail(error, BL_TROUBLE, "no-log",
+                     : bl_fail(error, BL_TROUBLE, BL_E_NO_LOG,
                                "%s: the log was never finished; run `benchlog init` again",
                                tapes->folder);
     BL_TRY(bl_lmdb(result, tapes->folder, error));

@@ -40,7 +40,7 @@ static bool is_plain_text(bl_slice text) {
 }
 
 static bl_status malformed(bl_error *error, const char *cause) {
-    return bl_fail(error, BL_NO, "checkpoint", "not a checkpoint: %s", cause);
+    return bl_fail(error, BL_NO, BL_E_CHECKPOINT, "not a checkpoint: %s", cause);
 }
 
 bl_status bl_checkpoint_parse(bl_slice note, bl_checkpoint *checkpoint, bl_error *error) {
@@ -155,12 +155,12 @@ bl_status bl_checkpoint_signature(const bl_checkpoint *checkpoint, const bl_vkey
             continue;
         valid = verifies(key, checkpoint->text, line.body, &time);
         if (!signature->present)
-            *signature = (bl_signature){true, line.whole, time};
+            *signature = (bl_signature){.present = true, .line = line.whole, .time = time};
     }
     bl_buf_free(&scratch);
     if (!valid) {
         *signature = (bl_signature){0};
-        return bl_fail(error, BL_NO, "signature",
+        return bl_fail(error, BL_NO, BL_E_SIGNATURE,
                        "the signature of %s+%08x does not verify: the checkpoint was altered",
                        key->name, key->id);
     }

@@ -104,15 +104,16 @@ static bool parse_key(bl_slice text, bl_vkey *key, bl_slice *id, uint8_t materia
 bl_status bl_vkey_parse(bl_slice text, bl_vkey *key, bl_error *error) {
     bl_slice id = {0};
     if (!parse_key(text, key, &id, key->public_key))
-        return bl_fail(error, BL_USAGE, "bad-key",
+        return bl_fail(error, BL_USAGE, BL_E_BAD_KEY,
                        "not an Ed25519 verifier key, which reads "
                        "<name>+<8 hex digits>+<44 base64 characters>");
     set_id(key);
     if (!has_id(key, id))
-        return bl_fail(error, BL_USAGE, "bad-key",
+        return bl_fail(error, BL_USAGE, BL_E_BAD_KEY,
                        "the verifier key does not match its own id; copy it again");
     if (!crypto_core_ed25519_is_valid_point(key->public_key))
-        return bl_fail(error, BL_USAGE, "bad-key", "the verifier key is not a valid Ed25519 point");
+        return bl_fail(error, BL_USAGE, BL_E_BAD_KEY,
+                       "the verifier key is not a valid Ed25519 point");
     return BL_OK;
 }
 
@@ -143,7 +144,7 @@ bl_status bl_keyring_new(const char *name, bl_key_type type, bl_keyring **ring, 
     bl_vkey like = {.type = type};
     *ring = NULL;
     if (!set_name(&like, bl_str(name)))
-        return bl_fail(error, BL_USAGE, "bad-name",
+        return bl_fail(error, BL_USAGE, BL_E_BAD_NAME,
                        "an origin or key name has 1 to %d bytes, with no space or plus sign; "
                        "use one like example.org/runs",
                        BL_NAME_MAX);
@@ -156,7 +157,7 @@ static bl_status read_private(int file, const char *path, char *text, size_t *si
                               bl_error *error) {
     struct stat about;
     if (file < 0 && errno == ENOENT)
-        return bl_fail(error, BL_TROUBLE, "no-key", "%s: no such key file; name it with --key",
+        return bl_fail(error, BL_TROUBLE, BL_E_NO_KEY, "%s: no such key file; name it with --key",
                        path);
     if (file < 0 || fstat(file, &about) != 0)
         return bl_fail_errno(error, "cannot open the key file %s", path);
@@ -166,7 +167,7 @@ static bl_status read_private(int file, const char *path, char *text, size_t *si
             return bl_fail_errno(error, "cannot read the key file %s", path);
     }
     if (about.st_mode & (S_IRWXG | S_IRWXO))
-        return bl_fail(error, BL_TROUBLE, "key-exposed",
+        return bl_fail(error, BL_TROUBLE, BL_E_KEY_EXPOSED,
                        "%s: other users have access to this private key (mode %04o); "
                        "run chmod 600 on it, and rotate it if anyone may have read it",
                        path, about.st_mode & ACCESSPERMS);
@@ -203,7 +204,7 @@ static const char *parse_ring(bl_slice text, bl_key_type type, bl_keyring *ring)
 bl_status bl_keyring_load(const char *path, bl_key_type type, bl_keyring **ring, bl_error *error) {
     *ring = NULL;
     if (strstr(path, BL_PRIVATE_MARK))
-        return bl_fail(error, BL_TROUBLE, "no-key",
+        return bl_fail(error, BL_TROUBLE, BL_E_NO_KEY,
                        "--key takes the path of a key file, not the private key itself");
     char *text = guarded_alloc(FILE_MAX);
     bl_keyring *loaded = guarded_alloc(sizeof *loaded);
@@ -212,7 +213,7 @@ bl_status bl_keyring_load(const char *path, bl_key_type type, bl_keyring **ring,
     bl_status status = read_private(file, path, text, &size, error);
     const char *flaw = status == BL_OK ? parse_ring((bl_slice){text, size}, type, loaded) : NULL;
     if (flaw)
-        status = bl_fail(error, BL_TROUBLE, "bad-key",
+        status = bl_fail(error, BL_TROUBLE, BL_E_BAD_KEY,
                          "%s: cannot use this key file: %s; name the right one with --key, or "
                          "restore it from a backup",
                          path, flaw);
@@ -253,7 +254,7 @@ const bl_vkey *bl_keyring_vkey(const bl_keyring *ring, size_t position) {
 
 bl_status bl_keyring_add(bl_keyring *ring, bl_error *error) {
     if (ring->count == RING_MAX)
-        return bl_fail(error, BL_NO, "rotating",
+        return bl_fail(error, BL_NO, BL_E_ROTATING,
                        "two keys sign already; retire the older one before adding another");
     generate(ring, &ring->keys[0]);
     return BL_OK;
@@ -277,7 +278,7 @@ bl_status bl_keyring_sign(const bl_keyring *ring, size_t position, bl_slice mess
                        (bl_slice){(const char *)signature, BL_SIGNATURE_SIZE}))
         return BL_OK;
     sodium_memzero(signature, BL_SIGNATURE_SIZE);
-    return bl_fail(error, BL_TROUBLE, "bad-key",
+    return bl_fail(error, BL_TROUBLE, BL_E_BAD_KEY,
                    "a fresh signature did not verify and was discarded; this machine's memory may "
                    "be faulty");
 }

@@ -11,7 +11,7 @@ static bl_hash node_hash(const bl_hash *left, const bl_hash *right) {
     const struct {
         uint8_t prefix;
         bl_hash left, right;
-    } node = {1, *left, *right};
+    } node = {.prefix = 1, .left = *left, .right = *right};
     _Static_assert(sizeof node == 1 + 2 * BL_HASH_SIZE, "a node has no padding");
     return bl_sha256((bl_slice){(const char *)&node, sizeof node});
 }
@@ -90,7 +90,7 @@ bl_status bl_inclusion_prove(bl_hash_reader reader, uint64_t size, uint64_t inde
                              bl_error *error) {
     proof->count = 0;
     if (index >= size || size > INT64_MAX)
-        return bl_fail(error, BL_NO, "not-found",
+        return bl_fail(error, BL_NO, BL_E_NOT_FOUND,
                        "a tree of size %" PRIu64 " has no entry %" PRIu64, size, index);
     return add_path(reader, size, 0, index, proof, error);
 }
@@ -101,7 +101,7 @@ bl_status bl_consistency_prove(bl_hash_reader reader, uint64_t older, uint64_t n
                                bl_proof *proof, bl_error *error) {
     proof->count = 0;
     if (older > newer || newer > INT64_MAX)
-        return bl_fail(error, BL_NO, "not-found",
+        return bl_fail(error, BL_NO, BL_E_NOT_FOUND,
                        "a tree of size %" PRIu64 " never had size %" PRIu64, newer, older);
     if (older == 0 || older == newer)
         return BL_OK;
@@ -135,7 +135,7 @@ bl_status bl_inclusion_check(const bl_proof *proof, const bl_tree *tree, uint64_
     bl_hash root = *leaf;
     if (index >= tree->size || !climb(proof, 0, index, tree->size - 1, &root, NULL) ||
         !bl_hash_equal(&root, &tree->root))
-        return bl_fail(error, BL_NO, "inclusion",
+        return bl_fail(error, BL_NO, BL_E_INCLUSION,
                        "not what the tree of size %" PRIu64 " holds at index %" PRIu64
                        "; the entry or its proof was altered",
                        tree->size, index);
@@ -164,7 +164,7 @@ static bool extends(const bl_proof *proof, const bl_tree *older, const bl_tree *
 bl_status bl_consistency_check(const bl_proof *proof, const bl_tree *older, const bl_tree *newer,
                                bl_error *error) {
     if (older->size > newer->size || !is_possible(older) || !extends(proof, older, newer))
-        return bl_fail(error, BL_NO, "consistency",
+        return bl_fail(error, BL_NO, BL_E_CONSISTENCY,
                        "the proof does not show that the tree of size %" PRIu64
                        " extends the one of size %" PRIu64,
                        newer->size, older->size);

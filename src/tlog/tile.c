@@ -25,7 +25,7 @@ static bool read_numbers(bl_slice path, bl_tile *tile) {
     if (!bl_take_literal(&path, "tile/") || !bl_take_until(&path, '/', &level) ||
         !bl_take_field(&path, '.', &index))
         return false;
-    *tile = (bl_tile){BL_TILE_ENTRIES, 0, BL_TILE_WIDTH};
+    *tile = (bl_tile){.level = BL_TILE_ENTRIES, .index = 0, .width = BL_TILE_WIDTH};
     if (bl_decimal_parse(level, &number) && number <= LEVEL_MAX)
         tile->level = (int)number;
     if (bl_take_literal(&path, "p/") && bl_decimal_parse(path, &number) && number > 0)
@@ -49,7 +49,7 @@ bool bl_tile_parse(bl_slice path, bl_tile *tile) {
 bl_tile bl_tile_of(uint64_t size, int level, uint64_t index) {
     int shift = BL_MAX(level, 0) * BL_TILE_HEIGHT;
     uint64_t hashes = shift < 64 ? size >> shift : 0;
-    bl_tile tile = {level, index, 0};
+    bl_tile tile = {.level = level, .index = index, .width = 0};
     if (index <= hashes / BL_TILE_WIDTH)
         tile.width = (unsigned)BL_MIN(hashes - index * BL_TILE_WIDTH, BL_TILE_WIDTH);
     return tile;

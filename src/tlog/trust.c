@@ -36,7 +36,7 @@ typedef struct {
 
 /* No message quotes a line, which might be a secret in the wrong file. */
 static bl_status refuse(bl_error *error, const char *cause) {
-    return bl_fail(error, BL_USAGE, "trust", "%s", cause);
+    return bl_fail(error, BL_USAGE, BL_E_TRUST, "%s", cause);
 }
 
 /* Empty at the end of the line. */
@@ -56,7 +56,8 @@ static uint64_t count_members(members set) {
 }
 
 static uint64_t count_shared(members a, members b) {
-    return count_members((members){a.witnesses & b.witnesses, a.groups & b.groups});
+    return count_members(
+        (members){.witnesses = a.witnesses & b.witnesses, .groups = a.groups & b.groups});
 }
 
 static void add_members(members *set, members more) {
@@ -204,11 +205,11 @@ bl_status bl_trust_parse(bl_arena *arena, bl_slice text, const char *name, bl_tr
         if (parse_line(&p, bl_slice_trim(line), error) != BL_OK)
             return bl_error_prefix(error, "%s:%zu", name, number);
     if (p.is_policy && !p.has_quorum)
-        return bl_fail(error, BL_USAGE, "trust",
+        return bl_fail(error, BL_USAGE, BL_E_TRUST,
                        "%s: a policy needs a quorum line; \"quorum none\" asks for no witness",
                        name);
     if (!p.is_policy && trust->log_count == 0)
-        return bl_fail(error, BL_USAGE, "trust", "%s: holds no verifier key", name);
+        return bl_fail(error, BL_USAGE, BL_E_TRUST, "%s: holds no verifier key", name);
     return BL_OK;
 }
 
@@ -232,7 +233,7 @@ bl_status bl_trust_load(bl_arena *arena, const char *setting, bl_trust *trust, b
 bool bl_trust_quorum_met(const bl_trust *trust, uint64_t witnesses) {
     if (!trust->quorum)
         return true;
-    members met = {witnesses, 0};
+    members met = {.witnesses = witnesses, .groups = 0};
     for (size_t i = 0; i < trust->quorum->group_count; i++) {
         const group *next = &trust->quorum->groups[i];
         met.groups |= (uint64_t)(count_shared(next->members, met) >= next->threshold) << i;
@@ -255,12 +256,12 @@ bl_status bl_trust_find_signer(const bl_trust *trust, const bl_checkpoint *check
 static bl_status check_log(const bl_trust *trust, const bl_checkpoint *checkpoint,
                            bl_assurance *assurance, bl_error *error) {
     if (trust->log_count == 0)
-        return bl_fail(error, BL_NO, "signature",
+        return bl_fail(error, BL_NO, BL_E_SIGNATURE,
                        "the policy names no log; add the line \"log <verifier key>\"");
     uint32_t first_id = trust->logs[0].key.id;
     BL_TRY(bl_trust_find_signer(trust, checkpoint, &assurance->key, error));
     if (!assurance->key)
-        return bl_fail(error, BL_NO, "signature",
+        return bl_fail(error, BL_NO, BL_E_SIGNATURE,
                        "the checkpoint of %.*s is not signed by the trusted key %s+%08x%s",
                        BL_SLICE_ARGS(bl_text_cut(checkpoint->origin, BL_NAME_MAX)),
                        trust->logs[0].key.name, first_id,
@@ -297,7 +298,7 @@ bl_status bl_trust_check(const bl_trust *trust, const bl_checkpoint *checkpoint,
         times[i] = signature.time;
     }
     if (!bl_trust_quorum_met(trust, found.witnesses))
-        return bl_fail(error, BL_NO, "quorum",
+        return bl_fail(error, BL_NO, BL_E_QUORUM,
                        "%d of the policy's %zu witnesses cosigned the checkpoint of size %" PRIu64
                        ", which does not make its quorum",
                        __builtin_popcountll(found.witnesses), trust->witness_count,

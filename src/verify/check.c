@@ -6,7 +6,7 @@
 #include "verify/readable.h"
 #include "json/write.h"
 
-void bl_check_turn_to(bl_check *check, uint64_t index, const bl_hash *digest) {
+void bl_check_set_entry(bl_check *check, uint64_t index, const bl_hash *digest) {
     check->digest = *digest;
     check->about = (bl_about){index, &check->digest};
 }
@@ -65,12 +65,12 @@ bl_status bl_check_entry(bl_check *check, bl_slice entry, uint64_t index, const 
     BL_TRY(bl_inclusion_check(proof, &check->proven.checkpoint.tree, index, &leaf, error));
     bl_record_read(check->arena, entry, record);
     if (record->form == BL_FORM_FOREIGN)
-        return bl_fail(error, BL_NO, "not-canonical",
+        return bl_fail(error, BL_NO, BL_E_NOT_CANONICAL,
                        "the entry is in the log, but is not a canonical manifest: %s",
                        record->flaw);
-    bl_check_turn_to(check, index, &record->digest);
+    bl_check_set_entry(check, index, &record->digest);
     if (!bl_record_outline(record))
-        return bl_fail(error, BL_NO, "missing-reference",
+        return bl_fail(error, BL_NO, BL_E_MISSING_REFERENCE,
                        "the entry does not name a record that its kind requires: %s", record->flaw);
     if (record->form != BL_FORM_VALID)
         bl_check_say(check, BL_FINDING, findings[record->form], "%s", record->flaw);
@@ -91,7 +91,7 @@ void bl_check_subject(bl_check *check, const bl_record *record, uint64_t index) 
     check->proven.subject = *record;
     check->proven.index = index;
     check->proven.first_index = BL_NO_INDEX;
-    bl_check_turn_to(check, index, &record->digest);
+    bl_check_set_entry(check, index, &record->digest);
     bl_check_say(check, BL_CHECKED, "digest", "the %s digest is %s",
                  bl_kind_is_run(record->kind) ? "run" : "record",
                  bl_digest_text(&record->digest).text);

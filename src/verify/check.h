@@ -25,7 +25,7 @@ typedef struct {
     bl_report_add((check)->report, verdict, code, (check)->about, __VA_ARGS__)
 
 /* Makes this the entry at hand. */
-void bl_check_turn_to(bl_check *check, uint64_t index, const bl_hash *digest);
+void bl_check_set_entry(bl_check *check, uint64_t index, const bl_hash *digest);
 
 /* The file's own checkpoint: signed by a trusted key, and cosigned by the quorum. */
 BL_MUST_USE bl_status bl_check_head(bl_check *check, bl_slice note, bl_error *error);

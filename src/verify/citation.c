@@ -76,7 +76,7 @@ typedef struct {
     bl_map positions;         /* in `entries`, by digest */
     bl_map absent;            /* optional references that were reported as not shown */
     bl_buf shown;             /* the others, as text */
-    BL_VECTOR(bl_corrector) corrections;
+    BL_VECTOR(bl_logged_correction) corrections;
 } graph;
 
 /* What comes before "/records/" and the subject, in a link's path, is the log's address. That may
@@ -121,13 +121,13 @@ static bl_status read_entry(graph *g, const cJSON *object, bl_error *error) {
     *entry = (cited){.index = given.index};
     BL_TRY(bl_check_manifest(g->check, &given, &entry->record, error));
     if (*bl_map_put(&g->positions, &entry->record.digest, position) != position)
-        return bl_fail(error, BL_NO, "duplicate", "the citation holds %s twice",
+        return bl_fail(error, BL_NO, BL_E_DUPLICATE, "the citation holds %s twice",
                        bl_digest_text(&entry->record.digest).text);
     return BL_OK;
 }
 
-static void turn_to(graph *g, const cited *entry) {
-    bl_check_turn_to(g->check, entry->index, &entry->record.digest);
+static void set_entry(graph *g, const cited *entry) {
+    bl_check_set_entry(g->check, entry->index, &entry->record.digest);
 }
 
 static cited *find(const graph *g, const bl_hash *digest) {
@@ -138,11 +138,11 @@ static cited *find(const graph *g, const bl_hash *digest) {
 static bl_status check_reference(const cited *from, const bl_reference *reference, const cited *to,
                                  bl_error *error) {
     if (!to)
-        return bl_fail(error, BL_NO, "missing-reference",
+        return bl_fail(error, BL_NO, BL_E_MISSING_REFERENCE,
                        "%s names the %s %s, which the citation does not hold",
                        bl_digest_text(&from->record.digest).text, bl_role_name(reference->role),
                        bl_digest_text(&reference->digest).text);
-    bl_target target = {true, to->record.kind, to->index};
+    bl_target target = {.found = true, .kind = to->record.kind, .index = to->index};
     return bl_reference_check(reference, &target, &from->record.digest, from->index, error);
 }
 
@@ -171,7 +171,7 @@ static bl_status reach(graph *g, cited *from, bl_error *error) {
     for (size_t i = 0; i < from->record.reference_count; i++) {
         const bl_reference *reference = &from->record.references[i];
         cited *to = find(g, &reference->digest);
-        turn_to(g, from);
+        set_entry(g, from);
         bl_status status = check_reference(from, reference, to, error);
         if (status != BL_OK && bl_role_required(reference->role))
             return status;
@@ -189,19 +189,20 @@ static bl_status reach(graph *g, cited *from, bl_error *error) {
 /* An entry that the subject does not lead to must correct it. */
 static bl_status check_correction(graph *g, const cited *entry, bl_error *error) {
     const cited *subject = &g->entries.items[0];
-    turn_to(g, entry);
+    set_entry(g, entry);
     if (entry->record.kind != BL_KIND_CORRECTION ||
         find(g, bl_record_reference(&entry->record, BL_ROLE_SUBJECT)) != subject)
-        return bl_fail(error, BL_NO, "unreachable",
+        return bl_fail(error, BL_NO, BL_E_UNREACHABLE,
                        "the subject does not refer to this %s, and is not corrected by it",
                        bl_json_text(entry->record.manifest, "kind"));
     /* Passing over an action from a later version could show a state that no longer holds. */
     const char *action = bl_json_text(entry->record.spec, "action");
     bool replaces = bl_record_reference(&entry->record, BL_ROLE_REPLACEMENT) != NULL;
     if (!action || strcmp(action, replaces ? "supersede" : "retract") != 0)
-        return bl_fail(error, BL_NO, "version",
+        return bl_fail(error, BL_NO, BL_E_VERSION,
                        "this Correction neither retracts nor supersedes; upgrade benchlog");
-    *BL_PUSH(&g->corrections) = (bl_corrector){entry->index, &entry->record};
+    *BL_PUSH(&g->corrections) =
+        (bl_logged_correction){.index = entry->index, .record = &entry->record};
     return check_reference(entry, &entry->record.references[0], subject, error);
 }
 
@@ -218,7 +219,7 @@ static bl_status check_graph(graph *g, bl_error *error) {
     for (size_t i = 0; i < g->entries.count; i++)
         if (!g->entries.items[i].reached)
             BL_TRY(check_correction(g, &g->entries.items[i], error));
-    turn_to(g, subject);
+    set_entry(g, subject);
     if (g->shown.size > 0)
         bl_check_say(g->check, BL_CHECKED, "references", "%s", g->shown.data);
     const bl_hash *implemented = operation_of(g, BL_ROLE_IMPLEMENTATION);
@@ -238,11 +239,11 @@ static bl_status check_entries(graph *g, const cJSON *entries, const bl_hash *su
         BL_TRY(read_entry(g, entry, error));
     while ((entry = entry->next));
     const cited *first = &g->entries.items[0];
-    turn_to(g, first);
+    set_entry(g, first);
     bl_check_say(check, BL_CHECKED, "inclusion", "%s entr%s in the signed tree",
                  bl_grouped(g->entries.count).text, g->entries.count == 1 ? "y is" : "ies are");
     if (!bl_hash_equal(subject, &first->record.digest))
-        return bl_fail(error, BL_NO, "subject", "the subject is %s, but the first entry is %s",
+        return bl_fail(error, BL_NO, BL_E_SUBJECT, "the subject is %s, but the first entry is %s",
                        bl_digest_text(subject).text, bl_digest_text(&first->record.digest).text);
     bl_check_subject(check, &first->record, first->index);
     return check_graph(g, error);
@@ -290,7 +291,7 @@ bl_status bl_check_citation(bl_check *check, bl_error *error) {
     BL_TRY(status);
 
     if (names_another(permalink, &subject))
-        return bl_fail(error, BL_NO, "permalink", "the permalink names another record");
+        return bl_fail(error, BL_NO, BL_E_PERMALINK, "the permalink names another record");
     if (permalink.data || accessed.data)
         bl_check_say(check, BL_UNCHECKED, "permalink",
                      "the permalink and the access date are unsigned; anyone could have set them");

@@ -66,7 +66,7 @@ static bl_status judge(bl_check *check, const bl_checkpoint *known, const bl_che
     if (prefix && !bl_hash_equal(&prefix->root, &smaller->root)) {
         bl_check_say(check, BL_UNCHECKED, "history",
                      "which history is the true one, which entries differ, and who held the key");
-        return bl_fail(error, BL_NO, "fork",
+        return bl_fail(error, BL_NO, BL_E_FORK,
                        "proven: the key of %.*s signed two histories; its first %s entries have "
                        "the root %s in one and %s in the other",
                        BL_SLICE_ARGS(known->origin), bl_grouped(smaller->size).text,
@@ -75,12 +75,12 @@ static bl_status judge(bl_check *check, const bl_checkpoint *known, const bl_che
     const char *fit = prefix ? "the two heads are of one history"
                              : "without a proof the two heads may be of one history";
     if (offered->tree.size < known->tree.size)
-        return bl_fail(error, BL_NO, "unproven-rollback",
+        return bl_fail(error, BL_NO, BL_E_UNPROVEN_ROLLBACK,
                        "the file claims a rollback from size %s to %s. The log signed both, but "
                        "their order is only the word of whoever saved the file, and %s. Ask the "
                        "log for a head that extends size %s",
                        first.text, second.text, fit, first.text);
-    return bl_fail(error, BL_NO, "unproven-fork",
+    return bl_fail(error, BL_NO, BL_E_UNPROVEN_FORK,
                    "the file claims a fork between sizes %s and %s. The log signed both, but %s%s",
                    first.text, second.text, fit,
                    prefix ? "" : ". Ask the log for a consistency proof between them");
@@ -102,7 +102,8 @@ bl_status bl_check_evidence(bl_check *check, bl_error *error) {
     BL_TRY(bl_check_log_signed(check, known_note, "the known head", &known, error));
     BL_TRY(bl_check_log_signed(check, offered_note, "the offered head", &offered, error));
     if (!bl_slice_equal(known.origin, offered.origin))
-        return bl_fail(error, BL_NO, "format", "the heads are of two logs, which proves nothing");
+        return bl_fail(error, BL_NO, BL_E_FORMAT,
+                       "the heads are of two logs, which proves nothing");
 
     const bl_tree *larger = larger_of(&known, &offered);
     bl_tree prefix = {smaller_of(&known, &offered)->size, larger->root};

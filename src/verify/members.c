@@ -45,13 +45,14 @@ static const struct {
     bool (*read)(const cJSON *value, void *into);
     const char *expected;
 } types[] = {
-    [BL_MEMBER_TEXT] = {read_text, "a string"},
-    [BL_MEMBER_WHOLE] = {read_whole, "a whole number"},
-    [BL_MEMBER_DIGEST] = {read_digest, "\"sha256:\" and 64 lower-case hex digits"},
-    [BL_MEMBER_HASH] = {read_hash, "a hash in base64"},
-    [BL_MEMBER_PROOF] = {read_proof, "a list of at most 64 hashes in base64"},
-    [BL_MEMBER_OBJECT] = {read_object, "an object"},
-    [BL_MEMBER_LIST] = {read_list, "a list that is not empty"},
+    [BL_MEMBER_TEXT] = {.read = read_text, .expected = "a string"},
+    [BL_MEMBER_WHOLE] = {.read = read_whole, .expected = "a whole number"},
+    [BL_MEMBER_DIGEST] = {.read = read_digest,
+                          .expected = "\"sha256:\" and 64 lower-case hex digits"},
+    [BL_MEMBER_HASH] = {.read = read_hash, .expected = "a hash in base64"},
+    [BL_MEMBER_PROOF] = {.read = read_proof, .expected = "a list of at most 64 hashes in base64"},
+    [BL_MEMBER_OBJECT] = {.read = read_object, .expected = "an object"},
+    [BL_MEMBER_LIST] = {.read = read_list, .expected = "a list that is not empty"},
 };
 
 static bool is_listed(const bl_member *members, const char *key) {
@@ -63,18 +64,18 @@ static bool is_listed(const bl_member *members, const char *key) {
 bl_status bl_members_read(const cJSON *object, const char *what, const bl_member *members,
                           bl_error *error) {
     if (!cJSON_IsObject(object))
-        return bl_fail(error, BL_NO, "format", "%s is not a JSON object", what);
+        return bl_fail(error, BL_NO, BL_E_FORMAT, "%s is not a JSON object", what);
     for (const cJSON *value = object->child; value; value = value->next)
         if (!is_listed(members, value->string))
-            return bl_fail(error, BL_NO, "format",
+            return bl_fail(error, BL_NO, BL_E_FORMAT,
                            "%s has the unknown member \"%.*s\", which nothing vouches for", what,
                            BL_SLICE_ARGS(bl_text_cut(bl_str(value->string), QUOTED_MAX)));
     for (const bl_member *member = members; member->key; member++) {
         const cJSON *value = bl_json_get(object, member->key);
         if (!value && !member->optional)
-            return bl_fail(error, BL_NO, "format", "%s lacks \"%s\"", what, member->key);
+            return bl_fail(error, BL_NO, BL_E_FORMAT, "%s lacks \"%s\"", what, member->key);
         if (value && !types[member->type].read(value, member->into))
-            return bl_fail(error, BL_NO, "format", "\"%s\" in %s must be %s", member->key, what,
+            return bl_fail(error, BL_NO, BL_E_FORMAT, "\"%s\" in %s must be %s", member->key, what,
                            types[member->type].expected);
     }
     return BL_OK;

@@ -34,13 +34,13 @@ bl_status bl_check_inclusion(bl_check *check, bl_error *error) {
     bl_record record;
     if (!bl_take_literal(&rest, BL_INCLUSION_FORMAT "\n") ||
         !take_extra(check->arena, &rest, &entry))
-        return bl_fail(error, BL_NO, "format",
+        return bl_fail(error, BL_NO, BL_E_FORMAT,
                        "line 2 is not \"extra\" and the entry in base64, so nothing says what the "
                        "proof is of");
     if (!take_line(&rest, "index ", &number) || !bl_decimal_parse(number, &index))
-        return bl_fail(error, BL_NO, "format", "line 3 is not \"index\" and a number");
+        return bl_fail(error, BL_NO, BL_E_FORMAT, "line 3 is not \"index\" and a number");
     if (!bl_take_proof(&rest, &proof))
-        return bl_fail(error, BL_NO, "format",
+        return bl_fail(error, BL_NO, BL_E_FORMAT,
                        "the index is not followed by at most 64 hashes and a blank line");
     BL_TRY(bl_check_head(check, rest, error));
     BL_TRY(bl_check_entry(check, entry, index, &proof, &record, error));
@@ -74,7 +74,7 @@ static bl_status check_older(bl_check *check, bl_slice note, bl_error *error) {
     if (!bl_slice_equal(older.origin, proven->checkpoint.origin) ||
         older.tree.size != proven->older.size ||
         !bl_hash_equal(&older.tree.root, &proven->older.root))
-        return bl_fail(error, BL_NO, "consistency",
+        return bl_fail(error, BL_NO, BL_E_CONSISTENCY,
                        "the older checkpoint is not of the tree that the proof starts from");
     return BL_OK;
 }

@@ -9,13 +9,13 @@
 
 typedef struct {
     bl_proven standings, row;
-    bool understood;  /* the row's index and state */
-    bool readable;    /* its rank too */
-    bl_contender run; /* as the row has it */
+    bool understood;     /* the row's index and state */
+    bool readable;       /* its rank too */
+    bl_group_member run; /* as the row has it */
 } standing;
 
 static bl_status contradiction(bl_error *error, const char *cause) {
-    return bl_fail(error, BL_NO, "standing", "%s", cause);
+    return bl_fail(error, BL_NO, BL_E_STANDING, "%s", cause);
 }
 
 static bool read_state(const cJSON *row, bl_state *state) {
@@ -36,7 +36,7 @@ static bl_status check_row(bl_check *check, standing *s, uint64_t count, bl_erro
     if (s->readable && run.kind == BL_KIND_RUN)
         run.group = bl_run_group(check->arena, &run);
     if (s->readable)
-        s->run = bl_contender_of(&run, 0);
+        s->run = bl_group_member_of(&run, 0);
     s->run.index = UINT64_MAX;
     (void)bl_json_as_uint(bl_json_get(row, "index"), &s->run.index);
     if (s->run.index > check->proven.index || s->run.index >= s->standings.index)
@@ -108,8 +108,8 @@ static bl_status check_standing(bl_check *check, const cJSON *object, standing *
 }
 
 /* The state that the Corrections below `size` give, and the one that settles it. */
-static bl_state state_at(const bl_corrector *corrections, size_t count, uint64_t size,
-                         const bl_corrector **cause) {
+static bl_state state_at(const bl_logged_correction *corrections, size_t count, uint64_t size,
+                         const bl_logged_correction **cause) {
     bl_state state = BL_STATE_ACTIVE;
     for (size_t i = 0; i < count; i++) {
         bl_state after = bl_state_after(state, corrections[i].record);
@@ -121,7 +121,7 @@ static bl_state state_at(const bl_corrector *corrections, size_t count, uint64_t
     return state;
 }
 
-static void say_state(bl_check *check, const bl_corrector *cause) {
+static void say_state(bl_check *check, const bl_logged_correction *cause) {
     const bl_verified *proven = &check->proven;
     const char *state = bl_state_name(proven->state);
     const char *reason = cause ? bl_json_text(cause->record->manifest, "spec.reason") : NULL;
@@ -153,7 +153,7 @@ static void say_first(bl_check *check) {
                      "and other authors");
 }
 
-static void accept_row(bl_check *check, const bl_contender *run) {
+static void accept_row(bl_check *check, const bl_group_member *run) {
     bl_verified *proven = &check->proven;
     uint64_t later = proven->checkpoint.tree.size - proven->standing_size - 1;
     const char *when = bl_arena_printf(check->arena, "at size %s; %s later entr%s unchecked",
@@ -172,10 +172,10 @@ static void accept_row(bl_check *check, const bl_contender *run) {
                  "that the log ranked honestly; `benchlog audit` recomputes its Standings");
 }
 
-bl_status bl_check_state(bl_check *check, const bl_corrector *corrections, size_t count,
+bl_status bl_check_state(bl_check *check, const bl_logged_correction *corrections, size_t count,
                          const cJSON *object, bl_error *error) {
     bl_verified *proven = &check->proven;
-    const bl_corrector *cause = NULL;
+    const bl_logged_correction *cause = NULL;
     standing s = {0};
     if (!bl_kind_is_run(proven->subject.kind) && object)
         return contradiction(error, "only a run has a standing");
@@ -186,7 +186,7 @@ bl_status bl_check_state(bl_check *check, const bl_corrector *corrections, size_
     if (s.understood && state_at(corrections, count, s.standings.index, &cause) > s.run.state)
         return contradiction(error, "the log signed a row that hides an earlier Correction");
 
-    bl_check_turn_to(check, proven->index, &proven->subject.digest);
+    bl_check_set_entry(check, proven->index, &proven->subject.digest);
     bl_state corrected = state_at(corrections, count, UINT64_MAX, &cause);
     proven->state = BL_MAX(corrected, s.run.state);
     proven->state_known = s.understood || cause;

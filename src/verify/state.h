@@ -8,10 +8,10 @@
 typedef struct {
     uint64_t index;
     const bl_record *record;
-} bl_corrector;
+} bl_logged_correction;
 
 /* Settles the subject's state and rank. `standing` is a citation's member, or NULL. */
-BL_MUST_USE bl_status bl_check_state(bl_check *check, const bl_corrector *corrections, size_t count,
-                                     const cJSON *standing, bl_error *error);
+BL_MUST_USE bl_status bl_check_state(bl_check *check, const bl_logged_correction *corrections,
+                                     size_t count, const cJSON *standing, bl_error *error);
 
 #endif

@@ -16,10 +16,10 @@ static bl_status check_checkpoint(bl_check *check, bl_error *error) {
 
 static bl_status refuse_other(bl_check *check, bl_error *error) {
     if (check->text.size == 0)
-        return bl_fail(error, BL_NO, "format", "the file is empty");
+        return bl_fail(error, BL_NO, BL_E_FORMAT, "the file is empty");
     if (bl_slice_starts(check->text, "\xff\xfe") || bl_slice_starts(check->text, "\xfe\xff"))
-        return bl_fail(error, BL_NO, "format", "the file is UTF-16; save it as UTF-8");
-    return bl_fail(error, BL_NO, "format",
+        return bl_fail(error, BL_NO, BL_E_FORMAT, "the file is UTF-16; save it as UTF-8");
+    return bl_fail(error, BL_NO, BL_E_FORMAT,
                    "not a citation, proof, checkpoint or evidence. `benchlog cite` makes a "
                    "citation, and `benchlog verify --log LOG` checks manifests and pages");
 }
@@ -28,12 +28,20 @@ static const struct {
     const char *name, *stamp; /* a stamp ends in its version, one digit */
     bl_status (*check)(bl_check *check, bl_error *error);
 } formats[] = {
-    [BL_FORMAT_OTHER] = {NULL, NULL, refuse_other},
-    [BL_FORMAT_CITATION] = {"citation", BL_CITATION_FORMAT, bl_check_citation},
-    [BL_FORMAT_INCLUSION] = {"inclusion", BL_INCLUSION_FORMAT, bl_check_inclusion},
-    [BL_FORMAT_CONSISTENCY] = {"consistency", BL_CONSISTENCY_FORMAT, bl_check_consistency},
-    [BL_FORMAT_EVIDENCE] = {"evidence", BL_EVIDENCE_FORMAT, bl_check_evidence},
-    [BL_FORMAT_CHECKPOINT] = {"checkpoint", NULL, check_checkpoint},
+    [BL_FORMAT_OTHER] = {.name = NULL, .stamp = NULL, .check = refuse_other},
+    [BL_FORMAT_CITATION] = {.name = "citation",
+                            .stamp = BL_CITATION_FORMAT,
+                            .check = bl_check_citation},
+    [BL_FORMAT_INCLUSION] = {.name = "inclusion",
+                             .stamp = BL_INCLUSION_FORMAT,
+                             .check = bl_check_inclusion},
+    [BL_FORMAT_CONSISTENCY] = {.name = "consistency",
+                               .stamp = BL_CONSISTENCY_FORMAT,
+                               .check = bl_check_consistency},
+    [BL_FORMAT_EVIDENCE] = {.name = "evidence",
+                            .stamp = BL_EVIDENCE_FORMAT,
+                            .check = bl_check_evidence},
+    [BL_FORMAT_CHECKPOINT] = {.name = "checkpoint", .stamp = NULL, .check = check_checkpoint},
 };
 
 /* A JSON file's member "format", or another file's first line. */
@@ -54,7 +62,7 @@ static bool is_any_version(bl_slice stamp, bl_slice own) {
 static bl_status identify(bl_check *check, bl_slice file, const char *name, bl_error *error) {
     cJSON *json = NULL;
     if (file.size > BL_DOCUMENT_MAX)
-        return bl_fail(error, BL_NO, "limit", "larger than the limit of 4 MiB");
+        return bl_fail(error, BL_NO, BL_E_LIMIT, "larger than the limit of 4 MiB");
     check->text = bl_note_restore(check->arena, file);
     if (bl_slice_starts(check->text, "{"))
         BL_TRY(
@@ -68,7 +76,7 @@ static bl_status identify(bl_check *check, bl_slice file, const char *name, bl_e
             continue;
         check->proven.format = (bl_format)i;
         if (!bl_slice_is(stamp, own))
-            return bl_fail(error, BL_NO, "version",
+            return bl_fail(error, BL_NO, BL_E_VERSION,
                            "the format is %.*s, and this version reads only %s; upgrade benchlog",
                            BL_SLICE_ARGS(bl_text_cut(stamp, QUOTED_MAX)), own);
         return BL_OK;
@@ -94,7 +102,7 @@ static bl_status check_rank(bl_check *check, bl_error *error) {
     if (expected == 0)
         return BL_OK;
     if (rank != expected)
-        return bl_fail(error, BL_NO, "rank", "expected rank %" PRIu64 ", but the file shows %s",
+        return bl_fail(error, BL_NO, BL_E_RANK, "expected rank %" PRIu64 ", but the file shows %s",
                        expected,
                        rank ? bl_arena_printf(check->arena, "rank %" PRIu64, rank) : "no rank");
     bl_check_say(check, BL_CHECKED, "expected", "rank %" PRIu64 " is the one asked for", rank);

@@ -1,5 +1,4 @@
-/* The forms that add an Attestation: "Add a reproduction or note" and "Report an issue". */
-#include "web/page.h"
+#include "web/form.h"
 
 #include "base/clock.h"
 
@@ -55,7 +54,7 @@ bl_status bl_web_form_manifest(bl_arena *arena, const bl_page_request *request, 
         .observed_latency = bl_request_field(arena, request, "observedLatency"),
         .environment = bl_request_field(arena, request, "environment")};
     if (!subject_of(request, &attestation.subject) || !attestation.type)
-        return bl_fail(error, BL_NO, "form",
+        return bl_fail(error, BL_NO, BL_E_FORM,
                        "the form names no run or no type; use the one on the run's page");
     *manifest = bl_attestation_manifest(arena, &attestation);
     return BL_OK;
@@ -68,16 +67,16 @@ bl_page bl_web_form_accepted(bl_arena *arena, const bl_page_request *request) {
         arena, request, bl_arena_printf(arena, "records/%s#notes", bl_digest_text(&subject).text));
 }
 
-bl_page bl_web_form_refused(bl_view *view, bl_arena *arena, const bl_page_request *request,
+bl_page bl_web_form_refused(bl_snapshot *snapshot, bl_arena *arena, const bl_page_request *request,
                             unsigned status, const char *message) {
-    bl_visit visit = bl_visit_start(view, arena, request);
+    bl_page_context context = bl_page_context_start(snapshot, arena, request);
     cJSON *form = form_new(arena, bl_request_field(arena, request, "subject"),
                            bl_request_field(arena, request, "type"));
     for (size_t i = 0; i < BL_COUNT(typed_fields); i++)
         bl_json_put_text(arena, form, typed_fields[i],
                          without_returns(arena, bl_json_text(request->fields, typed_fields[i])));
-    bl_json_put(visit.model, "form", form);
-    bl_json_put_text(arena, visit.model, "title", "That was not accepted");
-    bl_json_put_text(arena, visit.model, "message", message);
-    return bl_page_render(&visit, "refused.html", status);
+    bl_json_put(context.model, "form", form);
+    bl_json_put_text(arena, context.model, "title", "That was not accepted");
+    bl_json_put_text(arena, context.model, "message", message);
+    return bl_page_render(&context, "refused.html", status);
 }

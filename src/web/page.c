@@ -17,16 +17,18 @@ static const char *way_to_root(bl_arena *arena, const bl_page_request *request) 
     return way.size ? bl_arena_adopt(arena, &way).data : "./";
 }
 
-bl_visit bl_visit_start(bl_view *view, bl_arena *arena, const bl_page_request *request) {
+bl_page_context bl_page_context_start(bl_snapshot *snapshot, bl_arena *arena,
+                                      const bl_page_request *request) {
     cJSON *model = bl_json_new(arena, cJSON_Object);
     const char *root = way_to_root(arena, request);
     bl_json_put_text(arena, model, "root", root);
     bl_json_put_text(arena, model, "assets",
                      bl_arena_printf(arena, "%sassets/%s/", root, bl_web_assets_version));
-    bl_json_put_text(arena, model, "origin", view->settings.origin);
-    bl_json_put_uint(arena, model, "size", view->size);
+    bl_json_put_text(arena, model, "origin", snapshot->settings.origin);
+    bl_json_put_uint(arena, model, "size", snapshot->size);
     bl_json_put_bool(arena, model, "writable", request->writable);
-    return (bl_visit){.view = view, .arena = arena, .request = request, .model = model};
+    return (bl_page_context){
+        .snapshot = snapshot, .arena = arena, .request = request, .model = model};
 }
 
 const char *bl_request_field(bl_arena *arena, const bl_page_request *request, const char *name) {
@@ -35,22 +37,23 @@ const char *bl_request_field(bl_arena *arena, const bl_page_request *request, co
     return trimmed.size ? bl_arena_copy(arena, trimmed) : NULL;
 }
 
-bl_status bl_visit_resolve(bl_visit *visit, const char *ref, bool run, bl_logged *entry,
-                           bl_error *error) {
-    bl_status status = run ? bl_ref_resolve_run(visit->view, visit->arena, ref, entry, error)
-                           : bl_ref_resolve(visit->view, visit->arena, ref, entry, error);
-    if (status == BL_OK || !bl_error_is(error, "ambiguous"))
+bl_status bl_page_context_resolve(bl_page_context *context, const char *ref, bool run,
+                                  bl_logged *entry, bl_error *error) {
+    bl_status status =
+        run ? bl_ref_resolve_run(context->snapshot, context->arena, ref, entry, error)
+            : bl_ref_resolve(context->snapshot, context->arena, ref, entry, error);
+    if (status == BL_OK || !bl_error_is(error, BL_E_AMBIGUOUS))
         return status;
-    bl_candidates *candidates = bl_arena_alloc(visit->arena, 1, sizeof *candidates);
-    BL_TRY(bl_ref_candidates(visit->view, visit->arena, ref, run, candidates, error));
-    visit->candidates = candidates;
+    bl_candidates *candidates = bl_arena_alloc(context->arena, 1, sizeof *candidates);
+    BL_TRY(bl_ref_candidates(context->snapshot, context->arena, ref, run, candidates, error));
+    context->candidates = candidates;
     return status;
 }
 
-bl_status bl_offset_read(const bl_visit *visit, uint64_t *offset, bl_error *error) {
-    const char *text = bl_request_field(visit->arena, visit->request, "offset");
+bl_status bl_offset_read(const bl_page_context *context, uint64_t *offset, bl_error *error) {
+    const char *text = bl_request_field(context->arena, context->request, "offset");
     if (text && !bl_decimal_parse(bl_str(text), offset))
-        return bl_fail(error, BL_USAGE, "offset", "the offset must be a whole number");
+        return bl_fail(error, BL_USAGE, BL_E_OFFSET, "the offset must be a whole number");
     return BL_OK;
 }
 
@@ -86,24 +89,24 @@ static void mark_digests(bl_arena *arena, const cJSON *rows) {
 }
 
 /* Titles are often one long identifier, which a line may break in after each underscore. */
-static void split_title(bl_arena *arena, cJSON *sheet) {
-    cJSON *parts = bl_json_put_array(arena, sheet, "titleParts");
-    bl_slice rest = bl_str(bl_json_text(sheet, "title")), part;
+static void split_title(bl_arena *arena, cJSON *layout) {
+    cJSON *parts = bl_json_put_array(arena, layout, "titleParts");
+    bl_slice rest = bl_str(bl_json_text(layout, "title")), part;
     while (bl_take_until(&rest, '_', &part))
         bl_json_put_text(arena, parts, NULL, bl_arena_printf(arena, "%.*s_", BL_SLICE_ARGS(part)));
     bl_json_put(parts, NULL, bl_json_new_text(arena, rest));
 }
 
-cJSON *bl_sheet_put(const bl_visit *visit, cJSON *sheet) {
+cJSON *bl_layout_put(const bl_page_context *context, cJSON *layout) {
     const cJSON *section = NULL;
-    cJSON_ArrayForEach (section, bl_json_get(sheet, "sections")) {
-        mark_digests(visit->arena, bl_json_get(section, "rows"));
-        label_cells(visit->arena, bl_json_get(section, "table"));
+    cJSON_ArrayForEach (section, bl_json_get(layout, "sections")) {
+        mark_digests(context->arena, bl_json_get(section, "rows"));
+        label_cells(context->arena, bl_json_get(section, "table"));
     }
-    split_title(visit->arena, sheet);
-    if (!bl_json_get(visit->model, "title"))
-        bl_json_put_text(visit->arena, visit->model, "title", bl_json_text(sheet, "title"));
-    return bl_json_put(visit->model, "sheet", sheet);
+    split_title(context->arena, layout);
+    if (!bl_json_get(context->model, "title"))
+        bl_json_put_text(context->arena, context->model, "title", bl_json_text(layout, "title"));
+    return bl_json_put(context->model, "layout", layout);
 }
 
 static bl_page html_page(unsigned status, bl_slice body) {
@@ -114,11 +117,11 @@ static bl_page html_page(unsigned status, bl_slice body) {
                      .body = body};
 }
 
-bl_page bl_page_render(const bl_visit *visit, const char *name, unsigned status) {
+bl_page bl_page_render(const bl_page_context *context, const char *name, unsigned status) {
     bl_buf html = {0};
-    bl_template_fill(&html, bl_str(bl_arena_printf(visit->arena, "{{>%s}}", name)),
-                     bl_web_templates, visit->model);
-    return html_page(status, bl_arena_adopt(visit->arena, &html));
+    bl_template_fill(&html, bl_str(bl_arena_printf(context->arena, "{{>%s}}", name)),
+                     bl_web_templates, context->model);
+    return html_page(status, bl_arena_adopt(context->arena, &html));
 }
 
 bl_page bl_page_redirect(bl_arena *arena, const bl_page_request *request, const char *target) {

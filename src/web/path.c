@@ -1,6 +1,6 @@
 /* A proof's path as a tree seen from the side. Widths are schematic: true ones would hide all but
  * the largest subtrees. */
-#include "web/figure.h"
+#include "web/path.h"
 
 #include "tlog/merkle.h"
 
@@ -21,7 +21,8 @@ static size_t siblings_of(uint64_t index, uint64_t size, subtree *siblings) {
     for (unsigned level = 0; (size - 1) >> level > 0; level++) {
         uint64_t first = ((index >> level) ^ 1) << level;
         if (first < size)
-            siblings[count++] = (subtree){first, BL_MIN((uint64_t)1 << level, size - first)};
+            siblings[count++] =
+                (subtree){.first = first, .count = BL_MIN((uint64_t)1 << level, size - first)};
     }
     return count;
 }

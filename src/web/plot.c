@@ -1,7 +1,7 @@
-#include "web/figure.h"
+#include "web/plot.h"
 
 #include "base/text.h"
-#include "view/words.h"
+#include "render/format.h"
 #include "json/number.h"
 
 #include <math.h>

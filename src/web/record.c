@@ -1,13 +1,16 @@
 /* A record's page: its permalink. */
-#include "web/figure.h"
-#include "web/page.h"
+
+#include "web/record.h"
 
 #include "base/clock.h"
 #include "query/cite.h"
-#include "query/query.h"
+#include "query/rank.h"
 #include "query/show.h"
-#include "view/cite.h"
-#include "view/sheet.h"
+#include "render/record.h"
+#include "render/reference.h"
+#include "web/form.h"
+#include "web/path.h"
+#include "web/plot.h"
 #include "json/write.h"
 
 #define LIST_SIZE 100
@@ -18,9 +21,10 @@ static void put_buf(bl_arena *arena, cJSON *parent, const char *key, bl_buf *tex
 }
 
 /* A kernel run is shown as the bundle that `import` and `verify` read. */
-static void put_manifest(const bl_visit *visit, const bl_record *record, const cJSON *answer) {
+static void put_manifest(const bl_page_context *context, const bl_record *record,
+                         const cJSON *answer) {
     static const char *const siblings[] = {"protocol", "environment"};
-    bl_arena *arena = visit->arena;
+    bl_arena *arena = context->arena;
     cJSON *bundle = bl_json_new(arena, cJSON_Object);
     const cJSON *manifest = bl_json_put(bundle, "run", bl_json_copy(arena, record->manifest));
     for (size_t i = 0; i < BL_COUNT(siblings); i++) {
@@ -31,17 +35,17 @@ static void put_manifest(const bl_visit *visit, const bl_record *record, const c
     }
     bl_buf text = {0};
     bl_json_write_indented(&text, record->kind == BL_KIND_RUN ? bundle : manifest);
-    put_buf(arena, visit->model, "manifest", &text);
+    put_buf(arena, context->model, "manifest", &text);
 }
 
 /* The page stands without a citation, and says why it has none. */
-static void put_citation(const bl_visit *visit, const bl_logged *entry) {
-    bl_arena *arena = visit->arena;
+static void put_citation(const bl_page_context *context, const bl_logged *entry) {
+    bl_arena *arena = context->arena;
     bl_cite_options options = {.now = bl_clock_now()};
     cJSON *answer = NULL;
     bl_error error;
-    if (bl_query_cite(visit->view, arena, entry, &options, &answer, &error) != BL_OK) {
-        bl_json_put_text(arena, visit->model, "uncited", error.message);
+    if (bl_query_cite(context->snapshot, arena, entry, &options, &answer, &error) != BL_OK) {
+        bl_json_put_text(arena, context->model, "uncited", error.message);
         return;
     }
     cJSON *formats = bl_json_put_array(arena, answer, "formats");
@@ -55,44 +59,44 @@ static void put_citation(const bl_visit *visit, const bl_logged *entry) {
         bl_json_put_bool(arena, shown, "open", strcmp(format->name, "text") == 0);
         put_buf(arena, shown, "text", &text);
     }
-    const bl_tree *tree = &visit->view->head.checkpoint.tree;
+    const bl_tree *tree = &context->snapshot->head.checkpoint.tree;
     bl_json_put_base64(arena, answer, "root", &tree->root);
     bl_json_put(answer, "path", bl_path_figure(arena, entry->index, tree->size));
-    bl_json_put(visit->model, "cite", answer);
+    bl_json_put(context->model, "cite", answer);
 }
 
 /* What only a run has: its group's plot, and forms under its notes. */
-static bl_status put_run(const bl_visit *visit, const bl_logged *run, cJSON *sheet,
+static bl_status put_run(const bl_page_context *context, const bl_logged *run, cJSON *layout,
                          bl_error *error) {
-    bl_arena *arena = visit->arena;
+    bl_arena *arena = context->arena;
     cJSON *group = NULL, *section = NULL;
     bl_group_page page = {.limit = 1};
-    BL_TRY(bl_query_group(visit->view, arena, run, &page, &group, error));
-    bl_group_figure_put(arena, visit->model, group);
-    bl_json_put(visit->model, "group", group);
+    BL_TRY(bl_query_group(context->snapshot, arena, run, &page, &group, error));
+    bl_group_figure_put(arena, context->model, group);
+    bl_json_put(context->model, "group", group);
 
-    const char *digest = bl_json_text(visit->model, "record.digest");
-    const char *leader = bl_json_text(visit->model, "record.leader");
-    bl_json_put_bool(arena, visit->model, "trails", leader && strcmp(leader, digest) != 0);
-    cJSON_ArrayForEach (section, bl_json_get(sheet, "sections")) {
+    const char *digest = bl_json_text(context->model, "record.digest");
+    const char *leader = bl_json_text(context->model, "record.leader");
+    bl_json_put_bool(arena, context->model, "trails", leader && strcmp(leader, digest) != 0);
+    cJSON_ArrayForEach (section, bl_json_get(layout, "sections")) {
         if (strcmp(bl_json_text(section, "id"), "notes") == 0)
             bl_forms_put(arena, section, digest);
     }
     return BL_OK;
 }
 
-bl_status bl_record_page(bl_visit *visit, bl_error *error) {
+bl_status bl_record_page(bl_page_context *context, bl_error *error) {
     bl_logged entry;
     cJSON *answer = NULL;
-    BL_TRY(bl_visit_resolve(visit, visit->ref, false, &entry, error));
+    BL_TRY(bl_page_context_resolve(context, context->ref, false, &entry, error));
     bl_show_options options = {.limit = LIST_SIZE};
-    BL_TRY(bl_offset_read(visit, &options.offset, error));
-    BL_TRY(bl_query_record(visit->view, visit->arena, &entry, &options, &answer, error));
-    bl_json_put_bool(visit->arena, visit->model, "continued", options.offset > 0);
-    cJSON *sheet = bl_sheet_put(visit, bl_sheet_of_show(visit->arena, answer));
-    bl_json_put(visit->model, "record", answer);
+    BL_TRY(bl_offset_read(context, &options.offset, error));
+    BL_TRY(bl_query_record(context->snapshot, context->arena, &entry, &options, &answer, error));
+    bl_json_put_bool(context->arena, context->model, "continued", options.offset > 0);
+    cJSON *layout = bl_layout_put(context, bl_layout_of_show(context->arena, answer));
+    bl_json_put(context->model, "record", answer);
     if (entry.record.manifest)
-        put_manifest(visit, &entry.record, answer);
-    put_citation(visit, &entry);
-    return bl_kind_is_run(entry.record.kind) ? put_run(visit, &entry, sheet, error) : BL_OK;
+        put_manifest(context, &entry.record, answer);
+    put_citation(context, &entry);
+    return bl_kind_is_run(entry.record.kind) ? put_run(context, &entry, layout, error) : BL_OK;
 }

@@ -1,14 +1,18 @@
 /* The table of routes, the embedded files, and the page for a failure. */
-#include "web/files.h"
-#include "web/page.h"
+#include "web/web.h"
 
-#include "view/words.h"
+#include "render/format.h"
+#include "web/files.h"
+#include "web/group.h"
+#include "web/home.h"
+#include "web/record.h"
+#include "web/search.h"
 
 static const struct {
     const char *path;
     bool takes_ref;
     const char *template;
-    bl_status (*build)(bl_visit *visit, bl_error *error);
+    bl_status (*build)(bl_page_context *context, bl_error *error);
 } routes[] = {
     {"/", false, "home.html", bl_home_page},
     {"/search", false, "search.html", bl_search_page},
@@ -28,9 +32,9 @@ static const struct {
     const char *code;
     unsigned status;
     const char *title;
-} failures[] = {{"not-found", 404, "Not found"},
-                {"not-a-run", 404, "Not a run"},
-                {"ambiguous", 409, "Several records match"}};
+} failures[] = {{BL_E_NOT_FOUND, 404, "Not found"},
+                {BL_E_NOT_A_RUN, 404, "Not a run"},
+                {BL_E_AMBIGUOUS, 409, "Several records match"}};
 
 static const bl_web_file *verifier_file(void) {
     return bl_web_file_find(bl_web_assets, bl_str(BL_WEB_VERIFIER_NAME));
@@ -60,9 +64,9 @@ static const bl_web_file *asset_at(bl_slice path) {
                : NULL;
 }
 
-static void put_candidates(const bl_visit *visit, const bl_candidates *candidates) {
-    bl_arena *arena = visit->arena;
-    cJSON *list = bl_json_put_array(arena, visit->model, "candidates");
+static void put_candidates(const bl_page_context *context, const bl_candidates *candidates) {
+    bl_arena *arena = context->arena;
+    cJSON *list = bl_json_put_array(arena, context->model, "candidates");
     for (size_t i = 0; i < candidates->count; i++) {
         const bl_logged *entry = &candidates->entries[i];
         cJSON *candidate = bl_json_put_object(arena, list, NULL);
@@ -72,11 +76,12 @@ static void put_candidates(const bl_visit *visit, const bl_candidates *candidate
         bl_json_put_text(arena, candidate, "title",
                          bl_label_text(bl_json_get(entry->record.manifest, "metadata")));
     }
-    bl_json_put_bool(arena, visit->model, "more", candidates->more);
+    bl_json_put_bool(arena, context->model, "more", candidates->more);
 }
 
-static bl_page failure_page(const bl_visit *failed, const bl_error *error) {
-    bl_visit visit = bl_visit_start(failed->view, failed->arena, failed->request);
+static bl_page failure_page(const bl_page_context *failed, const bl_error *error) {
+    bl_page_context context =
+        bl_page_context_start(failed->snapshot, failed->arena, failed->request);
     unsigned status = error->status == BL_USAGE ? 400 : 500;
     const char *title = status == 400 ? "Not understood" : "The log could not answer";
     for (size_t i = 0; i < BL_COUNT(failures); i++)
@@ -84,15 +89,15 @@ static bl_page failure_page(const bl_visit *failed, const bl_error *error) {
             status = failures[i].status;
             title = failures[i].title;
         }
-    bl_json_put_text(visit.arena, visit.model, "title", title);
+    bl_json_put_text(context.arena, context.model, "title", title);
     if (failed->candidates)
-        put_candidates(&visit, failed->candidates);
+        put_candidates(&context, failed->candidates);
     else
-        bl_json_put_text(visit.arena, visit.model, "message", error->message);
-    return bl_page_render(&visit, "failure.html", status);
+        bl_json_put_text(context.arena, context.model, "message", error->message);
+    return bl_page_render(&context, "failure.html", status);
 }
 
-bl_page bl_web_get(bl_view *view, bl_arena *arena, const bl_page_request *request) {
+bl_page bl_web_get(bl_snapshot *snapshot, bl_arena *arena, const bl_page_request *request) {
     bl_slice path = bl_str(request->path);
     const bl_web_file *asset = asset_at(path);
     if (asset)
@@ -100,18 +105,18 @@ bl_page bl_web_get(bl_view *view, bl_arena *arena, const bl_page_request *reques
     if (bl_slice_is(path, "/verify") || bl_slice_is(path, "/" BL_WEB_VERIFIER_NAME))
         return file_page(verifier_file(), "no-cache");
 
-    bl_visit visit = bl_visit_start(view, arena, request);
+    bl_page_context context = bl_page_context_start(snapshot, arena, request);
     bl_error error;
-    bl_error_set(&error, BL_NO, "not-found", "there is no page at this address");
+    bl_error_set(&error, BL_NO, BL_E_NOT_FOUND, "there is no page at this address");
     for (size_t i = 0; i < BL_COUNT(routes); i++) {
         bl_slice rest = path;
         if (!bl_take_literal(&rest, routes[i].path) || (rest.size > 0) != routes[i].takes_ref)
             continue;
-        visit.ref = bl_arena_copy(arena, rest);
-        if (routes[i].build(&visit, &error) != BL_OK)
+        context.ref = bl_arena_copy(arena, rest);
+        if (routes[i].build(&context, &error) != BL_OK)
             break;
-        return visit.redirect ? bl_page_redirect(arena, request, visit.redirect)
-                              : bl_page_render(&visit, routes[i].template, 200);
+        return context.redirect ? bl_page_redirect(arena, request, context.redirect)
+                                : bl_page_render(&context, routes[i].template, 200);
     }
-    return failure_page(&visit, &error);
+    return failure_page(&context, &error);
 }

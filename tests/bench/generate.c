@@ -8,7 +8,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "input/cut.h"
-#include "input/input.h"
+#include "input/reader.h"
 #include "json/write.h"
 
 #include <stdio.h>

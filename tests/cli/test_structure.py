@@ -7,7 +7,8 @@ from harness import BENCHLOG, BUILD, ROOT, VERIFY, run
 
 pytestmark = pytest.mark.plain
 
-LAYERS = "base json tlog record verify view input store log query audit web net server".split()
+LAYERS = """base json tlog record verify render input convert store log import standings query audit web
+            transport remote mirror httpd witness publish server""".split()
 SHARED = BUILD / "libbenchlog.so"
 STATIC = BUILD / "libbenchlog.a"
 
@@ -29,6 +30,18 @@ def test_each_layer_includes_only_those_before_it():
 def test_the_library_neither_prints_nor_exits():
     forbidden = {"printf", "__printf_chk", "puts", "putchar", "perror", "stdout", "stderr", "exit"}
     assert symbols(STATIC, "--undefined-only") & forbidden == set()
+
+
+def test_json_trees_are_built_in_arenas_and_never_by_cjson():
+    allocating = r"cJSON_(Parse|Print|Create|Add|Duplicate|Replace|Insert|SetValuestring|Delete|malloc|free)"
+    used = symbols(STATIC, "--undefined-only") | symbols(BENCHLOG, "--undefined-only")
+    assert "cJSON_IsString" in used
+    assert [name for name in used if re.match(allocating, name)] == []
+
+
+def test_each_source_implements_the_header_of_its_name():
+    for source in ROOT.glob("src/*/*.c"):
+        assert f'#include "{source.parent.name}/{source.stem}.h"' in source.read_text(), source
 
 
 def test_the_verifier_links_no_database_network_or_yaml():

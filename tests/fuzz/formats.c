@@ -4,15 +4,15 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "log/state.h"
-#include "net/addition.h"
-#include "net/page.h"
-#include "net/url.h"
+#include "httpd/target.h"
+#include "log/checkpoint_pages.h"
+#include "log/signer_state.h"
 #include "query/find.h"
-#include "server/target.h"
 #include "server/tokens.h"
 #include "tlog/tile.h"
+#include "transport/url.h"
 #include "verify/verify.h"
+#include "witness/add_checkpoint.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -78,8 +78,8 @@ void fuzz_tile(bl_arena *arena, bl_slice input) {
     bl_buf_add(&text, rest);
     require_same(&text, input);
 
-    bl_heads_page *page = bl_arena_reserve(arena, sizeof *page);
-    if (bl_heads_page_parse(arena, input, 1000, page, &error) == BL_OK)
+    bl_checkpoint_page *page = bl_arena_reserve(arena, sizeof *page);
+    if (bl_checkpoint_page_parse(arena, input, 1000, page, &error) == BL_OK)
         REQUIRE(page->head_count <= BL_PAGE_HEADS && page->earlier_count <= BL_PAGE_HEADS);
 }
 
@@ -108,12 +108,12 @@ void fuzz_request(bl_arena *arena, bl_slice input) {
     const char *text = bl_arena_copy(arena, input);
     bl_exchange exchange = {.method = "GET", .target = text};
     bl_filter filter = {0};
-    bl_addition addition;
+    bl_add_checkpoint addition;
     const cJSON *fields = NULL;
     bl_buf written = {0};
     bl_error error;
-    if (bl_addition_parse(input, &addition, &error) == BL_OK) {
-        bl_addition_format(&written, &addition);
+    if (bl_add_checkpoint_parse(input, &addition, &error) == BL_OK) {
+        bl_add_checkpoint_format(&written, &addition);
         require_same(&written, input);
     }
     if (bl_target_read(&exchange, routes, &error) == BL_OK)
@@ -146,7 +146,7 @@ void fuzz_secret(bl_arena *arena, bl_slice input) {
     } else {
         REQUIRE(!strstr(error.message, log_trust()->logs[0].key.name));
     }
-    if (bl_state_read("fuzzed", log_trust()->logs[0].key.name, &edge, &error) == BL_OK) {
+    if (bl_signer_state_read("fuzzed", log_trust()->logs[0].key.name, &edge, &error) == BL_OK) {
         bl_hash root = bl_edge_tree(&edge).root;
         REQUIRE(bl_slice_contains(bl_buf_slice(&known.heads), bl_hash_base64(&root).text));
     }

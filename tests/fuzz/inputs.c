@@ -2,7 +2,7 @@
 #include "parsers.h"
 
 #include "base/text.h"
-#include "input/input.h"
+#include "input/reader.h"
 #include "input/yaml.h"
 #include "json/write.h"
 

@@ -1,5 +1,5 @@
 /* Reports progress twice, far enough apart for a bar to be drawn. */
-#include "cli/cli.h"
+#include "cli/output.h"
 
 #include <unistd.h>
 

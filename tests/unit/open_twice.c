@@ -2,6 +2,7 @@
 #include "support/unit.h"
 
 #include "base/file.h"
+#include "benchlog.h"
 
 #include <fcntl.h>
 #include <sys/wait.h>

@@ -1,6 +1,7 @@
 #include "support/unit.h"
 
 #include "base/file.h"
+#include "benchlog.h"
 #include "json/read.h"
 
 #include <pthread.h>

@@ -4,21 +4,21 @@
 
 static uint8_t serial;
 
-static bl_contender run(double value) {
-    return (bl_contender){
+static bl_group_member run(double value) {
+    return (bl_group_member){
         .digest = {{++serial}}, .value = value, .kernel = true, .passed = true, .has_value = true};
 }
 
-static bl_contender spanning(double value, double low, double high) {
-    bl_contender contender = run(value);
-    contender.has_interval = true;
-    contender.low = low;
-    contender.high = high;
-    return contender;
+static bl_group_member spanning(double value, double low, double high) {
+    bl_group_member member = run(value);
+    member.has_interval = true;
+    member.low = low;
+    member.high = high;
+    return member;
 }
 
 /* `expected` has a digit for each rank, in order. */
-static void assert_ranks(bl_contender *runs, const char *expected) {
+static void assert_ranks(bl_group_member *runs, const char *expected) {
     char ranks[16] = {0};
     bl_rank(runs, strlen(expected));
     for (size_t i = 0; expected[i]; i++)
@@ -28,35 +28,37 @@ static void assert_ranks(bl_contender *runs, const char *expected) {
 
 static void ranks_are_dense_and_equal_values_tie(void **state) {
     (void)state;
-    assert_ranks((bl_contender[]){run(30), run(10), run(20), run(10), run(-1)}, "12234");
+    assert_ranks((bl_group_member[]){run(30), run(10), run(20), run(10), run(-1)}, "12234");
 }
 
 static void intervals_that_touch_tie(void **state) {
     (void)state;
-    assert_ranks((bl_contender[]){spanning(10, 8, 12), spanning(14, 12, 16)}, "11");
-    assert_ranks((bl_contender[]){spanning(10, 8, 12), spanning(14, 13, 16)}, "12");
+    assert_ranks((bl_group_member[]){spanning(10, 8, 12), spanning(14, 12, 16)}, "11");
+    assert_ranks((bl_group_member[]){spanning(10, 8, 12), spanning(14, 13, 16)}, "12");
 }
 
 static void a_tie_does_not_chain_through_a_middle_run(void **state) {
     (void)state;
-    assert_ranks((bl_contender[]){spanning(10, 8, 12), spanning(13, 11, 15), spanning(16, 14, 18)},
-                 "112");
+    assert_ranks(
+        (bl_group_member[]){spanning(10, 8, 12), spanning(13, 11, 15), spanning(16, 14, 18)},
+        "112");
 }
 
 static void a_run_without_an_interval_closes_its_tie(void **state) {
     (void)state;
-    assert_ranks((bl_contender[]){run(10), spanning(10, 0, 99), spanning(11, 0, 99)}, "112");
-    assert_ranks((bl_contender[]){spanning(10, 0, 99), run(11), spanning(12, 0, 99)}, "123");
+    assert_ranks((bl_group_member[]){run(10), spanning(10, 0, 99), spanning(11, 0, 99)}, "112");
+    assert_ranks((bl_group_member[]){spanning(10, 0, 99), run(11), spanning(12, 0, 99)}, "123");
 }
 
 static void equal_values_tie_whatever_their_intervals(void **state) {
     (void)state;
-    assert_ranks((bl_contender[]){spanning(10, 8, 12), spanning(14, 11, 15), spanning(14, 13, 15)},
-                 "111");
+    assert_ranks(
+        (bl_group_member[]){spanning(10, 8, 12), spanning(14, 11, 15), spanning(14, 13, 15)},
+        "111");
 }
 
 static void only_a_ranked_source_native_run_turns_intervals_off(void **state) {
-    bl_contender runs[] = {spanning(10, 8, 12), spanning(11, 9, 13), run(50)};
+    bl_group_member runs[] = {spanning(10, 8, 12), spanning(11, 9, 13), run(50)};
     (void)state;
     runs[2].source_native = true;
     assert_ranks(runs, "123");
@@ -65,7 +67,7 @@ static void only_a_ranked_source_native_run_turns_intervals_off(void **state) {
 }
 
 static void unranked_runs_come_last_with_a_reason(void **state) {
-    bl_contender runs[] = {run(1), run(2), run(3), run(4), run(5), run(6)};
+    bl_group_member runs[] = {run(1), run(2), run(3), run(4), run(5), run(6)};
     (void)state;
     runs[0].state = BL_STATE_RETRACTED;
     runs[1].state = BL_STATE_SUPERSEDED;
@@ -77,7 +79,7 @@ static void unranked_runs_come_last_with_a_reason(void **state) {
 }
 
 /* The rule as it is written: each run against every member of the tie before it. */
-static bool joins(const bl_contender *runs, size_t first, size_t at) {
+static bool joins(const bl_group_member *runs, size_t first, size_t at) {
     bool overlaps = runs[at].has_interval;
     for (size_t i = first; i < at; i++)
         overlaps = overlaps && runs[i].has_interval && runs[i].low <= runs[at].high &&
@@ -89,7 +91,7 @@ static void random_groups_agree_with_the_pairwise_rule(void **state) {
     uint64_t seed = 1;
     (void)state;
     for (int round = 0; round < 2000; round++) {
-        bl_contender runs[24];
+        bl_group_member runs[24];
         uint32_t sizes[3] = {0}, rank = 0;
         for (size_t i = 0; i < BL_COUNT(runs); i++) {
             double value = (double)unit_below(&seed, 20);

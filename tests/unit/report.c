@@ -1,7 +1,7 @@
 #include "support/unit.h"
 
 #include "record/report.h"
-#include "view/report.h"
+#include "render/report.h"
 
 static const char *text_of(bl_arena *arena, bl_report *report) {
     bl_buf text = {0};

@@ -98,7 +98,7 @@ static bool extends(const bl_proof *proof, bl_tree older, bl_tree newer) {
 }
 
 /* The proof with a hash less, a hash more or a bit flipped, by turns. */
-static const bl_proof *spoilt(bl_proof *proof, uint64_t *seed) {
+static const bl_proof *checksum_failed(bl_proof *proof, uint64_t *seed) {
     size_t way = proof->count ? unit_below(seed, 3) : 0;
     if (way == 0)
         proof->hashes[proof->count++] = roots[0][1];
@@ -126,7 +126,7 @@ static void every_inclusion_proof_is_the_rfcs_and_fits_only_its_leaf(void **stat
             assert_false(includes(&proof, size, index - 1, index));
             assert_false(includes(&proof, size, index + 256, index));
             assert_false(includes(&proof, size - 1, index, index));
-            assert_false(includes(spoilt(&proof, &seed), size, index, index));
+            assert_false(includes(checksum_failed(&proof, &seed), size, index, index));
         }
 }
 
@@ -148,7 +148,7 @@ static void every_consistency_proof_is_the_rfcs_and_fits_only_its_trees(void **s
             assert_int_equal(extends(&proof, older, (bl_tree){size, roots[1][2]}),
                              from == 0 && size > 0);
             assert_int_equal(extends(&proof, newer, older), from == size);
-            assert_false(extends(spoilt(&proof, &seed), older, newer));
+            assert_false(extends(checksum_failed(&proof, &seed), older, newer));
         }
 }
 

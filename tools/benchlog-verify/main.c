@@ -1,8 +1,8 @@
 /* The offline verifier. It links no database, network client or server. */
 #include "base/file.h"
 #include "cli/verdict.h"
+#include "render/report.h"
 #include "verify/verify.h"
-#include "view/report.h"
 
 static bl_status verify_file(cli_call *call, const char *path, const bl_verify_options *options,
                              bl_report *report, bl_error *error) {
@@ -61,5 +61,5 @@ static const cli_command self = {
 };
 
 int main(int argc, char **argv) {
-    return cli_main(&(cli_program){&self}, argc, argv);
+    return cli_main(&(cli_program){.self = &self}, argc, argv);
 }

@@ -1,11 +1,11 @@
 #include "audit/audit.h"
 #include "base/file.h"
 #include "benchlog/common/reading.h"
-#include "benchlog/common/watch.h"
+#include "benchlog/common/watchdog.h"
 #include "cli/verdict.h"
-#include "net/download.h"
+#include "render/report.h"
+#include "transport/download.h"
 #include "verify/verify.h"
-#include "view/report.h"
 
 #include <malloc.h>
 #include <sys/stat.h>
@@ -15,7 +15,7 @@ static bl_status audit_log(cli_call *call, bl_audit_options *options, bl_report 
     /* Copying a remote log may take any time; opening a local one may hang. */
     if (cli_log_is_local(call)) {
         options->key_path = bl_key_path(call->arena, call->log, call->key);
-        bl_pulse_beat(options->pulse, 0, 0);
+        bl_progress_report(options->progress, 0, 0);
     }
     cli_reading reading;
     bl_status status = cli_open_log(call, CLI_REREAD, &reading, error);
@@ -41,7 +41,7 @@ static bl_status audit_watched(cli_call *call, cli_watch *watch, bl_report *repo
         .saving = cli_flag(call, "save"),
         .max_age = cli_seconds(call, "max-age", -1),
         .since_name = cli_text(call, "since"),
-        .pulse = cli_watch_pulse(watch),
+        .progress = cli_watch_progress(watch),
     };
     bl_buf since = {0};
     bl_source export = {0};

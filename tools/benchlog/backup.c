@@ -1,7 +1,7 @@
 #include "log/backup.h"
 #include "base/text.h"
 #include "benchlog/common/writing.h"
-#include "view/words.h"
+#include "render/format.h"
 
 static void render(bl_buf *out, const cJSON *result) {
     bl_buf_printf(out, "copied the log at size %s, root %s\n",

@@ -1,4 +1,5 @@
 #include "benchlog/common/inputs.h"
+#include "cli/output.h"
 #include "json/write.h"
 
 #include <unistd.h>
@@ -57,7 +58,7 @@ static bl_status add_source(void *context, const bl_source *source, bl_error *er
 }
 
 static bl_status run(cli_call *call, bl_error *error) {
-    output out = {call, {.limit = CLI_PROBLEMS_SHOWN}};
+    output out = {.call = call, .problems = {.limit = CLI_PROBLEMS_SHOWN}};
     if (call->json)
         out.texts = bl_json_put_array(call->arena, cli_result(call), "canonical");
     bl_status status = cli_inputs_each(call, add_source, &out, error);

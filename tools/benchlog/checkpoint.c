@@ -1,5 +1,6 @@
 #include "benchlog/common/reading.h"
-#include "view/words.h"
+#include "render/format.h"
+#include "store/list.h"
 
 static void render(bl_buf *out, const cJSON *result) {
     const cJSON *head = NULL;
@@ -16,15 +17,15 @@ static void put_head(bl_arena *arena, cJSON *object, const bl_head *head) {
     bl_json_put_text(arena, object, "time", bl_head_time_text(arena, head->time));
 }
 
-static bl_status list(cli_call *call, bl_view *view, bl_error *error) {
+static bl_status list(cli_call *call, bl_snapshot *snapshot, bl_error *error) {
     uint64_t count = 0;
-    BL_TRY(bl_list_search(view->txn, BL_LIST_HEADS, view->size, &count, error));
+    BL_TRY(bl_list_search(snapshot->txn, BL_LIST_HEADS, snapshot->size, &count, error));
     cJSON *heads = bl_json_put_array(call->arena, cli_result(call), "checkpoints");
     bl_arena scratch = {0};
     bl_status status = BL_OK;
     for (uint64_t position = 0; status == BL_OK && position < count; position++) {
         bl_head head;
-        status = bl_head_get(view->txn, &scratch, position, &head, error);
+        status = bl_head_get(snapshot->txn, &scratch, position, &head, error);
         if (status == BL_OK)
             put_head(call->arena, bl_json_put_object(call->arena, heads, NULL), &head);
         bl_arena_reset(&scratch);
@@ -34,9 +35,9 @@ static bl_status list(cli_call *call, bl_view *view, bl_error *error) {
 }
 
 static bl_status answer(cli_call *call, cli_reading *reading, bl_error *error) {
-    const bl_head *head = &reading->view.head;
+    const bl_head *head = &reading->snapshot.head;
     if (cli_flag(call, "list"))
-        return list(call, &reading->view, error);
+        return list(call, &reading->snapshot, error);
     cJSON *result = cli_result(call);
     bl_json_put(result, "origin", bl_json_new_text(call->arena, head->checkpoint.origin));
     put_head(call->arena, result, head);

@@ -1,11 +1,12 @@
 #include "query/cite.h"
 #include "base/clock.h"
 #include "benchlog/common/answers.h"
+#include "cli/output.h"
 #include "cli/verdict.h"
-#include "net/ask.h"
 #include "query/ref.h"
+#include "remote/fetch_proof.h"
+#include "render/reference.h"
 #include "verify/citation.h"
-#include "view/cite.h"
 
 /* The citation itself is the result of its own format, so that what --json prints verifies too. */
 static bl_status present(cli_call *call, cJSON *cited, bl_error *error) {
@@ -28,17 +29,20 @@ static bl_status present(cli_call *call, cJSON *cited, bl_error *error) {
 }
 
 static bl_status answer(cli_call *call, cli_reading *reading, bl_error *error) {
-    bl_cite_options options = {reading->trust, bl_clock_now(), cli_number(call, "expect-rank", 0)};
+    bl_cite_options options = {.trust = reading->trust,
+                               .now = bl_clock_now(),
+                               .expect_rank = cli_number(call, "expect-rank", 0)};
     bl_logged entry;
     cJSON *cited = NULL;
-    BL_TRY(bl_ref_resolve(&reading->view, call->arena, call->operands[0], &entry, error));
-    BL_TRY(bl_query_cite(&reading->view, call->arena, &entry, &options, &cited, error));
+    BL_TRY(bl_ref_resolve(&reading->snapshot, call->arena, call->operands[0], &entry, error));
+    BL_TRY(bl_query_cite(&reading->snapshot, call->arena, &entry, &options, &cited, error));
     return present(call, cited, error);
 }
 
 static bl_status ask(cli_call *call, bl_remote *remote, bool *answered, bl_error *error) {
     cJSON *cited = NULL;
-    BL_TRY(bl_ask_citation(remote, call->arena, call->operands[0], bl_clock_now(), &cited, error));
+    BL_TRY(
+        bl_fetch_citation(remote, call->arena, call->operands[0], bl_clock_now(), &cited, error));
     *answered = cited != NULL;
     return cited ? present(call, cited, error) : BL_OK;
 }

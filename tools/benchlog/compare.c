@@ -1,11 +1,13 @@
 #include "benchlog/common/answers.h"
-#include "query/query.h"
+#include "query/rank.h"
+#include "render/list.h"
 
 static bl_status answer(cli_call *call, cli_reading *reading, bl_error *error) {
     bl_logged runs[2];
     for (size_t i = 0; i < call->operand_count; i++)
-        BL_TRY(bl_ref_resolve_run(&reading->view, call->arena, call->operands[i], &runs[i], error));
-    BL_TRY(bl_query_compare(&reading->view, call->arena, &runs[0],
+        BL_TRY(bl_ref_resolve_run(&reading->snapshot, call->arena, call->operands[i], &runs[i],
+                                  error));
+    BL_TRY(bl_query_compare(&reading->snapshot, call->arena, &runs[0],
                             call->operand_count > 1 ? &runs[1] : NULL, cli_text(call, "metric"),
                             &call->result, error));
     return cJSON_IsTrue(bl_json_get(call->result, "comparable")) ? BL_OK : BL_NO;
@@ -16,7 +18,7 @@ static bl_status run(cli_call *call, bl_error *error) {
 }
 
 static void render(bl_buf *out, const cJSON *result) {
-    cli_render_sheet(out, result, bl_sheet_of_compare);
+    cli_render_layout(out, result, bl_layout_of_compare);
 }
 
 const cli_command cli_compare = {

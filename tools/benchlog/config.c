@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "benchlog/common/writing.h"
+#include "log/settings.h"
 
 static void add_line(bl_buf *out, const char *label, const char *text) {
     bl_buf_printf(out, "%-16s", label);

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "benchlog/common/inputs.h"
+#include "cli/output.h"
 
 #define BATCH_SIZE 500
 
@@ -58,7 +59,9 @@ static bl_status add_source(void *context, const bl_source *source, bl_error *er
 
 static bl_status run(cli_call *call, bl_error *error) {
     bl_arena batch = {0};
-    listing list = {call, {.limit = CLI_PROBLEMS_SHOWN}, call->json ? call->arena : &batch};
+    listing list = {.call = call,
+                    .problems = {.limit = CLI_PROBLEMS_SHOWN},
+                    .arena = call->json ? call->arena : &batch};
     start_batch(&list);
     call->result = call->json ? list.result : NULL;
     bl_status status = cli_inputs_each(call, add_source, &list, error);

@@ -1,5 +1,6 @@
 #include "query/find.h"
 #include "benchlog/common/answers.h"
+#include "render/list.h"
 
 static cli_option options[BL_FILTER_FIELDS + 1];
 
@@ -7,7 +8,8 @@ static cli_option options[BL_FILTER_FIELDS + 1];
 __attribute__((constructor)) static void list_options(void) {
     for (size_t i = 0; i < BL_FILTER_FIELDS; i++) {
         const bl_filter_field *field = bl_filter_field_at(i);
-        options[i] = (cli_option){field->name, CLI_TEXT, field->argument, field->help};
+        options[i] = (cli_option){
+            .name = field->name, .type = CLI_TEXT, .value = field->argument, .help = field->help};
     }
 }
 
@@ -29,7 +31,7 @@ static bl_status read_filter(const cli_call *call, bl_filter *filter, bl_error *
 static bl_status answer(cli_call *call, cli_reading *reading, bl_error *error) {
     bl_filter filter = {.limit = cli_page_size(call), .patient = true};
     BL_TRY(read_filter(call, &filter, error));
-    return bl_query_find(&reading->view, call->arena, &filter, &call->result, error);
+    return bl_query_find(&reading->snapshot, call->arena, &filter, &call->result, error);
 }
 
 static bl_status run(cli_call *call, bl_error *error) {
@@ -37,7 +39,7 @@ static bl_status run(cli_call *call, bl_error *error) {
 }
 
 static void render(bl_buf *out, const cJSON *result) {
-    cli_render_sheet(out, result, bl_sheet_of_find);
+    cli_render_layout(out, result, bl_layout_of_find);
     cli_render_next(out, result, "--start");
 }
 

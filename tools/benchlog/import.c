@@ -1,7 +1,9 @@
 #include "base/text.h"
 #include "benchlog/common/appending.h"
 #include "benchlog/common/inputs.h"
-#include "view/outcome.h"
+#include "cli/output.h"
+#include "import/read_input.h"
+#include "render/outcome.h"
 
 typedef struct {
     cli_call *call;
@@ -31,7 +33,7 @@ static bl_status stage(void *context, bl_import *import, bl_error *error) {
 }
 
 static bl_status run(cli_call *call, bl_error *error) {
-    staging inputs = {call};
+    staging inputs = {.call = call};
     cli_appending appending = {
         .options = {.keep_going = cli_flag(call, "keep-going"),
                     .strict = cli_flag(call, "strict"),

@@ -1,16 +1,20 @@
 #include "benchlog/common/reading.h"
-#include "view/outcome.h"
+#include "cli/output.h"
+#include "log/create.h"
+#include "render/outcome.h"
 
 static bl_status run(cli_call *call, bl_error *error) {
     if (!cli_log_is_local(call))
         return cli_usage(error, "init needs a folder of its own, not a URL or published tiles");
-    bl_founding founding = {cli_text(call, "origin"), call->key, cli_text(call, "permalink-base"),
-                            cli_flag(call, "adopt-key")};
+    bl_create_options options = {.origin = cli_text(call, "origin"),
+                                 .key_path = call->key,
+                                 .permalink_base = cli_text(call, "permalink-base"),
+                                 .adopt_key = cli_flag(call, "adopt-key")};
     bl_buf key = {0};
-    BL_TRY(bl_log_create(call->log, &founding, &key, error));
+    BL_TRY(bl_log_create(call->log, &options, &key, error));
     const char *key_path = bl_key_path(call->arena, call->log, call->key);
     cJSON *result = cli_result(call);
-    bl_json_put_text(call->arena, result, "origin", founding.origin);
+    bl_json_put_text(call->arena, result, "origin", options.origin);
     bl_json_put_text(call->arena, result, "key", bl_arena_adopt(call->arena, &key).data);
     bl_json_put_text(call->arena, result, "keyFile", key_path);
     if (!call->json)
@@ -26,7 +30,11 @@ const cli_command cli_init = {
     .globals = CLI_LOG | CLI_KEY,
     .options =
         (const cli_option[]){
-            {"origin", CLI_TEXT, "NAME", "the log's name for good, such as example.org/runs", true},
+            {.name = "origin",
+             .type = CLI_TEXT,
+             .value = "NAME",
+             .help = "the log's name for good, such as example.org/runs",
+             .required = true},
             {"permalink-base", CLI_TEXT, "URL", "where the log will be served, for citations"},
             {"adopt-key", CLI_FLAG, NULL, "use an existing key, which must never have signed"},
             {0},

@@ -1,6 +1,6 @@
 #include "cli/cli.h"
+#include "render/outcome.h"
 #include "tlog/key.h"
-#include "view/outcome.h"
 
 static bl_status run(cli_call *call, bl_error *error) {
     if (!call->key)
@@ -26,7 +26,11 @@ const cli_command cli_keygen = {
     .globals = CLI_KEY,
     .options =
         (const cli_option[]){
-            {"name", CLI_TEXT, "NAME", "the witness's name, or the log's origin", true},
+            {.name = "name",
+             .type = CLI_TEXT,
+             .value = "NAME",
+             .help = "the witness's name, or the log's origin",
+             .required = true},
             {"witness", CLI_FLAG, NULL, "make a key that cosigns"},
             {0},
         },

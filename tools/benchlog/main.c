@@ -28,8 +28,11 @@ static const cli_command self = {
 };
 
 static const bl_error damaged = {
-    BL_TROUBLE, "damaged", "the log's database is cut short or damaged; run `benchlog audit`"};
+    .status = BL_TROUBLE,
+    .code = "damaged",
+    .message = "the log's database is cut short or damaged; run `benchlog audit`"};
 
 int main(int argc, char **argv) {
-    return cli_main(&(cli_program){&self, commands, &damaged}, argc, argv);
+    return cli_main(&(cli_program){.self = &self, .commands = commands, .bus_error = &damaged},
+                    argc, argv);
 }

@@ -1,9 +1,10 @@
-#include "audit/heads.h"
+#include "audit/checkpoints.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "benchlog/common/reading.h"
-#include "net/monitor.h"
-#include "view/words.h"
+#include "cli/output.h"
+#include "mirror/monitor.h"
+#include "render/format.h"
 #include "json/write.h"
 
 #include <time.h>
@@ -72,16 +73,16 @@ static bl_status print_failure(mirroring *self, const bl_error *failure, bl_erro
     return status;
 }
 
-static bl_status check_age(mirroring *self, bl_view *view, bl_error *error) {
+static bl_status check_age(mirroring *self, bl_snapshot *snapshot, bl_error *error) {
     double max_age = cli_seconds(self->call, "max-age", -1);
     bl_assurance assurance;
     if (max_age < 0)
         return BL_OK;
-    BL_TRY(bl_view_trust(view, self->remote.trust, &assurance, error));
-    if (!view->head.time)
-        view->head.time = self->remote.first_seen;
-    bl_report *report = bl_report_new(&view->arena, false, NULL);
-    bl_age_check(view, &assurance, max_age, report);
+    BL_TRY(bl_snapshot_trust(snapshot, self->remote.trust, &assurance, error));
+    if (!snapshot->head.time)
+        snapshot->head.time = self->remote.first_seen;
+    bl_report *report = bl_report_new(&snapshot->arena, false, NULL);
+    bl_age_check(snapshot, &assurance, max_age, report);
     const cJSON *fault = bl_json_get(bl_report_json(report), "faults")->child;
     return fault ? bl_fail(error, BL_NO, bl_json_text(fault, "code"), "%s",
                            bl_json_text(fault, "message"))
@@ -90,13 +91,13 @@ static bl_status check_age(mirroring *self, bl_view *view, bl_error *error) {
 
 /* Looks at what the mirror now holds. */
 static bl_status inspect(mirroring *self, bl_error *error) {
-    bl_view view;
-    bl_status status = bl_view_open(self->log, BL_LATEST, &view, error);
+    bl_snapshot snapshot;
+    bl_status status = bl_snapshot_open(self->log, BL_LATEST, &snapshot, error);
     if (status == BL_OK && self->monitor)
-        status = bl_monitor_tell(self->monitor, &view, error);
+        status = bl_monitor_tell(self->monitor, &snapshot, error);
     if (status == BL_OK)
-        status = check_age(self, &view, error);
-    bl_view_close(&view);
+        status = check_age(self, &snapshot, error);
+    bl_snapshot_close(&snapshot);
     return status;
 }
 
@@ -112,7 +113,8 @@ static bl_status follow_once(mirroring *self, bool first, bl_error *error) {
 
 static bl_status follow(mirroring *self, bl_error *error) {
     double interval = cli_seconds(self->call, "interval", DEFAULT_INTERVAL);
-    struct timespec pause = {(time_t)interval, (long)((interval - (double)(time_t)interval) * 1e9)};
+    struct timespec pause = {.tv_sec = (time_t)interval,
+                             .tv_nsec = (long)((interval - (double)(time_t)interval) * 1e9)};
     BL_TRY(bl_monitor_open(self->log, &self->watch, &self->monitor, error));
     bl_status status = follow_once(self, true, error);
     while (status == BL_OK && !cli_flag(self->call, "once")) {
@@ -148,11 +150,13 @@ static bl_status mirror(mirroring *self, bl_error *error) {
 }
 
 static bl_status run(cli_call *call, bl_error *error) {
-    mirroring self = {call, .sync = {cli_sync_progress}, .watch = {{0}, print_event, &self}};
+    mirroring self = {.call = call,
+                      .sync = {.progress = cli_sync_progress},
+                      .watch = {.filter = {0}, .tell = print_event, .context = &self}};
     BL_TRY(read_options(&self, error));
     bl_status status = mirror(&self, error);
     bl_error unprinted;
-    if (status == BL_NO && cli_flag(call, "follow") && !bl_error_is(error, "faulty"))
+    if (status == BL_NO && cli_flag(call, "follow") && !bl_error_is(error, BL_E_FAULTY))
         (void)!print_failure(&self, error, &unprinted);
     else if (self.remote.evidence)
         bl_json_put_text(call->arena, cli_result(call), "evidence", self.remote.evidence);

@@ -1,7 +1,8 @@
+#include "query/prove.h"
 #include "benchlog/common/answers.h"
-#include "net/ask.h"
+#include "cli/output.h"
 #include "query/credit.h"
-#include "query/query.h"
+#include "remote/fetch_proof.h"
 
 static void warn_of_relabel(cli_call *call, const cJSON *credit) {
     if (cJSON_IsTrue(bl_json_get(credit, "relabel")))
@@ -10,20 +11,20 @@ static void warn_of_relabel(cli_call *call, const cJSON *credit) {
 
 static bl_status answer(cli_call *call, cli_reading *reading, bl_error *error) {
     if (!call->operand_count)
-        return bl_query_consistency(&reading->view, call->arena, cli_number(call, "from", 0),
+        return bl_query_consistency(&reading->snapshot, call->arena, cli_number(call, "from", 0),
                                     &call->result, error);
     bl_logged entry;
-    BL_TRY(bl_ref_resolve(&reading->view, call->arena, call->operands[0], &entry, error));
+    BL_TRY(bl_ref_resolve(&reading->snapshot, call->arena, call->operands[0], &entry, error));
     cJSON *credit = NULL;
     if (entry.record.manifest)
-        BL_TRY(bl_credit_read(&reading->view, call->arena, &entry, &credit, error));
+        BL_TRY(bl_credit_read(&reading->snapshot, call->arena, &entry, &credit, error));
     warn_of_relabel(call, credit);
-    return bl_query_prove(&reading->view, call->arena, &entry, &call->result, error);
+    return bl_query_prove(&reading->snapshot, call->arena, &entry, &call->result, error);
 }
 
 static bl_status ask(cli_call *call, bl_remote *remote, bool *answered, bl_error *error) {
     cJSON *credit = NULL;
-    BL_TRY(bl_ask_proof(remote, call->arena, call->operands[0], &call->result, &credit, error));
+    BL_TRY(bl_fetch_proof(remote, call->arena, call->operands[0], &call->result, &credit, error));
     warn_of_relabel(call, credit);
     *answered = call->result != NULL;
     return BL_OK;

@@ -1,8 +1,9 @@
-#include "net/publish.h"
+#include "publish/publish.h"
 #include "base/text.h"
 #include "benchlog/common/reading.h"
-#include "net/url.h"
-#include "view/words.h"
+#include "cli/output.h"
+#include "render/format.h"
+#include "transport/url.h"
 #include "web/web.h"
 
 #include <sys/stat.h>
@@ -45,7 +46,7 @@ static bl_status run(cli_call *call, bl_error *error) {
         return cli_usage(error, "publish to another folder than the log's own");
     bl_log *log = NULL;
     bl_publisher *publisher = NULL;
-    bl_publication publication = {show_progress};
+    bl_publication publication = {.progress = show_progress};
     bl_status status = bl_publisher_open(call->operands[0], bl_web_verifier(), &publisher, error);
     if (status == BL_OK)
         status = bl_log_open(call->log, false, &log, error);

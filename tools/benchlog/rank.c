@@ -1,5 +1,6 @@
+#include "query/rank.h"
 #include "benchlog/common/answers.h"
-#include "query/query.h"
+#include "render/list.h"
 
 static bl_status answer(cli_call *call, cli_reading *reading, bl_error *error) {
     bl_group_page page = {.offset = cli_number(call, "offset", 0),
@@ -7,8 +8,8 @@ static bl_status answer(cli_call *call, cli_reading *reading, bl_error *error) {
                           .metric = cli_text(call, "metric"),
                           .patient = true};
     bl_logged entry;
-    BL_TRY(bl_ref_resolve_run(&reading->view, call->arena, call->operands[0], &entry, error));
-    return bl_query_group(&reading->view, call->arena, &entry, &page, &call->result, error);
+    BL_TRY(bl_ref_resolve_run(&reading->snapshot, call->arena, call->operands[0], &entry, error));
+    return bl_query_group(&reading->snapshot, call->arena, &entry, &page, &call->result, error);
 }
 
 static bl_status run(cli_call *call, bl_error *error) {
@@ -16,7 +17,7 @@ static bl_status run(cli_call *call, bl_error *error) {
 }
 
 static void render(bl_buf *out, const cJSON *result) {
-    cli_render_sheet(out, result, bl_sheet_of_group);
+    cli_render_layout(out, result, bl_layout_of_group);
     cli_render_next(out, result, "--offset");
 }
 

@@ -1,5 +1,6 @@
+#include "log/recover.h"
 #include "benchlog/common/writing.h"
-#include "view/outcome.h"
+#include "render/outcome.h"
 
 static bl_status recover(cli_call *call, cli_writing *writing, bl_outcome *outcome,
                          bl_error *error) {

@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "benchlog/common/writing.h"
-#include "query/standings.h"
-#include "view/words.h"
+#include "render/format.h"
+#include "standings/standings.h"
 
 static void render(bl_buf *out, const cJSON *result) {
     bl_buf_printf(out, "rebuilt the tree and the indexes of %s entries\n",

@@ -1,5 +1,7 @@
+#include "log/rotate.h"
 #include "benchlog/common/writing.h"
-#include "view/outcome.h"
+#include "log/settings.h"
+#include "render/outcome.h"
 
 static bl_status rotate(cli_call *call, cli_writing *writing, bl_outcome *outcome,
                         bl_error *error) {

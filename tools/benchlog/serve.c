@@ -1,7 +1,7 @@
 #include "server/serve.h"
 #include "benchlog/common/serving.h"
 #include "benchlog/common/writing.h"
-#include "net/url.h"
+#include "transport/url.h"
 
 #define ADDRESS "127.0.0.1:8080"
 

@@ -1,13 +1,14 @@
 #include "query/show.h"
 #include "benchlog/common/answers.h"
+#include "render/record.h"
 
 static bl_status answer(cli_call *call, cli_reading *reading, bl_error *error) {
     bl_show_options options = {.trust = reading->trust,
                                .offset = cli_number(call, "offset", 0),
                                .limit = cli_number(call, "limit", call->json ? 1000 : 100)};
     bl_logged entry;
-    BL_TRY(bl_ref_resolve(&reading->view, call->arena, call->operands[0], &entry, error));
-    return bl_query_record(&reading->view, call->arena, &entry, &options, &call->result, error);
+    BL_TRY(bl_ref_resolve(&reading->snapshot, call->arena, call->operands[0], &entry, error));
+    return bl_query_record(&reading->snapshot, call->arena, &entry, &options, &call->result, error);
 }
 
 static bl_status run(cli_call *call, bl_error *error) {
@@ -15,7 +16,7 @@ static bl_status run(cli_call *call, bl_error *error) {
 }
 
 static void render(bl_buf *out, const cJSON *result) {
-    cli_render_sheet(out, result, bl_sheet_of_show);
+    cli_render_layout(out, result, bl_layout_of_show);
     cli_render_next(out, result, "--offset");
 }
 

@@ -1,5 +1,5 @@
 #include "benchlog/common/writing.h"
-#include "view/outcome.h"
+#include "render/outcome.h"
 
 static bl_status sign(cli_call *call, cli_writing *writing, bl_outcome *outcome, bl_error *error) {
     (void)call;

@@ -1,8 +1,8 @@
-#include "query/standings.h"
+#include "standings/standings.h"
 #include "base/text.h"
 #include "benchlog/common/writing.h"
-#include "view/outcome.h"
-#include "view/words.h"
+#include "render/format.h"
+#include "render/outcome.h"
 
 static bl_status append(cli_call *call, cli_writing *writing, bl_outcome *outcome,
                         bl_error *error) {

@@ -10,7 +10,11 @@ const cli_command cli_supersede = {
     .summary = "replace a run by another that is logged",
     .operands = "REF",
     .globals = CLI_APPENDING,
-    .options = (const cli_option[]){{"by", CLI_TEXT, "REF", "the run that replaces it", true},
+    .options = (const cli_option[]){{.name = "by",
+                                     .type = CLI_TEXT,
+                                     .value = "REF",
+                                     .help = "the run that replaces it",
+                                     .required = true},
                                     CLI_CORRECTION_OPTIONS,
                                     {0}},
     .help =

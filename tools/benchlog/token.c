@@ -1,6 +1,6 @@
 #include "base/file.h"
 #include "base/text.h"
-#include "cli/cli.h"
+#include "cli/output.h"
 #include "log/log.h"
 #include "server/tokens.h"
 
@@ -9,8 +9,10 @@ static void render_secret(bl_buf *out, const cJSON *result) {
 }
 
 static bl_status add(cli_call *call, const char *path, bl_error *error) {
-    bl_grant grant = {call->operands[1], cli_flag(call, "maintainer"), cli_list(call, "source"),
-                      cli_number(call, "rate", 0)};
+    bl_grant grant = {.name = call->operands[1],
+                      .maintainer = cli_flag(call, "maintainer"),
+                      .sources = cli_list(call, "source"),
+                      .rate = cli_number(call, "rate", 0)};
     if (grant.maintainer && grant.sources[0])
         return cli_usage(error, "a maintainer may submit from any source; leave --source out");
     if (cli_flag(call, "rate") && grant.rate == 0)
@@ -73,7 +75,7 @@ static bl_status run(cli_call *call, bl_error *error) {
         (cli_flag(call, "maintainer") || cli_flag(call, "source") || cli_flag(call, "rate")))
         return cli_usage(error, "--maintainer, --source and --rate are for `token add`");
     if (!bl_file_exists(key_path))
-        return bl_fail(error, BL_TROUBLE, "no-key",
+        return bl_fail(error, BL_TROUBLE, BL_E_NO_KEY,
                        "tokens are kept beside the log's key, and there is none at %s; run this "
                        "where the key is, or name it with --key",
                        key_path);

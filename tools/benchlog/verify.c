@@ -1,13 +1,13 @@
 #include "verify/verify.h"
 #include "audit/audit.h"
-#include "audit/match.h"
+#include "audit/verify_in_log.h"
 #include "benchlog/common/inputs.h"
 #include "benchlog/common/reading.h"
 #include "cli/verdict.h"
-#include "view/report.h"
+#include "render/report.h"
 
 static bl_status verify_offline(void *context, const bl_source *source, bl_error *error) {
-    const bl_match *match = context;
+    const bl_log_check *match = context;
     bl_verify_options options = {.trust = match->trust, .expect_rank = match->expect_rank};
     bl_verified verified;
     bl_reader *reader = bl_reader_new(source, 0);
@@ -23,17 +23,17 @@ static bl_status verify_offline(void *context, const bl_source *source, bl_error
 }
 
 static bl_status verify_in_log(void *context, const bl_source *source, bl_error *error) {
-    return bl_match_source(context, source, error);
+    return bl_verify_in_log(context, source, error);
 }
 
-static bl_status verify_all(cli_call *call, bl_match match, bl_error *error) {
+static bl_status verify_all(cli_call *call, bl_log_check match, bl_error *error) {
     if (!call->log) {
         BL_TRY(cli_trust(call, &match.trust, error));
         return cli_inputs_each(call, verify_offline, &match, error);
     }
     cli_reading reading;
-    bl_status status = cli_open_view(call, &reading, error);
-    match.view = &reading.view;
+    bl_status status = cli_open_snapshot(call, &reading, error);
+    match.snapshot = &reading.snapshot;
     match.trust = reading.trust;
     if (status == BL_OK)
         status = cli_inputs_each(call, verify_in_log, &match, error);
@@ -44,7 +44,7 @@ static bl_status verify_all(cli_call *call, bl_match match, bl_error *error) {
 }
 
 static bl_status run(cli_call *call, bl_error *error) {
-    bl_match match = {
+    bl_log_check match = {
         .past = call->at != BL_LATEST,
         .arena = call->arena,
         .report = cli_report(call),

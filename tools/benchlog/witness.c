@@ -1,4 +1,4 @@
-#include "server/witness.h"
+#include "witness/witness.h"
 #include "benchlog/common/reading.h"
 #include "benchlog/common/serving.h"
 
@@ -11,7 +11,8 @@ static bl_status run(cli_call *call, bl_error *error) {
     if (!call->trust)
         return cli_usage(error, "name the logs to witness with --trust: a verifier key, or a file "
                                 "of them");
-    bl_witness_options options = {call->key, cli_text(call, "state"), .tell = cli_tell};
+    bl_witness_options options = {
+        .key_path = call->key, .state = cli_text(call, "state"), .tell = cli_tell};
     if (!options.state)
         options.state = bl_arena_printf(call->arena, "%s.logs", call->key);
     bl_httpd_options httpd;

@@ -1,7 +1,9 @@
 #include "cli/cli.h"
 
+#include "benchlog.h"
 #include "cli/help.h"
 #include "cli/options.h"
+#include "cli/output.h"
 #include "json/write.h"
 
 #include <fcntl.h>
@@ -22,7 +24,8 @@ static bl_status prepare_process(bl_error *error) {
     for (int file = 0; file <= STDERR_FILENO; file++)
         if (fcntl(file, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
             return bl_fail_errno(error, "cannot open /dev/null");
-    return sodium_init() < 0 ? bl_fail(error, BL_TROUBLE, "io", "libsodium cannot start") : BL_OK;
+    return sodium_init() < 0 ? bl_fail(error, BL_TROUBLE, BL_E_IO, "libsodium cannot start")
+                             : BL_OK;
 }
 
 /* Makes the result say that the command failed, and why. */
@@ -44,18 +47,18 @@ static void add_failure(cli_call *call, const bl_error *error) {
 typedef struct {
     bl_status status;
     bl_slice out, err;
-} last_words;
+} bus_error_reply;
 
-static last_words after_bus_error, without_memory;
+static bus_error_reply after_bus_error, without_memory;
 
-static last_words prepare_last_words(const cli_program *program, const cli_call *call,
-                                     const bl_error *error) {
+static bus_error_reply prepare_last_words(const cli_program *program, const cli_call *call,
+                                          const bl_error *error) {
     cli_call failed = {.arena = call->arena};
     bl_buf json = {0};
     add_failure(&failed, error);
     if (call->json)
         bl_json_write_line(&json, failed.result);
-    return (last_words){
+    return (bus_error_reply){
         .status = error->status,
         .out = bl_arena_adopt(call->arena, &json),
         .err =
@@ -63,7 +66,7 @@ static last_words prepare_last_words(const cli_program *program, const cli_call 
     };
 }
 
-static void say_last_words(const last_words *words) {
+static void report_bus_error(const bus_error_reply *words) {
     static atomic_flag spoken = ATOMIC_FLAG_INIT;
     while (atomic_flag_test_and_set(&spoken))
         (void)pause(); /* another thread is ending the process */
@@ -74,16 +77,16 @@ static void say_last_words(const last_words *words) {
 
 static void on_bus_error(int number) {
     (void)number;
-    say_last_words(&after_bus_error);
+    report_bus_error(&after_bus_error);
 }
 
 static void on_out_of_memory(void) {
-    say_last_words(&without_memory);
+    report_bus_error(&without_memory);
 }
 
 static void catch_sudden_ends(const cli_program *program, const cli_call *call) {
     bl_error error;
-    bl_error_set(&error, BL_TROUBLE, "memory",
+    bl_error_set(&error, BL_TROUBLE, BL_E_MEMORY,
                  "out of memory, so the command did not finish; free some, or raise `ulimit -v`");
     without_memory = prepare_last_words(program, call, &error);
     bl_on_out_of_memory(on_out_of_memory);
@@ -140,7 +143,7 @@ static void print_error(const cli_program *program, const cli_call *call, const 
     /* Indented, so that text quoted in a message cannot pass for a message itself. */
     while (bl_take_field(&rest, '\n', &line))
         cli_note("  %.*s", BL_SLICE_ARGS(bl_slice_trim(line)));
-    if (bl_error_is(error, "usage"))
+    if (bl_error_is(error, BL_E_USAGE))
         cli_note("see `%s%s%s --help`", name, inner ? " " : "", inner ? call->command->name : "");
 }
 

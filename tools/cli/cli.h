@@ -91,21 +91,10 @@ uint64_t cli_number(const cli_call *call, const char *name, uint64_t fallback);
 double cli_seconds(const cli_call *call, const char *name, double fallback);
 
 /* Yields BL_USAGE, for a mistake that the descriptor cannot describe. */
-#define cli_usage(error, ...) bl_fail(error, BL_USAGE, "usage", __VA_ARGS__)
+#define cli_usage(error, ...) bl_fail(error, BL_USAGE, BL_E_USAGE, __VA_ARGS__)
 
 /* Starts call->result as an empty object, and returns it. */
 cJSON *cli_result(cli_call *call);
-
-/* Writes to stdout at once, for a command that streams. With --json, such a command writes only
- * JSON Lines, and a failure adds one line more. */
-BL_MUST_USE bl_status cli_print(cli_call *call, bl_slice bytes, bl_error *error);
-
-/* One line on stderr, safe for a terminal. Any thread may call it. */
-void cli_note(const char *format, ...) BL_PRINTF(1);
-
-/* Redraws a progress bar, at most ten times a second and only if stderr is a terminal. `total` 0
- * means unknown. The text stands beside the bar. Any other output wipes it. */
-void cli_progress(uint64_t done, uint64_t total, const char *format, ...) BL_PRINTF(3);
 
 typedef struct {
     /* Describes the program. Without `commands` it is also what runs. */

@@ -118,7 +118,7 @@ static bl_status read_command(const cli_program *program, cli_call *call, const 
                               bl_error *error) {
     bl_spelling spelling = {.word = word};
     if (strcmp(word, "help") == 0 || strcmp(word, "version") == 0) {
-        call->given[call->given_count++] = (cli_given){find_option(call->command, word)};
+        call->given[call->given_count++] = (cli_given){.option = find_option(call->command, word)};
         return BL_OK;
     }
     for (const cli_command *const *command = program->commands; *command; command++) {

@@ -51,5 +51,5 @@ static const cli_command self = {
 };
 
 int main(int argc, char **argv) {
-    return cli_main(&(cli_program){&self}, argc, argv);
+    return cli_main(&(cli_program){.self = &self}, argc, argv);
 }

@@ -1,6 +1,7 @@
 /* The man page and the Markdown reference: one walk, in two markups. */
 #include "manual/manual.h"
 
+#include "benchlog.h"
 #include "cli/help.h"
 
 typedef struct {
@@ -29,24 +30,24 @@ static void add_markdown(bl_buf *out, bl_slice text) {
 }
 
 static const markup roff = {
-    .section = {".SH ", "\n"},
-    .subsection = {".SS ", "\n"},
-    .paragraph = {".PP\n\\&", "\n"},
-    .code = {".PP\n.RS 4\n.EX\n\\&", "\n.EE\n.RE\n"},
-    .term = {".TP\n\\fB", "\\fP\n"},
-    .meaning = {"\\&", "\n"},
+    .section = {.before = ".SH ", .after = "\n"},
+    .subsection = {.before = ".SS ", .after = "\n"},
+    .paragraph = {.before = ".PP\n\\&", .after = "\n"},
+    .code = {.before = ".PP\n.RS 4\n.EX\n\\&", .after = "\n.EE\n.RE\n"},
+    .term = {.before = ".TP\n\\fB", .after = "\\fP\n"},
+    .meaning = {.before = "\\&", .after = "\n"},
     .list = "",
     .literal = add_roff,
     .prose = add_roff,
 };
 
 static const markup markdown = {
-    .section = {"\n## ", "\n"},
-    .subsection = {"\n### ", "\n"},
-    .paragraph = {"\n", "\n"},
-    .code = {"\n```text\n", "\n```\n"},
-    .term = {"- `", "`: "},
-    .meaning = {"", "\n"},
+    .section = {.before = "\n## ", .after = "\n"},
+    .subsection = {.before = "\n### ", .after = "\n"},
+    .paragraph = {.before = "\n", .after = "\n"},
+    .code = {.before = "\n```text\n", .after = "\n```\n"},
+    .term = {.before = "- `", .after = "`: "},
+    .meaning = {.before = "", .after = "\n"},
     .list = "\n",
     .literal = bl_buf_add,
     .prose = add_markdown,

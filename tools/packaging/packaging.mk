@@ -15,7 +15,7 @@ each_file = \
         $(call $(1),644,$(MANUAL)/$(name).fish,$(SHARE)/fish/vendor_completions.d/$(name).fish)) \
     $(call $(1),644,$(LIBRARY),$(LIBDIR)/libbenchlog.a) \
     $(call $(1),644,$(BUILD)/libbenchlog.so,$(LIBDIR)/$(SONAME)) \
-    $(call $(1),644,src/benchlog.h,$(PREFIX)/include/benchlog.h) \
+    $(call $(1),644,$(BUILD)/include/benchlog.h,$(PREFIX)/include/benchlog.h) \
     $(call $(1),644,$(BUILD)/verify.html,$(SHARE)/benchlog/verify.html) \
     $(foreach file,LICENSE $(wildcard README.md spec/*.* spec/*/*.*) tests/examples/bundle.yaml \
                    tests/examples/harness.c, \
@@ -32,8 +32,12 @@ uninstall_file = '$(DESTDIR)$(3)'
 # The loader finds a new library only through its cache, which only root can refresh.
 refresh_loader = $(if $(DESTDIR),,@[ "$$(id -u)" != 0 ] || ! command -v ldconfig >/dev/null || ldconfig)
 
+# The installed header is one file.
+$(BUILD)/include/benchlog.h: src/benchlog.h src/base/status.h
+	$(call say,GEN) sed -e '\|^#include "base/status.h"|{r src/base/status.h' -e 'd;}' $< >$@
+
 .PHONY: install uninstall dist deb
-install: all $(MANUALS) $(BUILD)/verify.html
+install: all $(MANUALS) $(BUILD)/verify.html $(BUILD)/include/benchlog.h
 	$(call each_file,install_file)
 	@ln -sf $(SONAME) '$(DESTDIR)$(LIBDIR)/libbenchlog.so'
 	@sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|; s|@LIBS@|$(LIBS)|' \
@@ -54,7 +58,7 @@ dist:
 	    --mtime=@$(or $(SOURCE_DATE_EPOCH),$(shell git log -1 --format=%ct 2>/dev/null),0) \
 	    --exclude=node_modules --exclude=__pycache__ --transform='s|^|benchlog-$(VERSION)/|S' \
 	    -I 'gzip -n' -f $(BUILD)/benchlog-$(VERSION).tar.gz \
-	    Makefile README.md LICENSE .clang-format .clang-tidy .ci src tools tests spec
+	    Makefile README.md LICENSE .clang-format .clang-tidy .flake8 .ci src tools tests spec
 	@echo $(BUILD)/benchlog-$(VERSION).tar.gz
 
 deb: all $(MANUALS)

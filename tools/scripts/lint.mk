@@ -1,17 +1,20 @@
-# make lint: format, clang-tidy and the layers. `make tidy FILES='src/json/*.c'` takes only some.
+# make lint: format, clang-tidy and flake8. `make tidy FILES='src/json/*.c'` takes only some.
 
 FILES ?= $(shell find src tools tests -name node_modules -prune -o -name '*.[ch]' -print | sort)
 # The analyser's default budget for a function takes many times as long.
 TIDY_FLAGS := -Xclang -analyzer-config -Xclang max-nodes=10000
 
-.PHONY: lint format check-format tidy
-lint: check-format tidy
+.PHONY: lint format check-format tidy lint-python
+lint: check-format tidy lint-python
 
 format:
 	@clang-format -i $(FILES)
 
 check-format:
 	@clang-format --dry-run --Werror $(FILES)
+
+lint-python:
+	@flake8 tests tools
 
 tidy: $(patsubst %.c,$(BUILD)/tidy/%,$(filter %.c,$(wildcard $(FILES))))
 

@@ -1,9 +1,11 @@
 #include "benchlog/common/answers.h"
 
-void cli_render_sheet(bl_buf *out, const cJSON *result,
-                      cJSON *(*describe)(bl_arena *, const cJSON *)) {
+#include "render/terminal.h"
+
+void cli_render_layout(bl_buf *out, const cJSON *result,
+                       cJSON *(*describe)(bl_arena *, const cJSON *)) {
     bl_arena arena = {0};
-    bl_sheet_write(out, describe(&arena, result));
+    bl_layout_write(out, describe(&arena, result));
     bl_arena_free(&arena);
 }
 

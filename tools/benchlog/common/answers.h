@@ -3,7 +3,7 @@
 #define BENCHLOG_COMMON_ANSWERS_H
 
 #include "benchlog/common/reading.h"
-#include "view/sheet.h"
+#include "render/layout.h"
 
 #define CLI_REF_HELP                                                                               \
     "A REF is a digest or its start, @INDEX, a manifest's name, an external id or a permalink."
@@ -13,9 +13,9 @@ static inline uint64_t cli_page_size(const cli_call *call) {
     return call->json ? 1000 : 25;
 }
 
-/* Adds the text of the sheet that `describe` makes of `result`. */
-void cli_render_sheet(bl_buf *out, const cJSON *result,
-                      cJSON *(*describe)(bl_arena *, const cJSON *));
+/* Adds the text of the layout that `describe` makes of `result`. */
+void cli_render_layout(bl_buf *out, const cJSON *result,
+                       cJSON *(*describe)(bl_arena *, const cJSON *));
 
 /* If the result has another page, says that `option` leads there. */
 void cli_render_next(bl_buf *out, const cJSON *result, const char *option);

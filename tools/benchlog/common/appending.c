@@ -5,8 +5,10 @@
 #include "benchlog/common/inputs.h"
 #include "benchlog/common/reading.h"
 #include "benchlog/common/sending.h"
+#include "cli/output.h"
+#include "import/commit.h"
 #include "query/cite.h"
-#include "query/standings.h"
+#include "standings/standings.h"
 
 /* The submitter that the log records for the command line. Over HTTP it is the token's name. */
 #define SUBMITTER "operator"
@@ -25,7 +27,7 @@ static bl_status show_refusals(cli_call *call, const bl_import_result *result, b
                  choice ? "; fix the input, or pass --keep-going to import the rest" : "");
     else if (!keep_going)
         cli_note("the batches before that one were imported; fix the input and run it again");
-    return bl_fail(error, BL_NO, "refused", "%s", "");
+    return bl_fail(error, BL_NO, BL_E_REFUSED, "%s", "");
 }
 
 /* One run of a command that appends. */
@@ -54,7 +56,7 @@ static bool took_effect(const appender *self, const bl_import_result *result) {
 }
 
 /* Cites each run once, or each record if there is no run. */
-static bl_status cite_each(appender *self, bl_view *view, const bl_import_result *result,
+static bl_status cite_each(appender *self, bl_snapshot *snapshot, const bl_import_result *result,
                            bl_error *error) {
     bl_arena *arena = self->call->arena;
     cJSON *paths = bl_json_put_array(arena, self->call->result, "citations");
@@ -69,8 +71,8 @@ static bl_status cite_each(appender *self, bl_view *view, const bl_import_result
         if ((has_run && !bl_kind_is_run(receipt->kind)) ||
             *bl_map_put(&cited, &receipt->leaf, i) != i)
             continue;
-        status =
-            bl_receipt_write(view, arena, receipt->index, self->appending->citations, &path, error);
+        status = bl_receipt_write(snapshot, arena, receipt->index, self->appending->citations,
+                                  &path, error);
         if (status == BL_OK)
             bl_json_put_text(arena, paths, NULL, path);
     }
@@ -84,10 +86,10 @@ static bl_status write_citations(appender *self, bl_log *log, const bl_import_re
     if (!self->appending->citations || !took_effect(self, result))
         return BL_OK;
     cli_reading reading = {0};
-    bl_status status = log ? bl_view_open(log, BL_LATEST, &reading.view, error)
-                           : cli_open_view(self->call, &reading, error);
+    bl_status status = log ? bl_snapshot_open(log, BL_LATEST, &reading.snapshot, error)
+                           : cli_open_snapshot(self->call, &reading, error);
     if (status == BL_OK)
-        status = cite_each(self, &reading.view, result, error);
+        status = cite_each(self, &reading.snapshot, result, error);
     cli_close_reading(&reading);
     if (status != BL_OK)
         return bl_error_prefix(error, "the entries are logged, but --cite failed");
@@ -115,7 +117,7 @@ static bl_status append_to(appender *self, bl_log *log, bl_signer *signer, bl_er
     BL_TRY(stage(self, log, error));
     bl_status status = bl_import_commit(&self->import, 1, signer, cli_flag(self->call, "dry-run"),
                                         &self->outcome, error);
-    const bl_import_result *result = bl_import_outcome(self->import);
+    const bl_import_result *result = bl_import_result_of(self->import);
     cJSON *standings = NULL;
     if (status == BL_OK && self->appending->standings && took_effect(self, result))
         status = renew_standings(self, log, signer, &standings, error);
@@ -169,7 +171,7 @@ static bl_status append_there(appender *self, bl_error *error) {
 }
 
 bl_status cli_append(cli_call *call, const cli_appending *appending, bl_error *error) {
-    appender self = {call, appending, appending->options};
+    appender self = {.call = call, .appending = appending, .options = appending->options};
     self.options.submitter = SUBMITTER;
     self.options.receipts = appending->citations != NULL;
     if (!bl_is_url(call->log))
@@ -192,6 +194,9 @@ static bl_status stage_manifest(void *context, bl_import *import, bl_error *erro
 }
 
 bl_status cli_append_manifest(cli_call *call, cJSON *manifest, bl_error *error) {
-    built one = {call, manifest};
-    return cli_append(call, &(cli_appending){{.maintainer = true}, stage_manifest, &one}, error);
+    built one = {.call = call, .manifest = manifest};
+    return cli_append(
+        call,
+        &(cli_appending){.options = {.maintainer = true}, .stage = stage_manifest, .context = &one},
+        error);
 }

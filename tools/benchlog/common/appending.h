@@ -3,7 +3,7 @@
 #define BENCHLOG_COMMON_APPENDING_H
 
 #include "benchlog/common/writing.h"
-#include "log/import.h"
+#include "import/import.h"
 
 /* The global options of such a command, and the options that it must have. */
 #define CLI_APPENDING (CLI_LOG | CLI_KEY | CLI_TRUST | CLI_TOKEN)

@@ -1,7 +1,8 @@
 #include "benchlog/common/inputs.h"
 
 #include "base/text.h"
-#include "net/download.h"
+#include "cli/output.h"
+#include "transport/download.h"
 
 bl_status cli_inputs_each(cli_call *call, cli_source_visitor *visit, void *context,
                           bl_error *error) {
@@ -35,5 +36,5 @@ bl_status cli_problems_show(cli_call *call, const bl_problems *problems, bl_erro
         return bl_problems_fail(problems, error);
     }
     cli_problems_note(problems);
-    return bl_fail(error, BL_NO, "refused", "%s", "");
+    return bl_fail(error, BL_NO, BL_E_REFUSED, "%s", "");
 }

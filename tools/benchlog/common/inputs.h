@@ -3,7 +3,7 @@
 #define BENCHLOG_COMMON_INPUTS_H
 
 #include "cli/cli.h"
-#include "input/input.h"
+#include "input/reader.h"
 
 #define CLI_PROBLEMS_SHOWN 20
 

@@ -2,9 +2,10 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "net/cache.h"
-#include "net/partials.h"
-#include "net/s3.h"
+#include "cli/output.h"
+#include "mirror/cache.h"
+#include "mirror/partial_tiles.h"
+#include "transport/s3.h"
 
 bl_status cli_trust(cli_call *call, const bl_trust **trust, bl_error *error) {
     *trust = NULL;
@@ -50,7 +51,7 @@ bl_status cli_open_log(cli_call *call, cli_freshness freshness, cli_reading *rea
     if (cli_log_is_local(call))
         return bl_log_open(call->log, false, &reading->log, error);
     bl_remote remote;
-    bl_sync sync = {cli_sync_progress};
+    bl_sync sync = {.progress = cli_sync_progress};
     bl_status status = bl_remote_open(call->log, reading->trust, NULL, &remote, error);
     if (status == BL_OK)
         status = freshness == CLI_CACHED ? bl_cache_open(&remote, &sync, &reading->log, error)
@@ -59,21 +60,21 @@ bl_status cli_open_log(cli_call *call, cli_freshness freshness, cli_reading *rea
     return status;
 }
 
-bl_status cli_open_view(cli_call *call, cli_reading *reading, bl_error *error) {
+bl_status cli_open_snapshot(cli_call *call, cli_reading *reading, bl_error *error) {
     BL_TRY(cli_open_log(call, CLI_CACHED, reading, error));
-    BL_TRY(bl_view_open(reading->log, call->at, &reading->view, error));
-    return bl_view_trust(&reading->view, reading->trust, &reading->assurance, error);
+    BL_TRY(bl_snapshot_open(reading->log, call->at, &reading->snapshot, error));
+    return bl_snapshot_trust(&reading->snapshot, reading->trust, &reading->assurance, error);
 }
 
 void cli_close_reading(cli_reading *reading) {
-    bl_view_close(&reading->view);
+    bl_snapshot_close(&reading->snapshot);
     bl_log_close(reading->log);
     *reading = (cli_reading){0};
 }
 
 bl_status cli_read(cli_call *call, cli_reader *reader, bl_error *error) {
     cli_reading reading;
-    bl_status status = cli_open_view(call, &reading, error);
+    bl_status status = cli_open_snapshot(call, &reading, error);
     if (status == BL_OK)
         status = reader(call, &reading, error);
     cli_close_reading(&reading);

@@ -4,7 +4,7 @@
 #define BENCHLOG_COMMON_READING_H
 
 #include "cli/cli.h"
-#include "net/mirror.h"
+#include "mirror/mirror.h"
 
 /* The global options of a reading command. */
 #define CLI_READING (CLI_LOG | CLI_TRUST | CLI_AT)
@@ -28,19 +28,19 @@ typedef struct {
     const bl_trust *trust; /* NULL only for a log on this machine, whose own keys then count */
     bl_log *log;
     const char *unchecked;  /* after CLI_REREAD: what of the site was not read, or NULL */
-    bl_view view;           /* at --at */
-    bl_assurance assurance; /* of the view's head */
+    bl_snapshot snapshot;   /* at --at */
+    bl_assurance assurance; /* of the snapshot's head */
 } cli_reading;
 
 /* Sets `trust` and `log`, and checks nothing of a local log. Close it on failure too. */
 BL_MUST_USE bl_status cli_open_log(cli_call *call, cli_freshness freshness, cli_reading *reading,
                                    bl_error *error);
 
-/* The same, and opens a view whose head is trusted. Close it on failure too. */
-BL_MUST_USE bl_status cli_open_view(cli_call *call, cli_reading *reading, bl_error *error);
+/* The same, and opens a snapshot whose head is trusted. Close it on failure too. */
+BL_MUST_USE bl_status cli_open_snapshot(cli_call *call, cli_reading *reading, bl_error *error);
 void cli_close_reading(cli_reading *reading);
 
-/* Opens a view, lets `reader` answer from it, and closes it. */
+/* Opens a snapshot, lets `reader` answer from it, and closes it. */
 typedef bl_status cli_reader(cli_call *call, cli_reading *reading, bl_error *error);
 BL_MUST_USE bl_status cli_read(cli_call *call, cli_reader *reader, bl_error *error);
 

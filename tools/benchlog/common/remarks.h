@@ -4,7 +4,7 @@
 
 #include "benchlog/common/answers.h"
 #include "benchlog/common/appending.h"
-#include "view/outcome.h"
+#include "render/outcome.h"
 
 #define CLI_CORRECTION_OPTIONS                                                                     \
     {"reason", CLI_TEXT, "TEXT", "why, in at most 2,000 characters", true},                        \

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "benchlog/common/reading.h"
+#include "cli/output.h"
 
 #include <ctype.h>
 #include <sodium.h>
@@ -19,18 +20,18 @@ static bool is_one_word(bl_slice text) {
 /* No message quotes --token, since it may be the token itself, pasted by mistake. */
 static bl_status read_token(const cli_call *call, bl_buf *token, bl_error *error) {
     if (!call->token_file && !call->token)
-        return bl_fail(error, BL_TROUBLE, "no-token",
+        return bl_fail(error, BL_TROUBLE, BL_E_NO_TOKEN,
                        "a server takes submissions only with a token from its operator; pass "
                        "--token FILE or set BENCHLOG_TOKEN");
     if (!call->token_file)
         bl_buf_add_str(token, call->token);
     else if (bl_file_read(call->token_file, TOKEN_FILE_MAX, token, error) != BL_OK)
-        return bl_fail(error, BL_TROUBLE, "no-token",
+        return bl_fail(error, BL_TROUBLE, BL_E_NO_TOKEN,
                        "cannot read the --token file; it names a file that holds the token, and "
                        "BENCHLOG_TOKEN takes the token itself");
     bl_slice word = bl_slice_trim(bl_text_skip_bom(bl_buf_slice(token)));
     if (!is_one_word(word))
-        return bl_fail(error, BL_TROUBLE, "no-token",
+        return bl_fail(error, BL_TROUBLE, BL_E_NO_TOKEN,
                        "%s must hold the token alone, as `benchlog token add` printed it",
                        call->token_file ? "the --token file" : "BENCHLOG_TOKEN");
     memmove(token->data, word.data, word.size);
@@ -67,8 +68,11 @@ static void show_progress(uint64_t sent, uint64_t total) {
 
 bl_status cli_send(cli_sending *sending, bl_import *import, const bl_import_options *options,
                    bl_outcome *outcome, bl_error *error) {
-    bl_submission submission = {sending->token.data, options->strict, options->keep_going,
-                                options->receipts, show_progress};
+    bl_submission submission = {.token = sending->token.data,
+                                .strict = options->strict,
+                                .keep_going = options->keep_going,
+                                .receipts = options->receipts,
+                                .progress = show_progress};
     bl_status status =
         bl_submit(&sending->remote, &submission, import, &sending->result, outcome, error);
     if (status == BL_OK || sending->result.added == 0)

@@ -3,7 +3,7 @@
 #define BENCHLOG_COMMON_SENDING_H
 
 #include "cli/cli.h"
-#include "net/submit.h"
+#include "remote/submit.h"
 
 typedef struct {
     bl_remote remote;

@@ -1,6 +1,7 @@
 #include "benchlog/common/serving.h"
 
 #include "base/file.h"
+#include "cli/output.h"
 #include "json/write.h"
 
 #include <limits.h>
@@ -39,7 +40,7 @@ static void print_url(void *context, const char *url) {
 static size_t print_lines(bl_slice lines, int milliseconds) {
     size_t taken = 0;
     while (taken < lines.size &&
-           poll(&(struct pollfd){STDERR_FILENO, POLLOUT}, 1, milliseconds) == 1) {
+           poll(&(struct pollfd){.fd = STDERR_FILENO, .events = POLLOUT}, 1, milliseconds) == 1) {
         bl_slice piece = bl_slice_part(lines, taken, PIPE_BUF);
         const char *end = memrchr(piece.data, '\n', piece.size);
         piece.size = end ? (size_t)(end - piece.data) + 1 : piece.size;

@@ -3,7 +3,7 @@
 #define BENCHLOG_COMMON_SERVING_H
 
 #include "cli/cli.h"
-#include "server/httpd.h"
+#include "httpd/httpd.h"
 
 /* Rows for a command's options. `address` is where it listens by default. */
 // clang-format off

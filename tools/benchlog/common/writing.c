@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 #include "benchlog/common/reading.h"
+#include "cli/output.h"
+#include "log/settings.h"
 
 bl_status cli_open_local(cli_call *call, bool writable, bl_log **log, bl_error *error) {
     *log = NULL;
@@ -23,7 +25,7 @@ static bl_status open_signer(cli_call *call, cli_writing *writing, bl_error *err
     BL_TRY(bl_guards_open(&settings, &writing->guards, error));
     bl_status status =
         bl_signer_open(writing->log, call->key, writing->guards.first, &writing->signer, error);
-    if (status != BL_OK && settings.mirror && bl_error_is(error, "no-key"))
+    if (status != BL_OK && settings.mirror && bl_error_is(error, BL_E_NO_KEY))
         return bl_error_prefix(error, "%s is a read-only mirror", call->log);
     return status;
 }

@@ -3,7 +3,7 @@
 #define BENCHLOG_COMMON_WRITING_H
 
 #include "cli/cli.h"
-#include "net/guards.h"
+#include "publish/guards.h"
 
 /* The options of every command that signs. Without them the log's settings count. */
 #define CLI_SIGNER_OPTIONS                                                                         \

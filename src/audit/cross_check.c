@@ -1,0 +1,203 @@
+#include "audit/cross_check.h"
+
+#include "audit/compact_index.h"
+#include "base/map.h"
+#include "record/facts.h"
+#include "store/derive.h"
+
+struct bl_cross_check {
+    bl_compact_index digests; /* to the first entry with each */
+    bl_compact_index
+        identities;    /* to the earliest run with each that is not known to be superseded */
+    bl_map operations; /* every operation that an entry names */
+    BL_VECTOR(uint32_t) named; /* for each entry, its operation's position among those */
+    bl_map corrected;          /* from a run's digest to a bit for each state that it was given */
+    bl_numbers unsettled;
+    bl_successions successions;
+};
+
+void bl_entry_facts_of(const bl_record *record, bl_entry_facts *facts) {
+    facts->derived = bl_derive(record);
+    facts->form = record->form;
+    facts->correction = bl_state_after(BL_STATE_ACTIVE, record);
+    if (bl_kind_is_run(record->kind))
+        facts->identity = bl_run_identity(record);
+    facts->reference_count = record->reference_count;
+    memcpy(facts->references, record->references, sizeof facts->references);
+}
+
+bl_cross_check *bl_cross_check_new(void) {
+    return bl_alloc(1, sizeof(bl_cross_check));
+}
+
+void bl_cross_check_free(bl_cross_check *cross_check) {
+    if (!cross_check)
+        return;
+    bl_compact_index_free(&cross_check->digests);
+    bl_compact_index_free(&cross_check->identities);
+    bl_map_free(&cross_check->operations);
+    bl_map_free(&cross_check->corrected);
+    bl_successions_free(&cross_check->successions);
+    free(cross_check->named.items);
+    free(cross_check->unsettled.items);
+    free(cross_check);
+}
+
+uint64_t bl_cross_check_size(const bl_cross_check *cross_check) {
+    return cross_check->named.count;
+}
+
+bl_successions *bl_cross_check_successions(bl_cross_check *cross_check) {
+    return &cross_check->successions;
+}
+
+bl_status bl_cross_check_find(const bl_cross_check *cross_check, bl_snapshot *snapshot,
+                              const bl_hash *digest, bl_target *target, bl_error *error) {
+    size_t step = 0;
+    *target = (bl_target){0};
+    for (const uint32_t *index;
+         !target->found && (index = bl_compact_index_next(&cross_check->digests, digest, &step));) {
+        bl_summary summary;
+        BL_TRY(bl_store_summary(snapshot->txn, *index, &summary, error));
+        if (bl_hash_equal(&summary.digest, digest))
+            *target = (bl_target){.found = true, .kind = summary.kind, .index = *index};
+    }
+    return BL_OK;
+}
+
+bool bl_cross_check_corrected(const bl_cross_check *cross_check, const bl_hash *run,
+                              bl_state state) {
+    const uint64_t *states = bl_map_get(&cross_check->corrected, run);
+    return states && (*states >> state & 1);
+}
+
+/* Gives the finder's place for `identity`, or NULL. The entry at `known` has that identity. */
+static bl_status find_identity(const bl_cross_check *cross_check, bl_snapshot *snapshot,
+                               const bl_hash *identity, uint64_t known, uint32_t **place,
+                               bl_error *error) {
+    bl_arena arena = {0};
+    bl_status status = BL_OK;
+    size_t step = 0;
+    while ((*place = bl_compact_index_next(&cross_check->identities, identity, &step)) &&
+           **place != known) {
+        bl_record run;
+        status = bl_snapshot_record(snapshot, &arena, **place, &run, error);
+        if (status != BL_OK)
+            break;
+        bl_hash own = bl_run_identity(&run);
+        if (bl_hash_equal(&own, identity))
+            break;
+    }
+    bl_arena_free(&arena);
+    return status;
+}
+
+bl_status bl_cross_check_resolve(const bl_cross_check *cross_check, bl_snapshot *snapshot,
+                                 const bl_reference *references, size_t count,
+                                 bl_resolution *resolution, bl_error *error) {
+    *resolution = (bl_resolution){0};
+    for (size_t i = 0; i < count; i++) {
+        bl_role role = references[i].role;
+        bl_target *target = &resolution->targets[i];
+        BL_TRY(bl_cross_check_find(cross_check, snapshot, &references[i].digest, target, error));
+        if ((role == BL_ROLE_IMPLEMENTATION || role == BL_ROLE_WORKLOAD) &&
+            bl_role_accepts(role, target->kind))
+            *(role == BL_ROLE_WORKLOAD ? &resolution->measured : &resolution->implemented) =
+                &cross_check->operations.items[cross_check->named.items[target->index]].key;
+    }
+    return BL_OK;
+}
+
+/* Whether all is well with what an entry refers to, among the entries so far. */
+static bl_status check_references(const bl_cross_check *cross_check, bl_snapshot *snapshot,
+                                  const bl_entry_facts *facts, uint64_t index, bool *sound,
+                                  bl_error *error) {
+    const bl_hash *digest = &facts->derived.digest;
+    bl_resolution found;
+    bl_error flaw;
+    BL_TRY(bl_cross_check_resolve(cross_check, snapshot, facts->references, facts->reference_count,
+                                  &found, error));
+    *sound = bl_operations_agree(found.implemented, found.measured);
+    for (size_t i = 0; *sound && i < facts->reference_count; i++)
+        *sound = bl_reference_check(&facts->references[i], &found.targets[i], digest, index,
+                                    &flaw) == BL_OK;
+    return BL_OK;
+}
+
+/* Files an entry whose digest is new. */
+static bl_status enter(bl_cross_check *cross_check, bl_snapshot *snapshot,
+                       const bl_entry_facts *facts, uint32_t index, bool *sound, bl_error *error) {
+    const bl_reference *first = &facts->references[0];
+    bl_compact_index_add(&cross_check->digests, &facts->derived.digest, index);
+    if (facts->reference_count > 0 && first->role == BL_ROLE_OPERATION)
+        cross_check->named.items[index] = (uint32_t)*bl_map_put(
+            &cross_check->operations, &first->digest, cross_check->operations.count);
+    if (facts->correction != BL_STATE_ACTIVE)
+        *bl_map_put(&cross_check->corrected, &first->digest, 0) |= 1U << facts->correction;
+    if (!bl_kind_is_run(facts->derived.kind))
+        return BL_OK;
+    uint32_t *twin = NULL;
+    BL_TRY(find_identity(cross_check, snapshot, &facts->identity, index, &twin, error));
+    if (twin)
+        *sound = false;
+    else
+        bl_compact_index_add(&cross_check->identities, &facts->identity, index);
+    return BL_OK;
+}
+
+bl_status bl_cross_check_add(bl_cross_check *cross_check, bl_snapshot *snapshot,
+                             const bl_entry_facts *facts, bl_error *error) {
+    if (snapshot->size >= BL_COMPACT_INDEX_MAX)
+        return bl_fail(error, BL_TROUBLE, BL_E_LIMIT,
+                       "a full audit takes up to 2^31 entries; use --quick for this log");
+    uint32_t index = (uint32_t)cross_check->named.count;
+    bool sound = facts->form == BL_FORM_VALID && facts->derived.kind != BL_KIND_STANDINGS &&
+                 facts->correction != BL_STATE_SUPERSEDED;
+    *BL_PUSH(&cross_check->named) = 0;
+    bl_compact_index_reserve(&cross_check->digests, snapshot->size);
+    if (facts->form != BL_FORM_FOREIGN) {
+        bl_target first;
+        BL_TRY(bl_cross_check_find(cross_check, snapshot, &facts->derived.digest, &first, error));
+        if (first.found)
+            sound = false;
+        else
+            BL_TRY(enter(cross_check, snapshot, facts, index, &sound, error));
+    }
+    if (sound)
+        BL_TRY(check_references(cross_check, snapshot, facts, index, &sound, error));
+    if (!sound)
+        *BL_PUSH(&cross_check->unsettled) = index;
+    return BL_OK;
+}
+
+static bl_status is_superseded(const bl_cross_check *cross_check, bl_snapshot *snapshot,
+                               uint64_t index, bool *superseded, bl_error *error) {
+    bl_summary run;
+    BL_TRY(bl_store_summary(snapshot->txn, index, &run, error));
+    *superseded = bl_cross_check_corrected(cross_check, &run.digest, BL_STATE_SUPERSEDED);
+    return BL_OK;
+}
+
+bl_status bl_cross_check_twin(const bl_cross_check *cross_check, bl_snapshot *snapshot,
+                              const bl_record *run, uint64_t index, uint64_t *twin,
+                              bl_error *error) {
+    bl_hash identity = bl_run_identity(run);
+    uint32_t *place = NULL;
+    bool superseded = false;
+    *twin = BL_NO_INDEX;
+    BL_TRY(find_identity(cross_check, snapshot, &identity, index, &place, error));
+    if (!place || *place >= index)
+        return BL_OK;
+    BL_TRY(is_superseded(cross_check, snapshot, *place, &superseded, error));
+    if (!superseded)
+        *twin = *place;
+    else if (index != BL_NO_INDEX)
+        *place = (uint32_t)index; /* runs are settled in order, so this one is next in line */
+    return BL_OK;
+}
+
+bl_numbers bl_cross_check_take_unsettled(bl_cross_check *cross_check) {
+    bl_numbers unsettled = cross_check->unsettled;
+    cross_check->unsettled = (bl_numbers){0};
+    return unsettled;
+}

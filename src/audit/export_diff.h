@@ -1,0 +1,15 @@
+/* Holding a site's export against the log. */
+#ifndef BL_AUDIT_EXPORT_DIFF_H
+#define BL_AUDIT_EXPORT_DIFF_H
+
+#include "audit/cross_check.h"
+#include "audit/progress.h"
+#include "input/reader.h"
+
+/* Adds at most one difference for each run. The whole snapshot has been reviewed, and the
+ * store's indexes have been checked. */
+BL_MUST_USE bl_status bl_export_diff(const bl_cross_check *cross_check, bl_snapshot *snapshot,
+                                     const bl_source *export, bl_progress progress,
+                                     bl_report *report, bl_error *error);
+
+#endif

@@ -1,0 +1,24 @@
+/* Checking a file against a log as it is now. */
+#ifndef BL_AUDIT_VERIFY_IN_LOG_H
+#define BL_AUDIT_VERIFY_IN_LOG_H
+
+#include "input/reader.h"
+#include "log/snapshot.h"
+#include "record/report.h"
+
+typedef struct {
+    bl_snapshot *snapshot; /* whose head bl_snapshot_trust has accepted */
+    bool past; /* the snapshot is not the latest, so a file may rightly be ahead of it */
+    const bl_trust *trust; /* NULL for the log's own keys */
+    uint64_t expect_rank;  /* if not 0, a run with another rank in the snapshot is a fault */
+    bl_arena *arena;       /* the report's */
+    bl_report *report;
+} bl_log_check;
+
+/* Adds the report's section for a source: a file that bl_verify reads, or anything that an import
+ * does. Faults still give BL_OK. Whatever is said to be in the log has been proven under the
+ * snapshot's head; states and ranks are read from the store's indexes. */
+BL_MUST_USE bl_status bl_verify_in_log(const bl_log_check *match, const bl_source *source,
+                                       bl_error *error);
+
+#endif

@@ -1,0 +1,119 @@
+#include "audit/verify_run_in_log.h"
+
+#include "base/text.h"
+#include "query/group.h"
+#include "render/format.h"
+
+bl_status bl_log_check_state(const bl_log_check *match, bl_about run, bl_error *error) {
+    const bl_logged *correction = NULL;
+    BL_TRY(bl_snapshot_remarks(match->snapshot, match->arena, run.digest, BL_ROLE_SUBJECT,
+                               BL_KIND_CORRECTION, &correction, error));
+    for (; correction; correction = correction->next) {
+        const char *state = bl_state_name(bl_state_after(BL_STATE_ACTIVE, &correction->record));
+        const char *reason = bl_json_text(correction->record.spec, "reason");
+        const bl_hash *by = bl_record_reference(&correction->record, BL_ROLE_REPLACEMENT);
+        bl_report_add(match->report, BL_FINDING, state, run,
+                      "the log has it %s%s%s, at entry %s%s%s", state, by ? " by " : "",
+                      by ? bl_digest_text(by).text : "", bl_grouped(correction->index).text,
+                      reason ? ": " : "", reason ? reason : "");
+    }
+    return BL_OK;
+}
+
+static bl_status standing_at(const bl_log_check *match, const bl_record *run, uint64_t size,
+                             bl_group_member *standing, bl_error *error) {
+    bl_snapshot earlier = *match->snapshot;
+    earlier.size = size;
+    return bl_run_standing(&earlier, run, standing, error);
+}
+
+static void put_count(bl_arena *arena, cJSON *object, const char *key, uint32_t count) {
+    if (count > 0)
+        bl_json_put_uint(arena, object, key, count);
+    else
+        bl_json_put_text(arena, object, key, NULL);
+}
+
+/* `when` is both the line's code and the member of `facts`. */
+static void say_standing(const bl_log_check *match, const char *when, uint64_t size,
+                         const bl_group_member *run, bl_about about, cJSON *facts) {
+    bl_arena *arena = match->arena;
+    if (run->rank > 0)
+        bl_report_add(match->report, BL_CHECKED, when, about, "entry %s: active, %s",
+                      bl_grouped(about.index).text, bl_rank_text(arena, run->rank, run->of, size));
+    else
+        bl_report_add(match->report, BL_CHECKED, when, about,
+                      "entry %s: %s at size %s, with no rank: %s", bl_grouped(about.index).text,
+                      bl_state_name(run->state), bl_grouped(size).text, bl_unranked_reason(run));
+    if (!facts)
+        return;
+    cJSON *standing = bl_json_put_object(arena, facts, when);
+    bl_json_put_uint(arena, standing, "size", size);
+    bl_json_put_text(arena, standing, "state", bl_state_name(run->state));
+    put_count(arena, standing, "rank", run->rank);
+    put_count(arena, standing, "of", run->of);
+}
+
+static void say_now(const bl_log_check *match, const bl_group_member *now, bl_about about,
+                    cJSON *facts) {
+    say_standing(match, "now", match->snapshot->size, now, about, facts);
+    if (match->expect_rank > 0 && now->rank != match->expect_rank)
+        bl_report_add(match->report, BL_FAULT, "rank", about,
+                      "expected rank %s, but the run has %s", bl_grouped(match->expect_rank).text,
+                      now->rank
+                          ? bl_rank_text(match->arena, now->rank, now->of, match->snapshot->size)
+                          : "none");
+}
+
+bl_status bl_log_check_rank(const bl_log_check *match, const bl_record *run, bl_about about,
+                            cJSON *facts, bl_error *error) {
+    bl_group_member now;
+    BL_TRY(bl_run_standing(match->snapshot, run, &now, error));
+    say_now(match, &now, about, facts);
+    return BL_OK;
+}
+
+/* The log's signed row, held against its own entries. The file's state may also come from a
+ * Correction after the row. */
+static bl_status check_row(const bl_log_check *match, const bl_verified *file, bl_state cited_state,
+                           bl_about about, bl_error *error) {
+    uint64_t size = file->standing_size;
+    bl_group_member due;
+    bl_target first;
+    BL_TRY(standing_at(match, &file->subject, size, &due, error));
+    BL_TRY(bl_snapshot_resolve(match->snapshot, about.digest, &first, error));
+    if (file->first_index != first.index)
+        bl_report_add(match->report, BL_FAULT, "standings", about,
+                      "the log asserts that the run was first logged at index %s, but that is %s",
+                      bl_grouped(file->first_index).text, bl_grouped(first.index).text);
+    else if (file->state < due.state || file->state > cited_state)
+        bl_report_add(match->report, BL_FAULT, "standings", about,
+                      "the log asserts that the run was %s at size %s, but its entries have it %s",
+                      bl_state_name(file->state), bl_grouped(size).text, bl_state_name(due.state));
+    else if (file->rank > 0 && (due.rank != file->rank || due.of != file->of))
+        bl_report_add(match->report, BL_FAULT, "standings", about,
+                      "the log asserts %s, but its entries give rank %s of %s",
+                      bl_rank_text(match->arena, file->rank, file->of, size),
+                      bl_grouped(due.rank).text, bl_grouped(due.of).text);
+    return BL_OK;
+}
+
+bl_status bl_log_check_cited(const bl_log_check *match, const bl_verified *file, bl_error *error) {
+    bl_about about = {file->index, &file->subject.digest};
+    uint64_t size = file->checkpoint.tree.size;
+    bl_group_member then, now;
+    BL_TRY(standing_at(match, &file->subject, size, &then, error));
+    if (file->standing_size > 0)
+        BL_TRY(check_row(match, file, then.state, about, error));
+    BL_TRY(bl_run_standing(match->snapshot, &file->subject, &now, error));
+    say_standing(match, "then", size, &then, about, file->facts);
+    say_now(match, &now, about, file->facts);
+    if (now.state != file->state)
+        return bl_log_check_state(match, about, error);
+    uint64_t cited = file->rank > 0 ? file->rank : then.rank;
+    if (now.rank != cited)
+        bl_report_add(match->report, BL_FINDING, "rank-changed", about,
+                      "the run was cited with rank %s, and now has %s", bl_grouped(cited).text,
+                      bl_rank_text(match->arena, now.rank, now.of, match->snapshot->size));
+    return BL_OK;
+}

@@ -1,0 +1,21 @@
+/* What a log says now of a run that a file speaks of. */
+#ifndef BL_AUDIT_VERIFY_RUN_IN_LOG_H
+#define BL_AUDIT_VERIFY_RUN_IN_LOG_H
+
+#include "audit/verify_in_log.h"
+#include "verify/verify.h"
+
+/* Adds a finding if the run has been retracted or superseded. */
+BL_MUST_USE bl_status bl_log_check_state(const bl_log_check *match, bl_about run, bl_error *error);
+
+/* Reports the run's state and rank in the snapshot, and holds that against the rank expected. Adds
+ * "now": {size, state, rank, of} to `facts` unless that is NULL. */
+BL_MUST_USE bl_status bl_log_check_rank(const bl_log_check *match, const bl_record *run,
+                                        bl_about about, cJSON *facts, bl_error *error);
+
+/* The same for the run of a citation or proof whose head the snapshot extends, with "then" as well.
+ */
+BL_MUST_USE bl_status bl_log_check_cited(const bl_log_check *match, const bl_verified *file,
+                                         bl_error *error);
+
+#endif

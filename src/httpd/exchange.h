@@ -1,0 +1,74 @@
+/* One HTTP request and its answer, as routes see them. */
+#ifndef BL_HTTPD_EXCHANGE_H
+#define BL_HTTPD_EXCHANGE_H
+
+#include "json/tree.h"
+
+#define BL_TYPE_JSON "application/json"
+#define BL_TYPE_TEXT "text/plain; charset=utf-8"
+
+/* Texts are NULL where there is no such header. */
+typedef struct {
+    unsigned status;
+    const char *type;
+    const char *cache; /* "no-store" if NULL, and for every error */
+    const char *encoding, *location, *policy, *allow;
+    unsigned retry_after; /* seconds */
+    bool compress;        /* worth compressing, for a client that accepts it */
+    bool immutable;       /* the same for every request for this target, for good */
+    bl_buf body;
+} bl_answer;
+
+/* One thread at a time has it. Texts live in its arena. */
+typedef struct bl_exchange {
+    struct bl_exchange *next; /* in a queue or a batch */
+    const struct bl_route *route;
+    bl_arena arena;
+    const char *method;
+    const char *target;        /* as it was sent, query and all */
+    bl_slice path;             /* the target without its query */
+    const char *argument;      /* what the route's {placeholder} matched, decoded */
+    const cJSON *query;        /* an object of strings */
+    const char *authorization; /* or NULL; only for `admit` */
+    bool accepts_gzip, accepts_zstd;
+    bl_buf body;
+
+    void *state;  /* the route's own, from one of its steps to the next */
+    bool batched; /* set by `handle` to leave the answer to the service's `batch` */
+    bl_answer answer;
+    const char *user, *trouble; /* for the access log; each may be NULL */
+} bl_exchange;
+
+/* Where a route's work is done. Each queue has threads of its own, so none waits for another. */
+typedef enum {
+    BL_QUEUE_FILES,   /* bounded reads */
+    BL_QUEUE_QUERIES, /* reads that may be costly */
+    BL_QUEUE_INTAKE,  /* requests with a body; large ones go to the next by themselves */
+    BL_QUEUE_BULK,
+    BL_QUEUE_NONE, /* on the thread that carries all connections, so it must not wait */
+} bl_queue_name;
+
+/* A step that fails is answered by bl_answer_error. */
+typedef bl_status bl_handler(void *context, bl_exchange *exchange, bl_error *error);
+
+/* The first route whose pattern matches a path has it, for its one method. */
+typedef struct bl_route {
+    const char *method;  /* "GET", which brings HEAD, or "POST" */
+    const char *pattern; /* "{name}" matches a segment, and a final "{name...}" all that is left */
+    bl_queue_name queue;
+    bl_handler *handle;
+    size_t body_limit;
+    bl_handler *admit; /* may be NULL; runs as for BL_QUEUE_NONE, before the body is read */
+    void (*release)(void *state); /* called in the end, however it comes, if a step set one */
+} bl_route;
+
+/* The HTTP status that stands for an error. */
+unsigned bl_status_code(const bl_error *error);
+
+void bl_answer_text(bl_exchange *exchange, unsigned status, const char *type, bl_slice text);
+void bl_answer_json(bl_exchange *exchange, unsigned status, const cJSON *value);
+
+/* Answers {error: {code, message}}. If `details` is not NULL, the member is added to that. */
+void bl_answer_error(bl_exchange *exchange, const bl_error *error, cJSON *details);
+
+#endif

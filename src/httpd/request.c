@@ -1,0 +1,297 @@
+#include "httpd/request.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "httpd/target.h"
+
+#include <sys/eventfd.h>
+
+/* Connections that may still be open after they were dropped, and before the library sees it. */
+#define SPARE_CONNECTIONS 32
+
+typedef struct {
+    bl_exchange exchange; /* first, so that the two convert */
+    bl_requests *requests;
+    struct MHD_Connection *connection;
+    bl_client *client;
+    uint64_t received;
+    size_t sent;
+    double started;
+    bool in_hand;
+} visit;
+
+static void refuse(bl_exchange *exchange, const bl_error *error) {
+    bl_buf_free(&exchange->body);
+    bl_answer_error(exchange, error, NULL);
+}
+
+static void run_step(const bl_requests *requests, bl_handler *step, bl_exchange *exchange) {
+    bl_error error;
+    if (step(requests->service->context, exchange, &error) != BL_OK)
+        refuse(exchange, &error);
+}
+
+/* On the queues' threads. */
+
+static void hand_back(bl_requests *requests, bl_exchange *first) {
+    bl_exchange *last = first;
+    while (last->next)
+        last = last->next;
+    bl_exchange *others = atomic_load(&requests->finished);
+    do
+        last->next = others;
+    while (!atomic_compare_exchange_weak(&requests->finished, &others, first));
+    if (!others)
+        (void)eventfd_write(requests->bell, 1);
+}
+
+void bl_requests_handle(void *context, bl_exchange *exchange) {
+    bl_requests *requests = context;
+    bl_error error;
+    run_step(requests, exchange->route->handle, exchange);
+    if (exchange->batched) {
+        if (bl_work_queue_add(requests->batch, exchange, &error) == BL_OK)
+            return;
+        refuse(exchange, &error);
+    }
+    bl_answer_compress(exchange);
+    hand_back(requests, exchange);
+}
+
+void bl_requests_batch(void *context, bl_exchange *first) {
+    bl_requests *requests = context;
+    requests->service->batch(requests->service->context, first);
+    if (first)
+        hand_back(requests, first);
+}
+
+/* On the loop's thread. */
+
+void bl_requests_resume(bl_requests *requests) {
+    for (bl_exchange *ready = atomic_exchange(&requests->finished, NULL); ready;
+         ready = ready->next) {
+        MHD_resume_connection(((visit *)ready)->connection);
+        requests->in_queues--;
+    }
+}
+
+static enum MHD_Result send_response(visit *call, const bl_response *ready) {
+    call->sent = strcmp(call->exchange.method, "HEAD") == 0 ? 0 : ready->size;
+    bl_buf_free(&call->exchange.body);
+    bl_client_enter(&call->requests->clients, call->client, BL_CLIENT_READING, call->sent);
+    return MHD_queue_response(call->connection, call->exchange.answer.status, ready->response);
+}
+
+static enum MHD_Result send_answer(visit *call) {
+    bl_exchange *exchange = &call->exchange;
+    bl_response made = bl_response_new(exchange);
+    enum MHD_Result result = send_response(call, &made);
+    if (exchange->answer.immutable && exchange->answer.status == 200 && !exchange->query->child)
+        bl_cache_put(call->requests->cache, exchange, made);
+    else
+        MHD_destroy_response(made.response);
+    return result;
+}
+
+static const char *header(const visit *call, const char *name) {
+    return MHD_lookup_connection_value(call->connection, MHD_HEADER_KIND, name);
+}
+
+static size_t body_limit(const bl_exchange *exchange) {
+    return exchange->route ? exchange->route->body_limit : 0;
+}
+
+static bl_status check_size(const bl_exchange *exchange, uint64_t size, bl_error *error) {
+    if (size <= body_limit(exchange))
+        return BL_OK;
+    return bl_fail(error, BL_NO, BL_E_TOO_LARGE,
+                   "the body is larger than this route's limit of %s bytes",
+                   bl_grouped(body_limit(exchange)).text);
+}
+
+/* Answers OPTIONS itself. */
+static bl_status check_method(bl_exchange *exchange, bl_error *error) {
+    bool read = strcmp(exchange->route->method, "GET") == 0;
+    if (strcmp(exchange->method, exchange->route->method) == 0 ||
+        (read && strcmp(exchange->method, "HEAD") == 0))
+        return BL_OK;
+    exchange->answer.allow = read ? "GET, HEAD, OPTIONS" : "POST, OPTIONS";
+    if (strcmp(exchange->method, "OPTIONS") != 0)
+        return bl_fail(error, BL_NO, BL_E_METHOD, "this path takes only %s",
+                       exchange->answer.allow);
+    exchange->answer.status = 204;
+    return BL_OK;
+}
+
+/* The library cannot answer in the middle of a body. A refused one is read and thrown away, so
+ * that the client hears why, unless it is too long or the client waits to be asked for it. */
+static enum MHD_Result take_headers(visit *call, const char *method) {
+    bl_exchange *exchange = &call->exchange;
+    const char *length = header(call, "Content-Length");
+    uint64_t declared = length ? strtoull(length, NULL, 10) : 0;
+    exchange->method = bl_arena_copy(&exchange->arena, bl_str(method));
+    exchange->authorization = header(call, "Authorization");
+    const char *codings = header(call, "Accept-Encoding");
+    exchange->accepts_gzip = bl_accepts(codings, "gzip");
+    exchange->accepts_zstd = bl_accepts(codings, "zstd");
+
+    bl_error error;
+    if (bl_target_read(exchange, call->requests->service->routes, &error) != BL_OK ||
+        check_method(exchange, &error) != BL_OK || check_size(exchange, declared, &error) != BL_OK)
+        refuse(exchange, &error);
+    else if (!exchange->answer.status && exchange->route->admit)
+        run_step(call->requests, exchange->route->admit, exchange);
+    exchange->authorization = NULL;
+    call->client->cut_short =
+        exchange->answer.status && (declared > body_limit(exchange) || header(call, "Expect"));
+    return call->client->cut_short ? send_answer(call) : MHD_YES;
+}
+
+static bl_status keep(visit *call, bl_slice bytes, bl_error *error) {
+    BL_TRY(check_size(&call->exchange, call->received, error));
+    if (!bl_client_receive(&call->requests->clients, call->client, bytes.size))
+        return bl_fail(error, BL_TROUBLE, BL_E_OVERLOADED,
+                       "too many large requests are under way; try again shortly");
+    bl_buf_add(&call->exchange.body, bytes);
+    return BL_OK;
+}
+
+static enum MHD_Result take_body(visit *call, bl_slice bytes) {
+    bl_error error;
+    call->received += bytes.size;
+    if (!call->exchange.answer.status && keep(call, bytes, &error) != BL_OK) {
+        refuse(&call->exchange, &error);
+        bl_client_enter(&call->requests->clients, call->client, BL_CLIENT_SENDING, 0);
+    }
+    /* A chunked body may never end. */
+    return call->received <= 2 * body_limit(&call->exchange) + BL_BODY_SMALL ? MHD_YES : MHD_NO;
+}
+
+static bl_status enter_queue(visit *call, bl_error *error) {
+    bl_requests *requests = call->requests;
+    bl_exchange *exchange = &call->exchange;
+    if (requests->stopping)
+        return bl_fail(error, BL_TROUBLE, BL_E_STOPPING,
+                       "the server is stopping; try again shortly");
+    size_t size = exchange->body.size;
+    bl_queue_name queue = size > BL_BODY_SMALL ? BL_QUEUE_BULK : exchange->route->queue;
+    BL_TRY(bl_work_queue_add(requests->queues[queue], exchange, error));
+    bl_client_enter(&requests->clients, call->client, BL_CLIENT_WAITING, size);
+    MHD_suspend_connection(call->connection);
+    call->in_hand = true;
+    requests->in_hand++;
+    requests->in_queues++;
+    return BL_OK;
+}
+
+static enum MHD_Result take_whole(visit *call) {
+    bl_exchange *exchange = &call->exchange;
+    bl_error error;
+    if (exchange->answer.status)
+        return send_answer(call);
+    const bl_response *ready = bl_cache_get(call->requests->cache, exchange);
+    if (ready) {
+        exchange->answer.status = 200;
+        return send_response(call, ready);
+    }
+    if (exchange->route->queue == BL_QUEUE_NONE)
+        run_step(call->requests, exchange->route->handle, exchange);
+    else if (enter_queue(call, &error) == BL_OK)
+        return MHD_YES;
+    else
+        refuse(exchange, &error);
+    return send_answer(call);
+}
+
+/* The library's callbacks, in the order that it makes them. */
+
+static void on_connection(void *context, struct MHD_Connection *connection, void **slot,
+                          enum MHD_ConnectionNotificationCode code) {
+    bl_clients *clients = &((bl_requests *)context)->clients;
+    if (code == MHD_CONNECTION_NOTIFY_CLOSED) {
+        bl_clients_remove(clients, *slot);
+        return;
+    }
+    bl_client *client = bl_clients_add(
+        clients,
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
+    client->host = bl_host_format(
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr);
+    *slot = client;
+}
+
+/* The only call that has the target before the library decodes it. */
+static void *on_target(void *context, const char *target, struct MHD_Connection *connection) {
+    visit *call = bl_alloc(1, sizeof *call);
+    call->requests = context;
+    call->connection = connection;
+    call->client =
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    call->started = bl_clock_steady();
+    call->exchange.target = bl_arena_copy(&call->exchange.arena, bl_str(target ? target : ""));
+    call->exchange.path = (bl_slice){call->exchange.target, strcspn(call->exchange.target, "?")};
+    return call;
+}
+
+static enum MHD_Result on_request(void *context, struct MHD_Connection *connection, const char *url,
+                                  const char *method, const char *version, const char *bytes,
+                                  size_t *size, void **slot) {
+    (void)context, (void)connection, (void)url, (void)version;
+    visit *call = *slot;
+    bl_slice piece = {bytes, *size};
+    *size = 0;
+    if (call->client->phase == BL_CLIENT_DROPPED)
+        return MHD_NO;
+    if (!call->exchange.method)
+        return take_headers(call, method);
+    return piece.size ? take_body(call, piece) : take_whole(call);
+}
+
+static void on_completed(void *context, struct MHD_Connection *connection, void **slot,
+                         enum MHD_RequestTerminationCode code) {
+    (void)connection, (void)code;
+    bl_requests *requests = context;
+    visit *call = *slot;
+    bl_exchange *exchange = &call->exchange;
+    bl_metrics_record(&requests->metrics, exchange, call->client->host.text, call->sent,
+                      bl_clock_steady() - call->started);
+    bl_client_enter(&requests->clients, call->client, BL_CLIENT_SENDING, 0);
+    requests->in_hand -= call->in_hand;
+    if (exchange->state)
+        exchange->route->release(exchange->state);
+    bl_buf_free(&exchange->body);
+    bl_buf_free(&exchange->answer.body);
+    bl_arena_free(&exchange->arena);
+    free(call);
+    *slot = NULL;
+}
+
+struct MHD_Daemon *bl_requests_start(bl_requests *requests, int listener) {
+    // clang-format off
+    return MHD_start_daemon(
+        MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, requests,
+        MHD_OPTION_LISTEN_SOCKET, listener,
+        MHD_OPTION_CONNECTION_LIMIT, (unsigned)requests->clients.most + SPARE_CONNECTIONS,
+        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)requests->clients.timeout,
+        MHD_OPTION_NOTIFY_CONNECTION, on_connection, requests,
+        MHD_OPTION_URI_LOG_CALLBACK, on_target, requests,
+        MHD_OPTION_NOTIFY_COMPLETED, on_completed, requests,
+        MHD_OPTION_END);
+    // clang-format on
+}
+
+bl_status bl_httpd_metrics(void *context, bl_exchange *exchange, bl_error *error) {
+    (void)context, (void)error;
+    const bl_requests *requests = ((visit *)exchange)->requests;
+    bl_buf *page = &exchange->answer.body;
+    bl_answer_text(exchange, 200, "text/plain; version=0.0.4; charset=utf-8", bl_str(""));
+    bl_metrics_write(&requests->metrics, page);
+    bl_metric_write(page, "connections", "Open connections.", requests->clients.all.count);
+    bl_metric_write(page, "connections_dropped_total", "Slow or idle connections that were closed.",
+                    requests->clients.dropped);
+    bl_metric_write(page, "requests_waiting", "Requests that are queued or being worked on.",
+                    requests->in_queues);
+    bl_metric_write(page, "buffered_bytes", "Bytes of request bodies and answers in memory.",
+                    requests->clients.held);
+    return BL_OK;
+}

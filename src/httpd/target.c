@@ -1,0 +1,115 @@
+#include "httpd/target.h"
+
+#include "base/text.h"
+
+#include <sodium.h>
+#include <strings.h>
+
+/* RFC 3986, 2.1. In a form, "+" is a space too. */
+static bl_status decode(bl_arena *arena, bl_slice text, bool form, const char **decoded,
+                        bl_error *error) {
+    char *bytes = bl_arena_alloc(arena, text.size + 1, 1);
+    size_t size = 0;
+    for (bl_slice taken; bl_take(&text, 1, &taken); size++) {
+        if (!bl_slice_is(taken, "%"))
+            bytes[size] = (char)(form && bl_slice_is(taken, "+") ? ' ' : taken.data[0]);
+        else if (!bl_take(&text, 2, &taken) ||
+                 sodium_hex2bin((uint8_t *)&bytes[size], 1, taken.data, 2, NULL, NULL, NULL) != 0)
+            return bl_fail(error, BL_USAGE, BL_E_REQUEST,
+                           "a %% must be followed by two hex digits; write %%25 for the sign");
+    }
+    if (strlen(bytes) != size || !bl_text_valid((bl_slice){bytes, size}))
+        return bl_fail(error, BL_USAGE, BL_E_REQUEST, "a URL or a form must be UTF-8, without NUL");
+    *decoded = bytes;
+    return BL_OK;
+}
+
+bl_status bl_fields_read(bl_arena *arena, bl_slice text, const cJSON **fields, bl_error *error) {
+    cJSON *object = bl_json_new(arena, cJSON_Object);
+    for (bl_slice pair, raw_name; bl_take_field(&text, '&', &pair);) {
+        const char *name = NULL, *value = NULL;
+        if (!bl_take_field(&pair, '=', &raw_name))
+            continue;
+        BL_TRY(decode(arena, raw_name, true, &name, error));
+        BL_TRY(decode(arena, pair, true, &value, error));
+        bl_json_put_text(arena, object, name, value);
+    }
+    const cJSON *repeated = bl_json_sort(object);
+    if (repeated)
+        return bl_fail(error, BL_USAGE, BL_E_REQUEST, "the parameter \"%s\" is given twice",
+                       repeated->string);
+    *fields = object;
+    return BL_OK;
+}
+
+static bool matches(const char *pattern, bl_slice path, bl_slice *argument) {
+    bl_slice wanted = bl_str(pattern), before, name, start;
+    *argument = bl_str("");
+    if (!bl_take_until(&wanted, '{', &before) || !bl_take_until(&wanted, '}', &name))
+        return bl_slice_is(path, pattern);
+    if (!bl_take(&path, before.size, &start) || !bl_slice_equal(start, before))
+        return false;
+    *argument = path;
+    if (bl_slice_contains(name, "..."))
+        return true;
+    bl_slice rest = path;
+    return bl_take_field(&rest, '/', argument) && argument->size > 0 &&
+           bl_slice_equal(bl_slice_part(path, argument->size, SIZE_MAX), wanted);
+}
+
+bl_status bl_target_read(bl_exchange *exchange, const bl_route *routes, bl_error *error) {
+    bl_slice path = exchange->path, argument;
+    bl_slice query = bl_slice_part(bl_str(exchange->target), path.size + 1, SIZE_MAX);
+    for (const bl_route *route = routes; route->pattern; route++) {
+        if (!matches(route->pattern, path, &argument))
+            continue;
+        exchange->route = route;
+        BL_TRY(decode(&exchange->arena, argument, false, &exchange->argument, error));
+        return bl_fields_read(&exchange->arena, query, &exchange->query, error);
+    }
+    return bl_fail(error, BL_NO, BL_E_NOT_FOUND, "there is nothing at %.*s", BL_SLICE_ARGS(path));
+}
+
+const char *bl_parameter(const bl_exchange *exchange, const char *name) {
+    return cJSON_GetStringValue(bl_json_get(exchange->query, name));
+}
+
+bl_status bl_parameter_number(const bl_exchange *exchange, const char *name, uint64_t *value,
+                              bl_error *error) {
+    const char *text = bl_parameter(exchange, name);
+    if (text && !bl_decimal_parse(bl_str(text), value))
+        return bl_fail(error, BL_USAGE, BL_E_PARAMETER, "%s: \"%s\" is not a whole number", name,
+                       text);
+    return BL_OK;
+}
+
+static bool is_among(const char *name, bl_slice names) {
+    for (bl_slice candidate; bl_take_field(&names, ' ', &candidate);)
+        if (bl_slice_is(candidate, name))
+            return true;
+    return false;
+}
+
+bl_status bl_parameters_check(const bl_exchange *exchange, const char *names, bl_error *error) {
+    const cJSON *parameter = NULL;
+    cJSON_ArrayForEach (parameter, exchange->query)
+        if (!is_among(parameter->string, bl_str(names)))
+            return bl_fail(error, BL_USAGE, BL_E_PARAMETER,
+                           "there is no parameter \"%s\" here; the choices are: %s",
+                           parameter->string, names);
+    return BL_OK;
+}
+
+/* RFC 9110, 12.5.3. */
+bool bl_accepts(const char *header, const char *name) {
+    bl_slice list = bl_str(header ? header : "");
+    for (bl_slice item, coding; bl_take_field(&list, ',', &item);) {
+        if (!bl_take_field(&item, ';', &coding))
+            continue;
+        coding = bl_slice_trim(coding);
+        item = bl_slice_trim(item);
+        if (coding.size == strlen(name) && strncasecmp(coding.data, name, coding.size) == 0)
+            return !bl_take_literal(&item, "q=") || strspn(item.data, "0.") < item.size;
+    }
+    return false;
+}

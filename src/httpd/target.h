@@ -1,0 +1,32 @@
+/* Reading what a client sent: the request's target, and forms. Paths are matched as they were
+ * sent, and only then decoded, so an escape can never add a segment or end the path. */
+#ifndef BL_HTTPD_TARGET_H
+#define BL_HTTPD_TARGET_H
+
+#include "httpd/exchange.h"
+
+/* Sets the exchange's route, argument and query from its target. `routes` ends with one that has
+ * no pattern. BL_NO "not-found"; BL_USAGE "request". */
+BL_MUST_USE bl_status bl_target_read(bl_exchange *exchange, const bl_route *routes,
+                                     bl_error *error);
+
+/* application/x-www-form-urlencoded, as an object of strings. BL_USAGE "request" for a bad escape,
+ * a NUL, bytes that are not UTF-8 or a repeated name. */
+BL_MUST_USE bl_status bl_fields_read(bl_arena *arena, bl_slice text, const cJSON **fields,
+                                     bl_error *error);
+
+/* The text of a query parameter, or NULL. */
+const char *bl_parameter(const bl_exchange *exchange, const char *name);
+
+/* Leaves `*value` alone if the parameter is absent. BL_USAGE "parameter" if it is no number. */
+BL_MUST_USE bl_status bl_parameter_number(const bl_exchange *exchange, const char *name,
+                                          uint64_t *value, bl_error *error);
+
+/* BL_USAGE "parameter" if the query has one that is not among `names`, which spaces separate. */
+BL_MUST_USE bl_status bl_parameters_check(const bl_exchange *exchange, const char *names,
+                                          bl_error *error);
+
+/* Whether an Accept-Encoding header, which may be NULL, allows the coding `name`. */
+bool bl_accepts(const char *header, const char *name);
+
+#endif

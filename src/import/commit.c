@@ -1,0 +1,275 @@
+/* Committing imports: order, duplicates and references, under the writers' lock.
+ *
+ * An attempt appends every import in one transaction. A transaction cannot take an entry back, so
+ * an attempt that has appended something which must not stay is dropped, and the next one leaves
+ * out what was refused. Each dropped attempt refuses at least one more record, so they end. */
+#include "import/commit.h"
+
+#include "base/map.h"
+#include "import/cycles.h"
+#include "import/stage.h"
+#include "store/derive.h"
+#include "store/find.h"
+
+#define SMALL_IMPORT 12
+#define RESOLVED_MAX 200000
+#define FILTER_WORDS_MAX ((size_t)4 << 20)
+
+/* What has become of a staged record. Only REFUSED outlasts an attempt. */
+typedef enum __attribute__((packed)) {
+    WAITING,  /* for its turn, or for a record that it refers to */
+    FOUND,    /* the log had it before this import */
+    APPENDED, /* by this import, here or at an earlier line */
+    REFUSED,
+} fate;
+
+/* One transaction, and what it has learnt. */
+typedef struct {
+    bl_txn *txn;
+    uint64_t start, time; /* the log's size before it, and the time of its arrivals */
+    bl_map resolved;      /* from a digest to its first index and, in the low byte, its kind */
+    bl_successions successions;
+    uint64_t *filter; /* see may_have_appended */
+    size_t filter_words;
+} attempt;
+
+/* One import, within an attempt. */
+typedef struct {
+    attempt *attempt;
+    bl_import *import;
+    uint64_t start; /* the log's size before it */
+    fate *fates;    /* of each record, in input order */
+    fate *current;  /* that of the record in hand */
+    uint64_t waiting;
+} appender;
+
+/* Whether the attempt may have appended `leaf`, which it now counts as appended. This Bloom filter
+ * spares a large import the search of all that it has added itself. */
+static bool may_have_appended(attempt *self, const bl_hash *leaf) {
+    uint64_t words[2], bits = 0;
+    memcpy(words, leaf, sizeof words);
+    for (unsigned shift = 0; shift < 24; shift += 6)
+        bits |= (uint64_t)1 << (words[1] >> shift) % 64;
+    uint64_t *word = &self->filter[words[0] % self->filter_words], before = *word;
+    *word |= bits;
+    return *word == before;
+}
+
+static bl_status find_duplicate(attempt *self, const bl_staged *staged, bl_target *known,
+                                bl_error *error) {
+    *known = (bl_target){.found = staged->entry.size == 0, .index = staged->index};
+    if (known->found)
+        return BL_OK;
+    const bl_hash *leaf = &staged->derived.leaf;
+    bl_range since = {.from = staged->index,
+                      .to = may_have_appended(self, leaf) ? BL_LATEST : self->start};
+    return bl_store_find_leaf(self->txn, leaf, since, known, error);
+}
+
+static bl_status resolve(attempt *self, const bl_hash *digest, bl_target *target, bl_error *error) {
+    const uint64_t *known = bl_map_get(&self->resolved, digest);
+    if (known) {
+        *target =
+            (bl_target){.found = true, .kind = (bl_kind)(*known & 0xff), .index = *known >> 8};
+        return BL_OK;
+    }
+    BL_TRY(bl_store_find_digest(self->txn, digest, (bl_range){.to = BL_LATEST}, target, error));
+    if (self->resolved.count == RESOLVED_MAX)
+        bl_map_free(&self->resolved);
+    if (target->found)
+        bl_map_put(&self->resolved, digest, target->index << 8 | target->kind);
+    return BL_OK;
+}
+
+/* Checks the references that a record waits for, or else the others. */
+static bl_status check_references(attempt *self, const bl_staged *staged, bool awaited,
+                                  bl_error *error) {
+    for (size_t i = 0; i < staged->reference_count; i++) {
+        const bl_reference *reference = &staged->references[i];
+        bl_target target;
+        if (awaited != bl_reference_awaited(reference))
+            continue;
+        BL_TRY(resolve(self, &reference->digest, &target, error));
+        BL_TRY(bl_reference_check(reference, &target, &staged->derived.digest,
+                                  bl_store_size(self->txn), error));
+    }
+    return BL_OK;
+}
+
+/* BL_NO, with the reason, if the record cannot be the log's next entry. */
+static bl_status check_next(attempt *self, const bl_staged *staged, bl_error *error) {
+    bl_snapshot snapshot = bl_snapshot_of(self->txn);
+    BL_TRY(check_references(self, staged, true, error));
+    return bl_successions_check(&self->successions, &snapshot, staged->references,
+                                staged->reference_count, error);
+}
+
+static bl_status acknowledge(appender *self, const bl_derived *derived, uint64_t index, bool added,
+                             bl_error *error) {
+    bl_import_result *result = &self->import->result;
+    result->added += added;
+    result->added_by_kind[derived->kind] += added;
+    result->duplicates += !added;
+    *self->current = index < self->start ? FOUND : APPENDED;
+    self->waiting--;
+    if (!self->import->options.receipts && self->import->count > SMALL_IMPORT)
+        return BL_OK;
+    bl_target first;
+    BL_TRY(bl_store_find_digest(self->attempt->txn, &derived->digest, (bl_range){.to = index},
+                                &first, error));
+    *BL_PUSH(&result->receipts) = (bl_receipt){.index = index,
+                                               .digest = derived->digest,
+                                               .leaf = derived->leaf,
+                                               .kind = derived->kind,
+                                               .added = added,
+                                               .relabel = first.found,
+                                               .first = first.index};
+    return BL_OK;
+}
+
+static void forget_receipts(bl_import_result *result) {
+    result->added = result->duplicates = result->receipts.count = 0;
+    memset(result->added_by_kind, 0, sizeof result->added_by_kind);
+}
+
+/* Finds the record in the log, or appends it. BL_NO if it can do neither. */
+static bl_status put(appender *self, const bl_staged *staged, bl_error *error) {
+    bl_txn *txn = self->attempt->txn;
+    bl_target known;
+    BL_TRY(find_duplicate(self->attempt, staged, &known, error));
+    if (!known.found) {
+        BL_TRY(check_next(self->attempt, staged, error));
+        known.index = bl_store_size(txn);
+        BL_TRY(bl_store_append(txn, staged->entry, &staged->derived, error));
+    }
+    return acknowledge(self, &staged->derived, known.index, !known.found, error);
+}
+
+/* The same, but a record that cannot go in yet goes on waiting. */
+static bl_status put_if_ready(appender *self, const bl_staged *staged, bl_error *error) {
+    bl_status status = put(self, staged, error);
+    return status == BL_NO ? BL_OK : status;
+}
+
+static bl_status check_optional_references(appender *self, const bl_staged *staged,
+                                           bl_error *error) {
+    return check_references(self->attempt, staged, false, error);
+}
+
+/* A pass applies its step to each record that has a given fate. BL_NO refuses the record. */
+typedef bl_status pass_step(appender *self, const bl_staged *staged, bl_error *error);
+typedef struct {
+    appender *appender;
+    fate wanted;
+    pass_step *step;
+} pass;
+
+static bl_status visit(void *context, const bl_staged *staged, bl_error *error) {
+    const pass *each = context;
+    appender *self = each->appender;
+    bl_status status = *self->current == each->wanted ? each->step(self, staged, error) : BL_OK;
+    if (status == BL_NO) {
+        bl_import_result *result = &self->import->result;
+        bl_refuse(&result->problems, error->code, staged->place, "%s %s",
+                  bl_kind_name(staged->derived.kind), error->message);
+        result->rejected++;
+        *self->current = REFUSED;
+    }
+    self->current++;
+    return status == BL_NO ? BL_OK : status;
+}
+
+static bl_status for_each(appender *self, fate wanted, pass_step *step, bl_error *error) {
+    self->current = self->fates;
+    return bl_import_each(self->import, visit,
+                          &(pass){.appender = self, .wanted = wanted, .step = step}, error);
+}
+
+/* Sets `*spoilt` if it appended something that must not stay. */
+static bl_status append_import(appender *self, bool *checksum_failed, bl_error *error) {
+    bl_import *import = self->import;
+    bl_import_result *result = &import->result;
+    forget_receipts(result);
+    for (uint64_t i = 0; i < import->count; i++) {
+        self->fates[i] = self->fates[i] == REFUSED ? REFUSED : WAITING;
+        self->waiting += self->fates[i] == WAITING;
+    }
+
+    /* References are at most three deep, so the rounds are few. What still waits after a round
+     * that changed nothing will wait for ever, and is refused. */
+    for (uint64_t before = UINT64_MAX; self->waiting > 0 && self->waiting < before;) {
+        before = self->waiting;
+        BL_TRY(for_each(self, WAITING, put_if_ready, error));
+    }
+    if (self->waiting > 0)
+        BL_TRY(for_each(self, WAITING, put, error));
+
+    /* Only now is everything in that could resolve an optional reference. */
+    uint64_t rejected = result->rejected;
+    if (import->options.strict && result->added > 0)
+        BL_TRY(for_each(self, APPENDED, check_optional_references, error));
+
+    *checksum_failed =
+        result->added > 0 && (result->rejected > rejected || bl_import_refused(import));
+    if (bl_import_refused(import))
+        forget_receipts(result);
+    if (result->added == 0)
+        return BL_OK;
+    bl_arrival arrival = {
+        .first = self->start, .time = self->attempt->time, .submitter = import->options.submitter};
+    return bl_arrival_put(self->attempt->txn, &arrival, error);
+}
+
+/* What all attempts share. */
+typedef struct {
+    bl_import *const *imports;
+    fate **fates; /* for each import */
+    size_t count;
+    uint64_t records; /* in the imports that staging did not refuse */
+    bool dry_run;
+} commit;
+
+static bl_status make_attempt(void *context, bl_txn *txn, bool *unchanged, bool *again,
+                              bl_error *error) {
+    const commit *all = context;
+    attempt self = {.txn = txn,
+                    .start = bl_store_size(txn),
+                    .filter_words = BL_MIN(all->records / 4 + 1, FILTER_WORDS_MAX)};
+    self.filter = bl_alloc(self.filter_words, sizeof *self.filter);
+    bl_status status = bl_history_now(txn, &self.time, error);
+    for (size_t i = 0; status == BL_OK && i < all->count && !*again; i++) {
+        appender one = {.attempt = &self,
+                        .import = all->imports[i],
+                        .start = bl_store_size(txn),
+                        .fates = all->fates[i]};
+        if (!bl_import_refused(one.import))
+            status = append_import(&one, again, error);
+    }
+    *unchanged = all->dry_run || bl_store_size(txn) == self.start;
+    bl_successions_free(&self.successions);
+    bl_map_free(&self.resolved);
+    free(self.filter);
+    return status;
+}
+
+bl_status bl_import_commit(bl_import *const *imports, size_t count, bl_signer *signer, bool dry_run,
+                           bl_outcome *outcome, bl_error *error) {
+    commit all = {.imports = imports,
+                  .fates = bl_alloc(count, sizeof(fate *)),
+                  .count = count,
+                  .dry_run = dry_run};
+    for (size_t i = 0; i < count; i++) {
+        all.fates[i] = bl_alloc(imports[i]->count, sizeof(fate));
+        all.records += bl_import_refused(imports[i]) ? 0 : imports[i]->count;
+    }
+    bl_change change = {.apply = make_attempt, .context = &all};
+    bl_status status = bl_log_write(imports[0]->log, dry_run || all.records == 0 ? NULL : signer,
+                                    &change, outcome, error);
+    for (size_t i = 0; i < count; i++) {
+        if (status != BL_OK && !outcome->committed)
+            forget_receipts(&imports[i]->result);
+        free(all.fates[i]);
+    }
+    free(all.fates);
+    return status;
+}

@@ -1,0 +1,85 @@
+/* An import's life and its result. Staging is in intake.c and committing in append.c. */
+#include "import/import.h"
+
+#include "import/stage.h"
+
+#define PROBLEMS_KEPT 20
+#define PROBLEMS_KEPT_GOING 1000
+
+bl_import *bl_import_new(bl_log *log, const bl_import_options *options) {
+    bl_import *import = bl_alloc(1, sizeof *import);
+    const char *scratch = getenv("TMPDIR");
+    import->log = log;
+    import->options = *options;
+    import->result.problems.limit = options->keep_going ? PROBLEMS_KEPT_GOING : PROBLEMS_KEPT;
+    /* The log's own disk has room for what it is about to hold, and is not memory in disguise. */
+    import->records.folder = log ? bl_log_folder(log) : scratch && *scratch ? scratch : "/tmp";
+    return import;
+}
+
+void bl_import_free(bl_import *import) {
+    if (!import)
+        return;
+    bl_problems_free(&import->result.problems);
+    free(import->result.receipts.items);
+    bl_spool_clear(&import->records);
+    bl_arena_free(&import->arena);
+    free(import);
+}
+
+bl_status bl_import_add(bl_import *import, bl_arena *arena, cJSON *manifest, const char *name,
+                        bl_error *error) {
+    bl_stager stager = {0};
+    bl_place place = {bl_arena_copy(&import->arena, bl_str(name)), 0};
+    bl_status status = bl_stager_open(&stager, import, error);
+    if (status == BL_OK)
+        status = bl_stager_make(&stager, arena, manifest, place, error);
+    stager.rejected = stager.problems.count > 0;
+    if (status == BL_OK)
+        status = bl_stager_deliver(&stager, import, error);
+    bl_stager_free(&stager);
+    return status;
+}
+
+bool bl_import_refused(const bl_import *import) {
+    return import->result.rejected > 0 && (!import->options.keep_going || import->checksum_failed);
+}
+
+bl_status bl_import_status(const bl_import *import, bl_error *error) {
+    return import->result.rejected ? bl_problems_fail(&import->result.problems, error) : BL_OK;
+}
+
+const bl_import_result *bl_import_result_of(const bl_import *import) {
+    return &import->result;
+}
+
+static void put_receipts(bl_arena *arena, cJSON *json, const bl_import_result *result) {
+    cJSON *entries = bl_json_put_array(arena, json, "entries");
+    for (size_t i = 0; i < result->receipts.count; i++) {
+        const bl_receipt *receipt = &result->receipts.items[i];
+        cJSON *entry = bl_json_put_object(arena, entries, NULL);
+        bl_json_put_uint(arena, entry, "index", receipt->index);
+        bl_json_put_digest(arena, entry, "digest", &receipt->digest);
+        bl_json_put_base64(arena, entry, "leaf", &receipt->leaf);
+        bl_json_put_text(arena, entry, "kind", bl_kind_name(receipt->kind));
+        bl_json_put_bool(arena, entry, "added", receipt->added);
+        if (receipt->relabel)
+            bl_json_put_uint(arena, entry, "relabelOf", receipt->first);
+    }
+}
+
+cJSON *bl_import_json(bl_arena *arena, const bl_import_result *result, const bl_outcome *outcome) {
+    cJSON *json = bl_json_new(arena, cJSON_Object);
+    bl_json_put_uint(arena, json, "added", result->added);
+    bl_json_put_uint(arena, json, "duplicates", result->duplicates);
+    bl_json_put_uint(arena, json, "rejected", result->rejected);
+    cJSON *kinds = bl_json_put_object(arena, json, "kinds");
+    for (bl_kind kind = 0; kind < BL_KIND_COUNT; kind++)
+        if (result->added_by_kind[kind])
+            bl_json_put_uint(arena, kinds, bl_kind_name(kind), result->added_by_kind[kind]);
+    bl_problems_put(arena, json, &result->problems);
+    bl_outcome_put(arena, json, outcome);
+    if (result->receipts.count > 0)
+        put_receipts(arena, json, result);
+    return json;
+}

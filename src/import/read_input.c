@@ -1,0 +1,169 @@
+/* Staging a whole input: one thread cuts it into documents, and all of them unpack those. */
+#include "import/read_input.h"
+
+#include "base/pipeline.h"
+#include "import/export_corrections.h"
+
+#define BATCH_WEIGHT ((size_t)192 << 10)
+
+typedef struct {
+    bl_import *import;
+    const char *name;
+    bl_reader *reader;
+    bl_spool notes;
+} intake;
+
+typedef struct {
+    bl_arena texts, scratch;
+    BL_VECTOR(bl_document) documents;
+    bl_stager stager;
+    bl_buf notes;
+} batch;
+
+static bl_status stage_items(const intake *input, batch *part, const bl_item *item,
+                             bl_error *error) {
+    for (; item; item = item->next) {
+        bl_place place = {input->name, item->line};
+        BL_TRY(bl_stager_add(&part->stager, &part->scratch, &item->record, place, error));
+        BL_TRY(bl_export_corrections_add(&part->stager, &part->scratch, item, place, &part->notes,
+                                         error));
+    }
+    return BL_OK;
+}
+
+/* A document is taken whole or not at all: a run never goes in without its row's retraction. */
+static bl_status stage_document(const intake *input, batch *part, const bl_document *document,
+                                bl_error *error) {
+    bl_stager *stager = &part->stager;
+    size_t problems = stager->problems.count, records = stager->records.size;
+    size_t count = stager->count, notes = part->notes.size;
+    const bl_item *items = bl_document_unpack(&part->scratch, document, &stager->problems);
+    bool refused_some = stager->problems.count > problems;
+    problems = stager->problems.count;
+    BL_TRY(stage_items(input, part, items, error));
+    if (stager->problems.count > problems) {
+        refused_some = true;
+        stager->count = count;
+        bl_buf_truncate(&stager->records, records);
+        bl_buf_truncate(&part->notes, notes);
+    }
+    stager->rejected += refused_some;
+    bl_arena_reset(&part->scratch);
+    return BL_OK;
+}
+
+static bl_status stage_batch(void *context, void *job, bl_error *error) {
+    const intake *input = context;
+    batch *part = job;
+    bl_status status = bl_stager_open(&part->stager, input->import, error);
+    for (size_t i = 0; status == BL_OK && i < part->documents.count; i++)
+        status = stage_document(input, part, &part->documents.items[i], error);
+    bl_stager_close(&part->stager);
+    return status;
+}
+
+/* A refused import reads on only until its list of causes is full. */
+static bool heard_enough(const bl_import *import) {
+    return bl_import_refused(import) &&
+           import->result.problems.count >= import->result.problems.limit;
+}
+
+static bl_status deliver_batch(void *context, void *job, bl_error *error) {
+    intake *input = context;
+    batch *part = job;
+    bl_import *import = input->import;
+    BL_TRY(bl_stager_deliver(&part->stager, import, error));
+    BL_TRY(bl_spool_add(&input->notes, bl_buf_slice(&part->notes), error));
+    bl_buf_truncate(&part->notes, 0);
+    bl_arena_reset(&part->texts);
+    part->documents.count = 0;
+    if (import->options.progress)
+        import->options.progress(import->options.progress_context, import->count,
+                                 bl_reader_position(input->reader));
+    return BL_OK;
+}
+
+static void release_batch(void *job) {
+    batch *part = job;
+    bl_arena_free(&part->texts);
+    bl_arena_free(&part->scratch);
+    free(part->documents.items);
+    bl_stager_free(&part->stager);
+    bl_buf_free(&part->notes);
+}
+
+/* Returns whether more may follow. If the stream broke off, `ending` says how. */
+static bool fill_batch(intake *input, batch *part, bl_error *ending) {
+    for (size_t weight = 0; weight < BATCH_WEIGHT;) {
+        bl_document document;
+        if (bl_reader_next(input->reader, &part->texts, &document, ending) != BL_OK)
+            return false;
+        ending->status = BL_OK;
+        if (!document.syntax)
+            return false;
+        *BL_PUSH(&part->documents) = document;
+        weight += document.weight + sizeof document;
+    }
+    return true;
+}
+
+static bl_status stage_stream(intake *input, bl_error *ending, bl_error *error) {
+    static const bl_stages stages = {.job_size = sizeof(batch),
+                                     .work = stage_batch,
+                                     .finish = deliver_batch,
+                                     .release = release_batch};
+    bl_pipeline *pipeline = bl_pipeline_new(&stages, input);
+    bl_status status = BL_OK;
+    for (bool more = true; status == BL_OK && more && !heard_enough(input->import);) {
+        more = fill_batch(input, bl_pipeline_job(pipeline), ending);
+        status = bl_pipeline_submit(pipeline, error);
+    }
+    if (status == BL_OK)
+        status = bl_pipeline_drain(pipeline, error);
+    bl_pipeline_free(pipeline);
+    return status;
+}
+
+static bl_status settle(intake *input, bl_error *error) {
+    bl_stager stager = {.options = &input->import->options,
+                        .problems.limit = input->import->result.problems.limit};
+    bl_status status = bl_export_corrections_finish(&stager, &input->notes, input->name, error);
+    if (status == BL_OK)
+        status = bl_stager_deliver(&stager, input->import, error);
+    bl_stager_free(&stager);
+    return status;
+}
+
+static bl_status stage_input(intake *input, bl_error *error) {
+    bl_import *import = input->import;
+    bl_import_result *result = &import->result;
+    uint64_t before = import->count + result->rejected;
+    bl_error ending = {.status = BL_OK};
+    BL_TRY(stage_stream(input, &ending, error));
+    if (ending.status == BL_NO) {
+        bl_problems_add_ending(&result->problems, &ending);
+        result->rejected++;
+        result->ending = ending;
+        import->checksum_failed |= bl_error_is(&ending, BL_E_DAMAGED);
+    } else if (ending.status != BL_OK) {
+        *error = ending;
+        return ending.status;
+    } else if (import->count + result->rejected == before) {
+        bl_input_refuse_empty(input->name, &result->problems);
+        result->rejected++;
+    }
+    return bl_import_refused(import) ? BL_OK : settle(input, error);
+}
+
+bl_status bl_import_read(bl_import *import, const bl_source *source, bl_error *error) {
+    if (heard_enough(import))
+        return BL_OK;
+    intake input = {.import = import,
+                    .name = bl_arena_copy(&import->arena, bl_str(source->name)),
+                    .reader = bl_reader_new(source, import->options.size_limit),
+                    .notes = {.folder = import->records.folder}};
+    bl_status status = stage_input(&input, error);
+    bl_reader_free(input.reader);
+    bl_spool_clear(&input.notes);
+    return status;
+}

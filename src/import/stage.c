@@ -1,0 +1,166 @@
+/* Staging one record: what the submitter may add, and the form in which the spool holds it. */
+#include "import/stage.h"
+
+#include "store/derive.h"
+#include "store/find.h"
+
+#include <inttypes.h>
+
+/* The entry follows. The spool never outlives the process, so pointers are good in it. */
+typedef struct {
+    bl_staged staged;
+    bl_reference references[BL_REFERENCES_MAX];
+} header;
+
+void bl_refuse(bl_problems *problems, const char *code, bl_place place, const char *format, ...) {
+    bl_buf cause = {0};
+    BL_BUF_FORMAT(&cause, format);
+    /* A line of 0 prints as nothing. */
+    bl_problems_add(problems, code, "%s%s%.0" PRIu64 ": %s", place.name, place.line ? ":" : "",
+                    place.line, cause.data);
+    bl_buf_free(&cause);
+}
+
+bl_status bl_stager_open(bl_stager *stager, const bl_import *import, bl_error *error) {
+    stager->options = &import->options;
+    stager->problems.limit = import->result.problems.limit;
+    return import->log ? bl_txn_open(bl_log_store(import->log), false, &stager->txn, error) : BL_OK;
+}
+
+void bl_stager_close(bl_stager *stager) {
+    bl_txn_close(stager->txn);
+    stager->txn = NULL;
+}
+
+void bl_stager_free(bl_stager *stager) {
+    bl_stager_close(stager);
+    bl_buf_free(&stager->records);
+    bl_problems_free(&stager->problems);
+}
+
+bool bl_stager_may_correct(bl_stager *stager, bl_place place) {
+    if (!stager->options->maintainer)
+        bl_refuse(&stager->problems, BL_E_FORBIDDEN, place,
+                  "this retracts or supersedes a run, which takes --maintainer or a "
+                  "maintainer's token");
+    return stager->options->maintainer;
+}
+
+static bool granted(const char *const *sources, const char *source) {
+    while (*sources && strcmp(*sources, source) != 0)
+        sources++;
+    return *sources != NULL;
+}
+
+static bool allowed(bl_stager *stager, const bl_record *record, bl_place place) {
+    const char *const *sources = stager->options->sources;
+    if (record->kind == BL_KIND_STANDINGS) {
+        bl_refuse(&stager->problems, BL_E_STANDINGS, place,
+                  "Standings cannot be imported; `benchlog standings` computes them");
+        return false;
+    }
+    if (sources && record->source && !granted(sources, record->source)) {
+        bl_refuse(&stager->problems, BL_E_FORBIDDEN, place,
+                  "spec.sourceNative.source: this token is not granted the source \"%s\"",
+                  record->source);
+        return false;
+    }
+    return record->kind != BL_KIND_CORRECTION || bl_stager_may_correct(stager, place);
+}
+
+/* An input that was imported before repeats the log in order, so the next entry is tried first. */
+static bl_status look_up(bl_stager *stager, const bl_hash *leaf, bl_target *known,
+                         bl_error *error) {
+    uint64_t size = stager->txn ? bl_store_size(stager->txn) : 0;
+    *known = (bl_target){.index = stager->next};
+    if (stager->next > 0 && stager->next < size) {
+        bl_hash next;
+        BL_TRY(bl_store_hashes(stager->txn, 0, stager->next, 1, &next, error));
+        known->found = bl_hash_equal(&next, leaf);
+    }
+    if (!known->found)
+        BL_TRY(bl_store_find_leaf(stager->txn, leaf, (bl_range){0, size}, known, error));
+    if (known->found)
+        stager->next = known->index + 1;
+    else
+        known->index = size;
+    return BL_OK;
+}
+
+static bl_status spool(bl_stager *stager, const bl_record *record, bl_place place,
+                       bl_error *error) {
+    bl_target known;
+    BL_TRY(look_up(stager, &record->leaf, &known, error));
+    bl_slice entry = known.found ? bl_str("") : record->entry;
+    header head = {.staged = {.entry = entry,
+                              .derived = bl_derive(record),
+                              .references = NULL,
+                              .reference_count = record->reference_count,
+                              .place = place,
+                              .index = known.index}};
+    memcpy(head.references, record->references, sizeof head.references);
+    bl_buf_add(&stager->records, (bl_slice){(const char *)&head, sizeof head});
+    bl_buf_add(&stager->records, entry);
+    stager->count++;
+    return BL_OK;
+}
+
+bl_status bl_stager_add(bl_stager *stager, bl_arena *arena, const bl_record *record, bl_place place,
+                        bl_error *error) {
+    bl_record signed_off;
+    if (!allowed(stager, record, place))
+        return BL_OK;
+    if (record->kind != BL_KIND_ATTESTATION || !stager->options->author)
+        return spool(stager, record, place, error);
+    cJSON *manifest = bl_json_copy(arena, record->manifest);
+    ((cJSON *)bl_json_at(manifest, "spec.author"))->valuestring =
+        bl_arena_copy(arena, bl_str(stager->options->author));
+    return bl_record_make(arena, manifest, place.name, &signed_off, &stager->problems)
+               ? spool(stager, &signed_off, place, error)
+               : BL_OK;
+}
+
+bl_status bl_stager_make(bl_stager *stager, bl_arena *arena, cJSON *manifest, bl_place place,
+                         bl_error *error) {
+    bl_record record;
+    bl_json_set_line(manifest, place.line);
+    return bl_record_make(arena, manifest, place.name, &record, &stager->problems)
+               ? bl_stager_add(stager, arena, &record, place, error)
+               : BL_OK;
+}
+
+bl_status bl_stager_deliver(bl_stager *stager, bl_import *import, bl_error *error) {
+    import->count += stager->count;
+    import->result.rejected += stager->rejected;
+    bl_problems_move(&import->result.problems, &stager->problems);
+    bl_status status = bl_import_refused(import)
+                           ? BL_OK
+                           : bl_spool_add(&import->records, bl_buf_slice(&stager->records), error);
+    stager->count = stager->rejected = stager->next = 0;
+    bl_buf_truncate(&stager->records, 0);
+    return status;
+}
+
+typedef struct {
+    bl_staged_visitor *visit;
+    void *context;
+} visitor;
+
+static bl_status visit_chunk(void *context, bl_slice chunk, bl_error *error) {
+    const visitor *caller = context;
+    header head;
+    for (bl_slice bytes; bl_take(&chunk, sizeof head, &bytes);) {
+        memcpy(&head, bytes.data, sizeof head);
+        head.staged.references = head.references;
+        if (!bl_take(&chunk, head.staged.entry.size, &head.staged.entry))
+            return bl_fail(error, BL_TROUBLE, BL_E_IO, "the import's scratch file has changed");
+        BL_TRY(caller->visit(caller->context, &head.staged, error));
+    }
+    return BL_OK;
+}
+
+bl_status bl_import_each(bl_import *import, bl_staged_visitor *visit, void *context,
+                         bl_error *error) {
+    return bl_spool_each(&import->records, visit_chunk,
+                         &(visitor){.visit = visit, .context = context}, error);
+}

@@ -1,0 +1,165 @@
+#include "log/write_session.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "log/settings.h"
+
+bl_status bl_signer_load_key(bl_signer *signer, bl_error *error) {
+    struct stat file = {0};
+    if (stat(signer->key_path, &file) == 0 && signer->ring &&
+        file.st_ino == signer->loaded.st_ino &&
+        memcmp(&file.st_ctim, &signer->loaded.st_ctim, sizeof file.st_ctim) == 0)
+        return BL_OK;
+    bl_keyring_free(signer->ring);
+    signer->ring = NULL;
+    signer->loaded = file;
+    return bl_keyring_load(signer->key_path, BL_KEY_LOG, &signer->ring, error);
+}
+
+static bl_status begin_transaction(bl_write_session *session, bl_error *error) {
+    bl_snapshot *snapshot = &session->snapshot;
+    bl_snapshot_close(snapshot);
+    BL_TRY(bl_txn_open(bl_log_store(session->log), true, &snapshot->txn, error));
+    snapshot->size = bl_store_size(snapshot->txn);
+    BL_TRY(bl_settings_get(snapshot->txn, &snapshot->arena, &snapshot->settings, error));
+    return bl_head_latest(snapshot->txn, &snapshot->arena, &snapshot->head, error);
+}
+
+bl_status bl_write_session_check_key(const bl_write_session *session, bl_error *error) {
+    bl_key_match key_match =
+        bl_settings_key_match(&session->snapshot.settings, session->signer->ring);
+    if (key_match == BL_KEYS_CURRENT)
+        return BL_OK;
+    return bl_fail(error, BL_TROUBLE, BL_E_WRONG_KEY,
+                   "%s is %s key of the log %s; name the right one with --key, or if key and log "
+                   "were restored from either side of a rotation, run `benchlog recover`",
+                   session->signer->key_path,
+                   key_match == BL_KEYS_EARLIER ? "an earlier" : "not the",
+                   session->snapshot.settings.origin);
+}
+
+bl_status bl_write_session_begin(bl_write_session *session, bl_error *error) {
+    session->lock = session->key_lock = -1;
+    *session->outcome = (bl_outcome){0};
+    BL_TRY(bl_log_lock(session->log, &session->lock, error));
+    BL_TRY(begin_transaction(session, error));
+    if (!session->signer)
+        return BL_OK;
+    BL_TRY(bl_signer_state_lock(session->signer->key_path, &session->key_lock, error));
+    return bl_signer_load_key(session->signer, error);
+}
+
+bl_status bl_write_session_end(bl_write_session *session, bl_status status) {
+    if (status != BL_OK)
+        bl_buf_free(&session->outcome->note);
+    bl_snapshot_close(&session->snapshot);
+    bl_file_close(&session->key_lock);
+    bl_file_close(&session->lock);
+    return status;
+}
+
+static bl_status check_owned(const bl_write_session *session, bl_error *error) {
+    if (session->snapshot.settings.mirror)
+        return bl_fail(error, BL_NO, BL_E_READ_ONLY,
+                       "%s is a mirror, which only `benchlog mirror` extends; write to the log "
+                       "itself, or if that is lost, see `benchlog recover --help`",
+                       bl_log_folder(session->log));
+    return BL_OK;
+}
+
+bl_status bl_write_session_check_state(bl_write_session *session, bl_error *error) {
+    const bl_snapshot *snapshot = &session->snapshot;
+    BL_TRY(check_owned(session, error));
+    BL_TRY(bl_write_session_check_key(session, error));
+    BL_TRY(bl_signer_state_read(session->signer->key_path, snapshot->settings.origin,
+                                &session->edge, error));
+    BL_TRY(bl_signer_state_check(&session->edge, snapshot->txn, error));
+    if (snapshot->head.checkpoint.tree.size > session->edge.size)
+        return bl_fail(error, BL_NO, BL_E_STALE_STATE,
+                       "%s.state remembers size %s but the log is signed up to %s, so it is an old "
+                       "copy; if this is the newest copy of the log, run `benchlog recover`",
+                       session->signer->key_path, bl_grouped(session->edge.size).text,
+                       bl_grouped(snapshot->head.checkpoint.tree.size).text);
+    return BL_OK;
+}
+
+bl_status bl_write_session_ask_guards(bl_write_session *session, bl_error *error) {
+    bl_status worst = BL_OK;
+    for (const bl_guard *guard = session->signer->guards; guard && worst != BL_NO;
+         guard = guard->next) {
+        bl_error said;
+        if (guard->before &&
+            guard->before(guard->context, &session->snapshot, session->edge.size, &said) != BL_OK) {
+            *error = said;
+            worst = said.status;
+        }
+    }
+    return worst;
+}
+
+bl_status bl_write_session_commit(bl_write_session *session, const bl_change *change,
+                                  bl_error *error) {
+    bool unchanged = false, again = true;
+    while (again) {
+        unchanged = again = false;
+        bl_txn *txn = session->snapshot.txn;
+        BL_TRY(change->apply(change->context, txn, &unchanged, &again, error));
+        BL_TRY(
+            bl_tree_read(bl_store_tree(txn), bl_store_size(txn), &session->outcome->tree, error));
+        /* A crash from here until the checkpoint is stored leaves entries that no reader sees.
+         * The next write signs them. */
+        if (!unchanged && !again) {
+            BL_TRY(check_owned(session, error));
+            BL_TRY(bl_txn_commit(txn, error));
+            session->outcome->committed = true;
+        }
+        BL_TRY(begin_transaction(session, error));
+    }
+    return BL_OK;
+}
+
+static bl_status list_keys(bl_write_session *session, bl_error *error) {
+    bl_snapshot *snapshot = &session->snapshot;
+    const char *listed = snapshot->settings.keys;
+    snapshot->settings.keys = bl_keys_with(&snapshot->arena, listed, session->signer->ring);
+    return strcmp(listed, snapshot->settings.keys)
+               ? bl_settings_put(snapshot->txn, &snapshot->settings, error)
+               : BL_OK;
+}
+
+/* Signing the same size again renews what it can, and keeps the other witnesses' lines. */
+static void keep_cosignatures(const bl_checkpoint *old, bl_buf *note) {
+    bl_slice rest = old->signatures;
+    bl_buf scratch = {0};
+    for (bl_signature_line line; bl_take_signature(&rest, &scratch, &line);) {
+        size_t through_name = (size_t)(line.name.data - line.whole.data) + line.name.size + 1;
+        if (!memmem(note->data, note->size, line.whole.data, through_name))
+            bl_buf_add(note, line.whole);
+    }
+    bl_buf_free(&scratch);
+}
+
+bl_status bl_write_session_sign(bl_write_session *session, bl_error *error) {
+    bl_snapshot *snapshot = &session->snapshot;
+    bl_outcome *outcome = session->outcome;
+    BL_TRY(bl_signer_state_advance(&session->edge, snapshot->txn, error));
+    outcome->tree = bl_edge_tree(&session->edge);
+    /* The state is durable before a signature exists, so no crash can make the signer forget one.
+     * A crash after it leaves a head that the next write signs again, or extends. */
+    BL_TRY(bl_signer_state_write(session->signer->key_path, snapshot->settings.origin,
+                                 &session->edge, error));
+    bl_buf_truncate(&outcome->note, 0);
+    BL_TRY(bl_checkpoint_sign(session->signer->ring, &outcome->tree, &outcome->note, error));
+    for (const bl_guard *guard = session->signer->guards; guard; guard = guard->next)
+        if (guard->after)
+            BL_TRY(guard->after(guard->context, snapshot, &outcome->note, error));
+    if (snapshot->head.checkpoint.tree.size == snapshot->size)
+        keep_cosignatures(&snapshot->head.checkpoint, &outcome->note);
+    uint64_t now = bl_clock_now(), time = 0;
+    BL_TRY(bl_history_now(snapshot->txn, &time, error));
+    outcome->clock_behind = snapshot->head.time > now ? snapshot->head.time - now : 0;
+    BL_TRY(list_keys(session, error));
+    BL_TRY(bl_head_put(snapshot->txn, bl_buf_slice(&outcome->note), time, error));
+    return bl_txn_commit(snapshot->txn, error);
+}

@@ -1,0 +1,16 @@
+/* The mirror through which a remote log is read, in the remote's folder. */
+#ifndef BL_MIRROR_CACHE_H
+#define BL_MIRROR_CACHE_H
+
+#include "mirror/mirror.h"
+
+/* Opens the cache and brings it up to date. */
+BL_MUST_USE bl_status bl_cache_open(bl_remote *remote, bl_sync *sync, bl_log **log,
+                                    bl_error *error);
+
+/* The same with a mirror that starts empty, so that every file of the site is read again, and
+ * that is gone once it is closed. */
+BL_MUST_USE bl_status bl_cache_open_fresh(bl_remote *remote, bl_sync *sync, bl_log **log,
+                                          bl_error *error);
+
+#endif

@@ -1,0 +1,270 @@
+#include "publish/publish.h"
+
+#include "log/checkpoint_pages.h"
+#include "log/settings.h"
+#include "publish/upload.h"
+#include "store/list.h"
+#include "web/web.h"
+
+#include <inttypes.h>
+
+#define MAX_RACES 20
+
+struct bl_publisher {
+    bl_site *site;
+    bl_slice page; /* emptied once it is known to be there */
+    bl_transfer checkpoint;
+    bool present; /* whether the destination had a checkpoint when it was last read */
+};
+
+bl_status bl_publisher_open(const char *destination, bl_slice page, bl_publisher **publisher,
+                            bl_error *error) {
+    bl_site *site = NULL;
+    BL_TRY(bl_site_open(destination, &site, error));
+    *publisher = bl_alloc(1, sizeof **publisher);
+    **publisher = (bl_publisher){.site = site, .page = page};
+    return BL_OK;
+}
+
+void bl_publisher_close(bl_publisher *publisher) {
+    if (!publisher)
+        return;
+    bl_transfer_free(&publisher->checkpoint);
+    bl_site_close(publisher->site);
+    free(publisher);
+}
+
+static bl_status read_destination(bl_publisher *publisher, bl_error *error) {
+    bl_status status = bl_site_read(publisher->site, BL_CHECKPOINT_PATH, BL_NOTE_MAX,
+                                    &publisher->checkpoint, error);
+    publisher->present = status == BL_OK;
+    return status != BL_OK && bl_error_is(error, BL_E_NO_FILE) ? BL_OK : status;
+}
+
+static bl_status check_own(bl_txn *txn, const bl_checkpoint *checkpoint, bl_error *error) {
+    bl_arena arena = {0};
+    bl_settings settings;
+    bl_trust own;
+    bl_status status = bl_settings_get(txn, &arena, &settings, error);
+    if (status == BL_OK)
+        status = bl_settings_trust(&arena, &settings, &own, error);
+    if (status == BL_OK && bl_trust_check(&own, checkpoint, NULL, error) != BL_OK)
+        status = bl_fail(error, BL_NO, BL_E_OTHER_LOG, "no key of this log signed it");
+    bl_arena_free(&arena);
+    return status;
+}
+
+/* Checks that the snapshot extends the checkpoint that was read, and gives that one's size. */
+static bl_status check_destination(bl_publisher *publisher, bl_snapshot *snapshot, uint64_t *size,
+                                   bl_error *error) {
+    bl_checkpoint there = {0};
+    bl_status status = BL_OK;
+    if (publisher->present) {
+        status = bl_checkpoint_parse(bl_buf_slice(&publisher->checkpoint.bytes), &there, error);
+        if (status == BL_OK)
+            status = check_own(snapshot->txn, &there, error);
+        if (status == BL_OK)
+            status = bl_snapshot_extends(snapshot, &there.tree, error);
+    }
+    *size = there.tree.size;
+    if (status != BL_NO)
+        return status;
+    return bl_error_prefix(error, "this log does not extend the checkpoint published at %s",
+                           bl_site_name(publisher->site));
+}
+
+static bl_status add_tile(bl_uploads *uploads, bl_tile tile, bl_error *error) {
+    bl_buf path = {0};
+    bl_tile_format(&path, &tile);
+    bl_status status = bl_uploads_add(uploads, bl_buf_slice(&path), error);
+    bl_buf_free(&path);
+    return status;
+}
+
+/* The full tiles that are new, then the last tile at each width that a new head gives it: clients
+ * may hold any of those heads, and only a full tile can stand in for a partial one. */
+static bl_status add_level(bl_uploads *uploads, bl_snapshot *snapshot,
+                           const bl_publication *publication, int level, bl_error *error) {
+    unsigned shift = BL_TILE_HEIGHT * (unsigned)BL_MAX(level, 0);
+    uint64_t had = publication->from >> shift, has = snapshot->size >> shift,
+             last = has / BL_TILE_WIDTH;
+    for (uint64_t index = had / BL_TILE_WIDTH; index < last; index++) {
+        BL_TRY(add_tile(uploads, (bl_tile){level, index, BL_TILE_WIDTH}, error));
+        if (publication->progress && level <= 0)
+            publication->progress((level < 0 ? 0 : has) + index * BL_TILE_WIDTH, 2 * has);
+    }
+    for (uint64_t count = BL_MAX(had, last * BL_TILE_WIDTH); count < has;) {
+        uint64_t before = 0, size = 0;
+        BL_TRY(bl_list_search(snapshot->txn, BL_LIST_HEADS, ((count + 1) << shift) - 1, &before,
+                              error));
+        BL_TRY(bl_list_get(snapshot->txn, BL_LIST_HEADS, before, &size, NULL, error));
+        BL_TRY(add_tile(uploads, bl_tile_of(size, level, last), error));
+        count = size >> shift;
+    }
+    return BL_OK;
+}
+
+/* The latest head's page, and those that it may name. */
+static bl_status add_pages(bl_uploads *uploads, bl_snapshot *snapshot, uint64_t from,
+                           bl_error *error) {
+    uint64_t first = 0, count = bl_list_count(snapshot->txn, BL_LIST_HEADS);
+    BL_TRY(bl_list_search(snapshot->txn, BL_LIST_HEADS, from, &first, error));
+    for (uint64_t position = first; position < count; position++) {
+        if (position % BL_PAGE_HEADS != 0 && position != count - 1)
+            continue;
+        uint64_t size = 0;
+        BL_TRY(bl_list_get(snapshot->txn, BL_LIST_HEADS, position, &size, NULL, error));
+        const char *path = bl_arena_printf(&snapshot->arena, BL_PAGE_FOLDER "%" PRIu64, size);
+        BL_TRY(bl_uploads_add(uploads, bl_str(path), error));
+    }
+    return BL_OK;
+}
+
+static bl_status write_files(bl_site *site, bl_snapshot *snapshot, bl_publication *publication,
+                             bl_error *error) {
+    bl_uploads *uploads = bl_uploads_new(site, snapshot, publication);
+    bl_status status = BL_OK;
+    for (int level = BL_TILE_ENTRIES; status == BL_OK && level < BL_TILE_LEVELS; level++)
+        status = add_level(uploads, snapshot, publication, level, error);
+    if (status == BL_OK)
+        status = add_pages(uploads, snapshot, publication->from, error);
+    if (status == BL_OK)
+        status = bl_uploads_finish(uploads, error);
+    bl_uploads_free(uploads);
+    return status;
+}
+
+/* Replaces the file that `file` has just read, unless it has these bytes. */
+static bl_status replace(bl_site *site, bl_transfer *file, bl_slice bytes, const bl_media *media,
+                         const char *version, bl_publication *publication, bl_error *error) {
+    if (bl_slice_equal(bl_buf_slice(&file->bytes), bytes))
+        return BL_OK;
+    bl_buf_truncate(&file->bytes, 0);
+    bl_buf_add(&file->bytes, bytes);
+    bl_site_start_write(site, file, media, version);
+    BL_TRY(bl_site_finish(site, file, error));
+    publication->files++;
+    publication->bytes += bytes.size;
+    return BL_OK;
+}
+
+static bl_status write_verifier(bl_publisher *publisher, bl_publication *publication,
+                                bl_error *error) {
+    static const bl_media media = {.content_type = "text/html; charset=utf-8",
+                                   .cache_control = "no-cache"};
+    if (publisher->page.size == 0)
+        return BL_OK;
+    bl_transfer file = {0};
+    bl_site *site = publisher->site;
+    bl_status status = bl_site_read(site, BL_WEB_VERIFIER_NAME, BL_PAGE_MAX, &file, error);
+    if (status == BL_OK || bl_error_is(error, BL_E_NO_FILE))
+        status = replace(site, &file, publisher->page, &media, NULL, publication, error);
+    if (status == BL_OK)
+        publisher->page.size = 0;
+    bl_transfer_free(&file);
+    return status;
+}
+
+/* Orders the notes of one tree by their newest cosignature, then by how many they have. None is
+ * verified: this only chooses between two true heads. */
+static uint64_t freshness(bl_slice note) {
+    bl_checkpoint head;
+    bl_error ignored;
+    if (bl_checkpoint_parse(note, &head, &ignored) != BL_OK)
+        return 0;
+    bl_buf scratch = {0};
+    uint64_t newest = 0, count = 0, time = 0;
+    for (bl_signature_line line; bl_take_signature(&head.signatures, &scratch, &line);) {
+        if (bl_take_uint(&line.body, 8, &time) && line.body.size == BL_SIGNATURE_SIZE &&
+            time <= UINT32_MAX) {
+            newest = BL_MAX(newest, time);
+            count++;
+        }
+    }
+    bl_buf_free(&scratch);
+    return newest << 32 | count;
+}
+
+/* At one size, a log's own note wins a tie, as after a rotation. A mirror's may be the older. */
+static bool is_news(const bl_publisher *publisher, const bl_snapshot *snapshot, uint64_t from) {
+    if (!publisher->present || snapshot->size > from)
+        return true;
+    uint64_t ours = freshness(snapshot->head.checkpoint.note);
+    uint64_t theirs = freshness(bl_buf_slice(&publisher->checkpoint.bytes));
+    return snapshot->settings.mirror ? ours > theirs : ours >= theirs;
+}
+
+static bl_status write_checkpoint(bl_publisher *publisher, bl_snapshot *snapshot,
+                                  bl_publication *publication, bl_error *error) {
+    bl_transfer *file = &publisher->checkpoint;
+    if (!is_news(publisher, snapshot, publication->from))
+        return BL_OK;
+    if (publisher->present && file->version.size == 0)
+        return bl_fail(error, BL_TROUBLE, BL_E_S3,
+                       "%s gives no ETag, so its checkpoint cannot be replaced safely",
+                       bl_site_name(publisher->site));
+    return replace(publisher->site, file, snapshot->head.checkpoint.note, &bl_checkpoint_media,
+                   bl_buf_slice(&file->version).data, publication, error);
+}
+
+static bl_status publish_snapshot(bl_publisher *publisher, bl_snapshot *snapshot,
+                                  bl_publication *publication, bl_error *error) {
+    BL_TRY(bl_snapshot_trust(snapshot, NULL, NULL, error));
+    BL_TRY(check_destination(publisher, snapshot, &publication->from, error));
+    publication->tree = snapshot->head.checkpoint.tree;
+    BL_TRY(write_files(publisher->site, snapshot, publication, error));
+    BL_TRY(write_verifier(publisher, publication, error));
+    /* A kill before this leaves files that no checkpoint names; the next run finds them there. */
+    return write_checkpoint(publisher, snapshot, publication, error);
+}
+
+bl_status bl_publish(bl_publisher *publisher, bl_log *log, bl_publication *publication,
+                     bl_error *error) {
+    *publication = (bl_publication){.progress = publication->progress};
+    if (bl_site_kind_of(publisher->site) == BL_SITE_WEB)
+        return bl_fail(error, BL_USAGE, BL_E_USAGE,
+                       "%s: publish to a folder or to s3://BUCKET/PREFIX; AWS_ENDPOINT_URL names "
+                       "a store other than Amazon's",
+                       bl_site_name(publisher->site));
+    for (int race = 0; race < MAX_RACES; race++) {
+        /* In this order, no other publisher of the same log can seem to be ahead of it. */
+        BL_TRY(read_destination(publisher, error));
+        bl_snapshot snapshot;
+        bl_status status = bl_snapshot_open(log, BL_LATEST, &snapshot, error);
+        if (status == BL_OK)
+            status = publish_snapshot(publisher, &snapshot, publication, error);
+        bl_snapshot_close(&snapshot);
+        if (status != BL_NO || !bl_error_is(error, BL_E_EXISTS))
+            return status;
+    }
+    return bl_fail(error, BL_TROUBLE, BL_E_BUSY, "%s: other publishers kept winning; try again",
+                   bl_site_name(publisher->site));
+}
+
+static bl_status check_before_signing(void *context, bl_snapshot *snapshot, uint64_t signed_size,
+                                      bl_error *error) {
+    (void)signed_size;
+    uint64_t size = 0;
+    BL_TRY(read_destination(context, error));
+    return check_destination(context, snapshot, &size, error);
+}
+
+bl_guard bl_publisher_guard(bl_publisher *publisher) {
+    return (bl_guard){.before = check_before_signing, .context = publisher};
+}
+
+static bl_status check_strictly(void *context, bl_snapshot *snapshot, uint64_t signed_size,
+                                bl_error *error) {
+    const bl_publisher *publisher = context;
+    BL_TRY(check_before_signing(context, snapshot, signed_size, error));
+    if (publisher->present)
+        return BL_OK;
+    return bl_fail(error, BL_TROUBLE, BL_E_NOT_PUBLISHED,
+                   "%s holds no checkpoint to compare the log with; check the name, or run "
+                   "`benchlog publish` first",
+                   bl_site_name(publisher->site));
+}
+
+bl_guard bl_publisher_strict_guard(bl_publisher *publisher) {
+    return (bl_guard){.before = check_strictly, .context = publisher};
+}

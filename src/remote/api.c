@@ -1,0 +1,34 @@
+#include "remote/api.h"
+
+#include "json/read.h"
+
+bl_status bl_api_send(bl_site *site, bl_arena *arena, const char *route, bl_request *request,
+                      const cJSON **reply, bl_error *error) {
+    *reply = NULL;
+    request->limit = BL_DOCUMENT_MAX;
+    BL_TRY(bl_site_send(site, bl_arena_printf(arena, "api/v1/%s", route), request, arena, error));
+    cJSON *value = NULL;
+    bl_error ignored;
+    if (bl_json_read(arena, bl_buf_slice(&request->reply), (bl_place){route, 1}, &value,
+                     &ignored) == BL_OK)
+        *reply = value;
+    return BL_OK;
+}
+
+bl_status bl_api_record(bl_site *site, bl_arena *arena, const char *ref, const char *part,
+                        const cJSON **reply, bl_error *error) {
+    *reply = NULL;
+    if (bl_site_kind_of(site) != BL_SITE_WEB)
+        return BL_OK;
+    bl_buf route = {0};
+    bl_request request = {0};
+    bl_buf_add_str(&route, "records/");
+    bl_buf_add_escaped(&route, bl_str(ref), "");
+    bl_buf_printf(&route, "/%s", part);
+    bl_status status = bl_api_send(site, arena, route.data, &request, reply, error);
+    if (request.code != 200)
+        *reply = NULL;
+    bl_request_free(&request);
+    bl_buf_free(&route);
+    return status;
+}

@@ -1,0 +1,139 @@
+#include "remote/fetch_proof.h"
+
+#include "base/clock.h"
+#include "query/citation_facts.h"
+#include "query/credit.h"
+#include "query/prove.h"
+#include "remote/api.h"
+#include "render/format.h"
+#include "verify/verify.h"
+#include "json/write.h"
+
+#include <inttypes.h>
+
+/* The head comes first, so that an answer under an older one shows as a rollback. */
+static bl_status ask(bl_remote *remote, bl_arena *arena, const char *ref, const char *part,
+                     const cJSON **reply, bl_error *error) {
+    if (!bl_ref_is_exact(ref))
+        return BL_OK;
+    BL_TRY(bl_remote_update(remote, NULL, error));
+    return bl_api_record(remote->site, arena, ref, part, reply, error);
+}
+
+static bl_status check_answer(bl_remote *remote, bl_arena *arena, const char *ref, bl_slice file,
+                              bl_format format, bl_verified *answer, bl_error *error) {
+    const char *name = bl_site_name(remote->site);
+    bl_verify_options options = {.trust = remote->trust};
+    if (bl_format_of(file) != format)
+        return bl_fail(error, BL_NO, BL_E_WRONG_ANSWER, "%s answered with something else than a %s",
+                       name, format == BL_FORMAT_CITATION ? "citation" : "proof");
+    if (bl_verify(arena, file, "its answer", &options, NULL, answer, error) != BL_OK)
+        return bl_error_prefix(error, "%s", name);
+    if (!bl_ref_matches(ref, &answer->subject, answer->index))
+        return bl_fail(error, BL_NO, BL_E_WRONG_ANSWER, "%s was asked for %s, but answered with %s",
+                       name, ref, bl_digest_text(&answer->subject.digest).text);
+    return bl_remote_confirm(remote, &answer->checkpoint, error);
+}
+
+/* Only a standing at the very end of the tree shows that no Correction was left out. */
+static void warn_of_omission(bl_arena *arena, const bl_verified *answer, cJSON *result) {
+    uint64_t size = answer->checkpoint.tree.size;
+    if (bl_kind_is_run(answer->subject.kind) && answer->state != BL_STATE_RETRACTED &&
+        (!answer->standing_size || answer->standing_size + 1 < size))
+        bl_cite_warn(arena, result, "unchecked",
+                     "only the server says that this run has not been retracted or outranked %s; "
+                     "--at %" PRIu64 " checks that against a copy of the whole log",
+                     answer->standing_size ? "since its standing" : "so far", size);
+}
+
+/* An index may name a relabel, so the server is asked for the digest's first entry too. */
+static bl_status ask_first_index(bl_remote *remote, bl_arena *arena, const bl_verified *answer,
+                                 uint64_t *index, bl_error *error) {
+    const cJSON *reply = NULL;
+    BL_TRY(bl_api_record(remote->site, arena, bl_digest_text(&answer->subject.digest).text, "proof",
+                         &reply, error));
+    *index = BL_MIN(answer->index, answer->first_index);
+    if (cJSON_IsNumber(bl_json_get(reply, "index")))
+        *index = BL_MIN(*index, bl_count_at(reply, "index"));
+    return BL_OK;
+}
+
+/* The earliest entry with the subject's digest that the server admits to, read from its tiles. */
+static bl_status find_first(bl_remote *remote, bl_arena *arena, const char *ref,
+                            const bl_verified *answer, bl_logged *first, bl_error *error) {
+    const char *name = bl_site_name(remote->site);
+    *first = (bl_logged){.index = answer->index, .record = answer->subject};
+    if (bl_ref_is_index(ref))
+        BL_TRY(ask_first_index(remote, arena, answer, &first->index, error));
+    else if (answer->first_index < answer->index)
+        return bl_fail(error, BL_NO, BL_E_WRONG_ANSWER,
+                       "%s was asked for %s, but answered with a relabel of it", name, ref);
+    if (first->index == answer->index)
+        return BL_OK;
+    bl_slice entry;
+    BL_TRY(bl_tiles_entry(remote->tiles, first->index, &entry, error));
+    bl_record_read(arena, entry, &first->record);
+    if (first->record.manifest && bl_hash_equal(&first->record.digest, &answer->subject.digest))
+        return BL_OK;
+    return bl_fail(error, BL_NO, BL_E_WRONG_ANSWER,
+                   "%s says that %s was first logged at index %" PRIu64
+                   ", where its tree holds another record",
+                   name, bl_digest_text(&answer->subject.digest).text, first->index);
+}
+
+/* No proof shows that nothing came before an entry. A row at least is the log's signed word. */
+static void warn_of_credit(bl_arena *arena, const bl_verified *answer, cJSON *result) {
+    bool own = bl_json_at(result, "credit.authors")->child;
+    if (bl_json_get(result, "authors")->child &&
+        (!own || answer->first_index != bl_count_at(result, "credit.index")))
+        bl_cite_warn(arena, result, "unchecked-credit",
+                     "only the server says that no earlier entry gives this %s other authors; "
+                     "--at %" PRIu64 " checks that against a copy of the whole log",
+                     own ? "record" : "kernel", answer->checkpoint.tree.size);
+}
+
+bl_status bl_fetch_citation(bl_remote *remote, bl_arena *arena, const char *ref, uint64_t now,
+                            cJSON **result, bl_error *error) {
+    const cJSON *reply = NULL;
+    *result = NULL;
+    BL_TRY(ask(remote, arena, ref, "citation", &reply, error));
+    if (!cJSON_IsObject(reply))
+        return BL_OK;
+    cJSON *citation = bl_json_copy(arena, reply);
+    cJSON *accessed = cJSON_GetObjectItemCaseSensitive(citation, "accessed");
+    if (cJSON_IsString(accessed))
+        accessed->valuestring =
+            bl_arena_printf(arena, "%.*s", BL_DATE_SIZE, bl_time_format(now).text);
+    bl_buf file = {0};
+    bl_verified answer;
+    bl_json_write_line(&file, citation);
+    BL_TRY(check_answer(remote, arena, ref, bl_arena_adopt(arena, &file), BL_FORMAT_CITATION,
+                        &answer, error));
+    bl_logged first;
+    BL_TRY(find_first(remote, arena, ref, &answer, &first, error));
+    BL_TRY(bl_cite_check(arena, citation, remote->trust, &first, result, error));
+    warn_of_omission(arena, &answer, *result);
+    warn_of_credit(arena, &answer, *result);
+    return BL_OK;
+}
+
+/* Only the reply's file is read. The result's other members are made anew from the tiles. */
+bl_status bl_fetch_proof(bl_remote *remote, bl_arena *arena, const char *ref, cJSON **result,
+                         cJSON **credit, bl_error *error) {
+    const cJSON *reply = NULL;
+    *result = NULL;
+    BL_TRY(ask(remote, arena, ref, "proof", &reply, error));
+    const char *file = bl_json_text(reply, "text");
+    if (!file)
+        return BL_OK;
+    bl_verified answer;
+    bl_proof proof;
+    BL_TRY(check_answer(remote, arena, ref, bl_str(file), BL_FORMAT_INCLUSION, &answer, error));
+    bl_logged first;
+    BL_TRY(find_first(remote, arena, ref, &answer, &first, error));
+    *credit = bl_credit_json(arena, answer.index, &first, NULL);
+    BL_TRY(bl_inclusion_prove(bl_tiles_reader(remote->tiles), remote->head.tree.size, answer.index,
+                              &proof, error));
+    *result = bl_inclusion_answer(arena, &answer.subject, answer.index, &proof, &remote->head);
+    return BL_OK;
+}

@@ -1,0 +1,42 @@
+/* Putting a layout together, from the top down. */
+#ifndef BL_RENDER_LAYOUT_BUILDER_H
+#define BL_RENDER_LAYOUT_BUILDER_H
+
+#include "render/format.h"
+#include "render/layout.h"
+
+/* Each call adds to the latest section, table or line. */
+typedef struct {
+    bl_arena *arena;
+    cJSON *json, *alerts, *summary, *sections, *section, *rows, *lines, *cells;
+} bl_layout;
+
+bl_layout bl_layout_new(bl_arena *arena, const char *title);
+
+/* Adds a cell to `alerts`, `summary`, `rows` or `cells`, and returns it. */
+cJSON *bl_layout_say(bl_layout *layout, cJSON *list, const char *format, ...) BL_PRINTF(3);
+
+/* Makes a cell stand for a record. Either may be NULL. */
+void bl_layout_link(bl_layout *layout, cJSON *cell, const char *ref);
+
+/* "@17", of an object with an `index`. */
+const char *bl_layout_index_ref(bl_layout *layout, const cJSON *entry);
+
+/* `title` may be NULL. */
+void bl_layout_section(bl_layout *layout, const char *id, const char *title);
+
+/* Adds a row, unless `text` is NULL, and returns it. An https address becomes a link. */
+cJSON *bl_layout_row(bl_layout *layout, const char *label, const char *text);
+
+/* Adds a row for each member of `object`, and of the objects and lists of objects in it, labelled
+ * by its path. Deeper values share a row. `except` names members to leave out, as " a b ". */
+void bl_layout_fields(bl_layout *layout, const cJSON *object, const char *except);
+
+/* `columns` are separated by "|", and a numeric one starts with "#". */
+void bl_layout_table(bl_layout *layout, const char *columns);
+void bl_layout_line(bl_layout *layout, bool marked);
+
+/* Adds a cell to the line, and returns it. NULL gives an empty one. */
+cJSON *bl_layout_cell(bl_layout *layout, const char *text);
+
+#endif

@@ -1,0 +1,91 @@
+#include "render/outcome.h"
+
+#include "base/text.h"
+#include "render/format.h"
+
+#include <inttypes.h>
+
+#define LINES_SHOWN 12
+
+void bl_render_key(bl_buf *out, const cJSON *result) {
+    bl_buf_printf(out, "%s\n", bl_json_text(result, "key"));
+}
+
+void bl_render_outcome(bl_buf *out, const cJSON *result) {
+    const char *root = bl_json_text(result, "root");
+    if (!root)
+        return;
+    bl_grouped_text size = bl_grouped(bl_count_at(result, "size"));
+    if (cJSON_IsTrue(bl_json_get(result, "dryRun")))
+        bl_buf_printf(out,
+                      "the log would have size %s, root %s\n"
+                      "dry run: nothing was written. What is imported can never be removed, names "
+                      "in metadata included.\n",
+                      size.text, root);
+    else if (bl_json_get(result, "checkpoint"))
+        bl_buf_printf(out, "signed at size %s, root %s\n", size.text, root);
+    else
+        bl_buf_printf(out, "stored at size %s, root %s\nreaders see it after `benchlog sign`\n",
+                      size.text, root);
+}
+
+static void add_entries(bl_buf *out, const cJSON *result) {
+    const cJSON *entries = bl_json_get(result, "entries"), *item = NULL;
+    if (!entries || cJSON_GetArraySize(entries) > LINES_SHOWN) {
+        cJSON_ArrayForEach (item, bl_json_get(result, "kinds")) {
+            bl_buf_printf(out, "%11s  ", bl_grouped((uint64_t)item->valuedouble).text);
+            bl_buf_add_visible(out, bl_str(item->string));
+            bl_buf_add_byte(out, '\n');
+        }
+        return;
+    }
+    cJSON_ArrayForEach (item, entries) {
+        bl_buf_printf(out, "  %s @%-7" PRIu64 " %.19s…  %s",
+                      cJSON_IsTrue(bl_json_get(item, "added")) ? "+" : "=",
+                      bl_count_at(item, "index"), bl_json_text(item, "digest"),
+                      bl_json_text(item, "kind"));
+        if (bl_json_get(item, "relabelOf"))
+            bl_buf_printf(out, ", a relabel of @%" PRIu64 ", which keeps the credit",
+                          bl_count_at(item, "relabelOf"));
+        bl_buf_add_byte(out, '\n');
+    }
+}
+
+static void add_citations(bl_buf *out, const cJSON *citations) {
+    const cJSON *path = NULL;
+    size_t count = 0;
+    cJSON_ArrayForEach (path, citations) {
+        if (++count > LINES_SHOWN)
+            continue;
+        bl_buf_add_str(out, "citation: ");
+        bl_buf_add_visible(out, bl_str(path->valuestring));
+        bl_buf_add_byte(out, '\n');
+    }
+    if (count > LINES_SHOWN)
+        bl_buf_printf(out, "and %s more citations\n", bl_grouped(count - LINES_SHOWN).text);
+}
+
+void bl_render_import(bl_buf *out, const cJSON *result) {
+    uint64_t added = bl_count_at(result, "added"), duplicates = bl_count_at(result, "duplicates");
+    uint64_t rejected = bl_count_at(result, "rejected");
+    if (added + duplicates == 0)
+        return;
+    bl_buf_printf(out, "%s %s %s",
+                  cJSON_IsTrue(bl_json_get(result, "dryRun")) ? "would add" : "added",
+                  bl_grouped(added).text, added == 1 ? "entry" : "entries");
+    if (duplicates)
+        bl_buf_printf(out, ", passed over %s duplicate%s", bl_grouped(duplicates).text,
+                      duplicates == 1 ? "" : "s");
+    if (rejected)
+        bl_buf_printf(out, ", refused %s", bl_grouped(rejected).text);
+    bl_buf_add_byte(out, '\n');
+    add_entries(out, result);
+    if (bl_json_get(result, "standings"))
+        bl_buf_printf(out, "standings of %s runs %s @%" PRIu64 "\n",
+                      bl_grouped(bl_count_at(result, "standings.count")).text,
+                      cJSON_IsTrue(bl_json_at(result, "standings.added")) ? "added as"
+                                                                          : "unchanged since",
+                      bl_count_at(result, "standings.index"));
+    bl_render_outcome(out, result);
+    add_citations(out, bl_json_get(result, "citations"));
+}

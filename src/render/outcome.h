@@ -1,0 +1,16 @@
+/* What a command that wrote to the log tells a person. */
+#ifndef BL_RENDER_OUTCOME_H
+#define BL_RENDER_OUTCOME_H
+
+#include "json/tree.h"
+
+/* `key`, a verifier key, alone. */
+void bl_render_key(bl_buf *out, const cJSON *result);
+
+/* The log's size and root, and whether they are signed: see bl_outcome_put. */
+void bl_render_outcome(bl_buf *out, const cJSON *result);
+
+/* bl_import_json, with `dryRun`, `standings` and `citations` where they apply. */
+void bl_render_import(bl_buf *out, const cJSON *result);
+
+#endif

@@ -1,0 +1,10 @@
+/* The routes of the JSON API that only read. */
+#ifndef BL_SERVER_API_H
+#define BL_SERVER_API_H
+
+#include "server/handlers.h"
+
+bl_handler bl_get_records, bl_get_record, bl_get_citation, bl_get_proof, bl_get_group,
+    bl_get_comparison, bl_get_consistency, bl_get_nothing;
+
+#endif

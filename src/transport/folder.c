@@ -1,0 +1,90 @@
+#include "transport/folder.h"
+
+#include "base/file.h"
+#include "tlog/checkpoint.h"
+
+#include <libgen.h>
+
+#define PUBLIC 0644
+
+/* A publisher that was killed may have left names here that a power cut would still undo. */
+static bl_status sync_up(const bl_folder *folder, const char *path, bl_error *error) {
+    char *copy = bl_strdup(path), *below = copy;
+    bl_status status = bl_folder_sync(below, error);
+    while (status == BL_OK && strlen(below) > strlen(folder->root) + 1) {
+        below = dirname(below);
+        status = bl_folder_sync(below, error);
+    }
+    free(copy);
+    return status;
+}
+
+static bl_status prepare(bl_folder *folder, const char *parent, bl_error *error) {
+    if (bl_slice_is(bl_buf_slice(&folder->prepared), parent))
+        return BL_OK;
+    BL_TRY(bl_folder_make(parent, error));
+    BL_TRY(sync_up(folder, parent, error));
+    bl_buf_truncate(&folder->prepared, 0);
+    bl_buf_add_str(&folder->prepared, parent);
+    return BL_OK;
+}
+
+static bl_status create(const char *parent, const char *file, bl_slice bytes, bl_error *error) {
+    bl_status status = bl_file_exists(file)
+                           ? bl_fail(error, BL_NO, BL_E_EXISTS, "%s already exists", file)
+                           : bl_file_write(file, bytes, BL_FILE_CREATE, PUBLIC, error);
+    /* The caller will count on the other writer's file, whose name may not be durable yet. */
+    if (status == BL_NO)
+        BL_TRY(bl_folder_sync(parent, error));
+    return status;
+}
+
+/* The lock makes one step of comparing and replacing. */
+static bl_status replace(const char *parent, const char *file, bl_slice bytes, const char *version,
+                         bl_error *error) {
+    int lock = -1;
+    bl_buf now = {0};
+    bl_status status = bl_file_lock(parent, &lock, error);
+    if (status == BL_OK)
+        status = bl_file_read(file, BL_NOTE_MAX, &now, error);
+    if (status == BL_OK && strcmp(bl_folder_version(bl_buf_slice(&now)).text, version) != 0)
+        status = bl_fail(error, BL_NO, BL_E_EXISTS, "%s has changed", file);
+    if (status == BL_OK)
+        status = bl_file_write(file, bytes, BL_FILE_REPLACE, PUBLIC, error);
+    bl_file_close(&lock);
+    bl_buf_free(&now);
+    return status;
+}
+
+static bl_status write_in(const char *parent, const char *file, bl_slice bytes, const char *version,
+                          bl_error *error) {
+    if (!version)
+        return bl_file_write(file, bytes, BL_FILE_REPLACE, PUBLIC, error);
+    return version[0] ? replace(parent, file, bytes, version, error)
+                      : create(parent, file, bytes, error);
+}
+
+static void *run_job(void *argument) {
+    bl_folder_job *job = argument;
+    char *copy = bl_strdup(job->file);
+    job->status = write_in(dirname(copy), job->file, job->bytes, job->version, &job->error);
+    free(copy);
+    return NULL;
+}
+
+void bl_folder_start(bl_folder *folder, bl_folder_job *job) {
+    char *copy = bl_strdup(job->file);
+    job->status = prepare(folder, dirname(copy), &job->error);
+    free(copy);
+    if (job->status != BL_OK)
+        return;
+    job->running = pthread_create(&job->thread, NULL, run_job, job) == 0;
+    if (!job->running)
+        run_job(job);
+}
+
+void bl_folder_wait(bl_folder_job *job) {
+    if (job->running)
+        pthread_join(job->thread, NULL);
+    job->running = false;
+}

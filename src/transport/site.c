@@ -1,0 +1,184 @@
+#include "transport/site.h"
+
+#include "base/file.h"
+#include "transport/s3.h"
+
+struct bl_site {
+    bl_site_kind kind;
+    bl_url_text name;
+    bl_buf base; /* a path or a URL, with no slash at its end */
+    bl_folder folder;
+    bl_http *http;
+    bl_aws_key key;
+};
+
+static bl_status locate(bl_site *site, const char *location, bl_error *error) {
+    if (bl_is_s3(location)) {
+        site->kind = BL_SITE_BUCKET;
+        return bl_s3_locate(location, &site->key, &site->base, error);
+    }
+    site->kind = bl_is_url(location) ? BL_SITE_WEB : BL_SITE_FOLDER;
+    if (site->kind == BL_SITE_FOLDER && (!location[0] || strstr(location, "://")))
+        return bl_fail(error, BL_USAGE, BL_E_USAGE,
+                       "expected a folder, an http(s) URL or s3://BUCKET/PREFIX");
+    if (site->kind == BL_SITE_WEB && strpbrk(location, "?#"))
+        return bl_fail(error, BL_USAGE, BL_E_USAGE,
+                       "%s: a log's URL has no query; give the part before /checkpoint",
+                       bl_url_shown(location).text);
+    bl_buf_add(&site->base, bl_without_slashes(bl_str(location)));
+    site->folder.root = site->base.data;
+    return BL_OK;
+}
+
+bl_status bl_site_open(const char *location, bl_site **site, bl_error *error) {
+    bl_site *opened = bl_alloc(1, sizeof *opened);
+    bl_status status = locate(opened, location, error);
+    if (status != BL_OK) {
+        bl_site_close(opened);
+        *site = NULL;
+        return status;
+    }
+    opened->name = bl_url_shown(opened->kind == BL_SITE_BUCKET ? location : opened->base.data);
+    opened->http = opened->kind == BL_SITE_FOLDER ? NULL : bl_http_new();
+    *site = opened;
+    return BL_OK;
+}
+
+void bl_site_close(bl_site *site) {
+    if (!site)
+        return;
+    bl_http_free(site->http);
+    bl_buf_free(&site->folder.prepared);
+    bl_buf_free(&site->base);
+    free(site);
+}
+
+const char *bl_site_name(const bl_site *site) {
+    return site->name.text;
+}
+
+bl_site_kind bl_site_kind_of(const bl_site *site) {
+    return site->kind;
+}
+
+const char *bl_site_folder(const bl_site *site) {
+    return site->kind == BL_SITE_FOLDER ? site->base.data : NULL;
+}
+
+bl_status bl_site_send(bl_site *site, const char *path, bl_request *request, bl_arena *arena,
+                       bl_error *error) {
+    request->url = bl_arena_printf(arena, "%s/%s", site->base.data, path);
+    return bl_http_send(site->http, request, error);
+}
+
+/* Clears what the last use left, and gives the file's path or URL. */
+static const char *begin(bl_site *site, bl_transfer *transfer) {
+    bl_request_free(&transfer->request);
+    bl_arena_reset(&transfer->arena);
+    transfer->request = (bl_request){
+        .url = bl_arena_printf(&transfer->arena, "%s/%s", site->base.data, transfer->path.data),
+        .aws = site->kind == BL_SITE_BUCKET ? &site->key : NULL};
+    return transfer->request.url;
+}
+
+void bl_site_start_read(bl_site *site, bl_transfer *transfer, size_t limit) {
+    const char *file = begin(site, transfer);
+    bl_buf_truncate(&transfer->bytes, 0);
+    bl_buf_truncate(&transfer->version, 0);
+    if (site->kind == BL_SITE_FOLDER) {
+        transfer->job.status = bl_file_read(file, limit, &transfer->bytes, &transfer->job.error);
+        return;
+    }
+    transfer->request.limit = limit;
+    /* A cached checkpoint would look like a rollback. */
+    if (strcmp(transfer->path.data, BL_CHECKPOINT_PATH) == 0)
+        transfer->request.headers[0] = "Cache-Control: no-cache";
+    bl_http_start(site->http, &transfer->request);
+}
+
+void bl_site_start_write(bl_site *site, bl_transfer *transfer, const bl_media *media,
+                         const char *version) {
+    const char *file = begin(site, transfer);
+    bl_slice bytes = bl_buf_slice(&transfer->bytes);
+    if (site->kind == BL_SITE_FOLDER) {
+        transfer->job = (bl_folder_job){.file = file, .bytes = bytes, .version = version};
+        bl_folder_start(&site->folder, &transfer->job);
+        return;
+    }
+    bl_request *request = &transfer->request;
+    bl_arena *arena = &transfer->arena;
+    request->method = "PUT";
+    request->body = bytes;
+    request->limit = BL_NOTE_MAX;
+    request->headers[0] = bl_arena_printf(arena, "Content-Type: %s", media->content_type);
+    request->headers[1] = bl_arena_printf(arena, "Cache-Control: %s", media->cache_control);
+    if (version)
+        request->headers[2] =
+            version[0] ? bl_arena_printf(arena, "If-Match: %s", version) : "If-None-Match: *";
+    bl_http_start(site->http, request);
+}
+
+static bl_status refuse(const bl_site *site, const bl_transfer *transfer, bl_error *error) {
+    const bl_request *request = &transfer->request;
+    bl_slice cause = bl_s3_error_code(bl_buf_slice(&request->reply));
+    const char *name = site->name.text, *path = transfer->path.data;
+    if (request->code == 412 && request->method)
+        return bl_fail(error, BL_NO, BL_E_EXISTS, "%s/%s has changed", name, path);
+    if ((request->code == 404 || request->code == 410) && !request->method &&
+        !bl_slice_is(cause, "NoSuchBucket"))
+        return bl_fail(error, BL_TROUBLE, BL_E_NO_FILE, "%s/%s: no such file (HTTP %ld)", name,
+                       path, request->code);
+    if (site->kind == BL_SITE_BUCKET)
+        return bl_fail(error, BL_TROUBLE, BL_E_S3,
+                       "%s/%s: the store answered HTTP %ld %.*s; check the bucket, the AWS_* "
+                       "variables and that the key may get, put and list",
+                       name, path, request->code, BL_SLICE_ARGS(cause));
+    if (request->code == 403)
+        return bl_fail(error, BL_TROUBLE, BL_E_DENIED, "%s/%s: access is denied (HTTP 403)", name,
+                       path);
+    return bl_request_refuse(request, error);
+}
+
+bl_status bl_site_finish(bl_site *site, bl_transfer *transfer, bl_error *error) {
+    bl_request *request = &transfer->request;
+    if (site->kind == BL_SITE_FOLDER) {
+        bl_folder_wait(&transfer->job);
+        if (transfer->job.status != BL_OK)
+            *error = transfer->job.error;
+        return transfer->job.status;
+    }
+    BL_TRY(bl_http_finish(request, error));
+    if (request->code != 200)
+        return refuse(site, transfer, error);
+    if (!request->method) {
+        bl_buf_free(&transfer->bytes);
+        transfer->bytes = request->reply;
+        request->reply = (bl_buf){0};
+    }
+    return BL_OK;
+}
+
+bl_status bl_site_read(bl_site *site, const char *path, size_t limit, bl_transfer *transfer,
+                       bl_error *error) {
+    bl_buf_truncate(&transfer->path, 0);
+    bl_buf_add_str(&transfer->path, path);
+    bl_site_start_read(site, transfer, limit);
+    BL_TRY(bl_site_finish(site, transfer, error));
+    bl_buf_add_str(&transfer->version, site->kind == BL_SITE_FOLDER
+                                           ? bl_folder_version(bl_buf_slice(&transfer->bytes)).text
+                                           : transfer->request.etag);
+    return BL_OK;
+}
+
+bool bl_site_may_lack(const bl_error *error) {
+    return bl_error_is(error, BL_E_NO_FILE) || bl_error_is(error, BL_E_DENIED);
+}
+
+void bl_transfer_free(bl_transfer *transfer) {
+    bl_folder_wait(&transfer->job);
+    bl_request_free(&transfer->request);
+    bl_arena_free(&transfer->arena);
+    bl_buf_free(&transfer->path);
+    bl_buf_free(&transfer->bytes);
+    bl_buf_free(&transfer->version);
+}

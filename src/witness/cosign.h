@@ -1,0 +1,20 @@
+/* Gathers cosignatures from the witnesses of a policy: the log's side of c2sp.org/tlog-witness. */
+#ifndef BL_WITNESS_COSIGN_H
+#define BL_WITNESS_COSIGN_H
+
+#include "log/signer.h"
+
+/* For one thread at a time. */
+typedef struct bl_cosigner bl_cosigner;
+
+/* `policy` is the path of a tlog-policy file. BL_USAGE "trust" if the witnesses that have a URL
+ * cannot make its quorum. */
+BL_MUST_USE bl_status bl_cosigner_open(const char *policy, bl_cosigner **cosigner, bl_error *error);
+void bl_cosigner_close(bl_cosigner *cosigner);
+
+/* The guard, which lives as long as the cosigner. Before the key is used it fails with BL_NO
+ * "rollback" or "fork" if a witness knows a head that the log lacks. Afterwards it asks all
+ * witnesses at once and returns as soon as the quorum is met, or fails with BL_TROUBLE "quorum". */
+const bl_guard *bl_cosigner_guard(bl_cosigner *cosigner, const bl_guard *next);
+
+#endif

@@ -1,0 +1,18 @@
+/* Printing to standard output and standard error. */
+#ifndef X_H
+#define X_H
+
+#include "cli/cli.h"
+
+/* Writes to stdout at once, for a command that streams. With --json, such a command writes only
+ * JSON Lines, and a failure adds one line more. */
+BL_MUST_USE bl_status cli_print(cli_call *call, bl_slice bytes, bl_error *error);
+
+/* One line on stderr, safe for a terminal. Any thread may call it. */
+void cli_note(const char *format, ...) BL_PRINTF(1);
+
+/* Redraws a progress bar, at most ten times a second and only if stderr is a terminal. `total` 0
+ * means unknown. The text stands beside the bar. Any other output wipes it. */
+void cli_progress(uint64_t done, uint64_t total, const char *format, ...) BL_PRINTF(3);
+
+#endif
