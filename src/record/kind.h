@@ -23,6 +23,7 @@ typedef enum {
     BL_KIND_ATTESTATION,
     BL_KIND_CORRECTION,
     BL_KIND_STANDINGS,
+    BL_KIND_SIGNATURE,
     BL_KIND_COUNT
 } bl_kind;
 

@@ -1,5 +1,7 @@
 #include "record/schema.h"
 
+#include "record/signature.h"
+
 /* The tables read {"field", SHAPE}, with REQUIRED after a field that must be there. */
 #define REQUIRED .required = true
 #define SHAPES(...) ((const bl_shape[]){__VA_ARGS__})
@@ -58,6 +60,20 @@ static const char *correction_rule(const cJSON *spec) {
     if (replacement && says(spec, "subjectDigest", replacement))
         return "a run cannot supersede itself";
     return NULL;
+}
+
+static const char *signature_rule(const cJSON *spec) {
+    bl_sshsig sshsig;
+    return bl_json_text(spec, "sshsig") ? bl_signature_read(spec, &sshsig) : NULL;
+}
+
+static const char *signature_name_rule(const cJSON *manifest) {
+    const char *text = bl_json_text(manifest, "spec.leaf");
+    bl_hash leaf;
+    if (!text || !bl_hash_parse_base64(bl_str(text), &leaf) ||
+        says(manifest, "metadata.name", bl_signature_name(&leaf).text))
+        return NULL;
+    return "a Signature's name must be \"signature-\" and the first 16 hex digits of its leaf";
 }
 
 // clang-format off
@@ -315,9 +331,17 @@ static const bl_shape standings[] = {
     {"root", .format = BL_VALUE_ROOT, REQUIRED},
     {0}};
 
-#define MANIFEST(...) {OBJECT(                                                                     \
+/* Anyone may log one against any leaf, so its size is fixed, and its name finds it. */
+static const bl_shape name_alone[] = {{"name", NAME, REQUIRED}, {0}};
+
+static const bl_shape signature[] = {
+    {"leaf", .format = BL_VALUE_ROOT, REQUIRED}, {"sshsig", TEXT(0), REQUIRED},
+    {0}};
+
+#define ENVELOPE(labels, ...) OBJECT(                                                              \
     {"apiVersion", TEXT(0), REQUIRED}, {"kind", TEXT(0), REQUIRED},                                \
-    {"metadata", FIELDS(metadata), REQUIRED}, {"spec", __VA_ARGS__, REQUIRED})}
+    {"metadata", FIELDS(labels), REQUIRED}, {"spec", __VA_ARGS__, REQUIRED})
+#define MANIFEST(...) {ENVELOPE(metadata, __VA_ARGS__)}
 
 #define KERNELINDEX "kernelindex.dev/v1alpha1"
 #define BENCHLOG "benchlog/v1"
@@ -386,5 +410,9 @@ const bl_kind_definition bl_kinds[BL_KIND_COUNT] = {
     [BL_KIND_STANDINGS] = {
         .name = "Standings", .api_version = BENCHLOG,
         .schema = MANIFEST(FIELDS(standings))},
+    [BL_KIND_SIGNATURE] = {
+        .name = "Signature", .api_version = BENCHLOG,
+        .schema = {ENVELOPE(name_alone, FIELDS(signature), .rule = signature_rule),
+                   .rule = signature_name_rule}},
 };
 // clang-format on

@@ -1,0 +1,31 @@
+/* The Signature: an author's SSH signature of a run's entry, logged before that entry. */
+#ifndef BL_RECORD_SIGNATURE_H
+#define BL_RECORD_SIGNATURE_H
+
+#include "record/record.h"
+#include "record/sshsig.h"
+
+#define BL_SIGNATURES_MAX 16       /* that a file holds for one run */
+#define BL_SIGNATURES_SEARCHED 256 /* of those that name one leaf, from the first */
+
+/* The name of every Signature of `leaf`: "signature-" and 16 hex digits. */
+bl_hash_text bl_signature_name(const bl_hash *leaf);
+
+/* For bl_record_make. `blob` signs the entry whose leaf hash is `leaf`. */
+cJSON *bl_signature_manifest(bl_arena *arena, const bl_hash *leaf, bl_slice blob);
+
+/* Reads the `sshsig` of a Signature's spec. Says what is wrong with it, or gives NULL. */
+const char *bl_signature_read(const cJSON *spec, bl_sshsig *sshsig);
+
+/* What a Signature names, with nothing verified. False for any other record. */
+bool bl_signature_leaf(const bl_record *signature, bl_hash *leaf);
+bool bl_signature_key(const bl_record *signature, bl_ssh_key *key);
+
+/* The one rule for whether a Signature counts: it verifies over the run's entry, that entry is the
+ * first with its digest, and the Signature was logged before it. Gives the signer's key, or fails
+ * with BL_NO "author". */
+BL_MUST_USE bl_status bl_signature_check(const bl_record *signature, uint64_t signature_index,
+                                         const bl_record *run, uint64_t run_index,
+                                         uint64_t first_index, bl_ssh_key *key, bl_error *error);
+
+#endif
