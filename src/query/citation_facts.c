@@ -65,13 +65,20 @@ static void put_credit(bl_arena *arena, const cJSON *citation, const bl_verified
                      bl_grouped(subject.index).text, bl_credit_relabel_text(arena, credit));
 }
 
-static void warn_of_corrections(bl_arena *arena, const cJSON *citation, cJSON *result) {
+/* Warns of each Correction, and keeps the first that gives the run its `state`. */
+static void put_corrections(bl_arena *arena, const cJSON *citation, const char *state,
+                            cJSON *result) {
     const cJSON *entry = bl_json_get(citation, "entries")->child, *correction = NULL;
+    const cJSON *deciding = NULL;
     while ((correction = take_manifest(&entry, BL_KIND_CORRECTION))) {
         const cJSON *spec = bl_json_get(correction, "spec");
         bl_cite_warn(arena, result, bl_correction_state(spec), "THIS RUN WAS %s",
                      bl_correction_alarm(arena, spec));
+        if (!deciding && strcmp(bl_correction_state(spec), state) == 0)
+            deciding = spec;
     }
+    bl_json_put(result, "correction",
+                deciding ? bl_json_copy(arena, deciding) : bl_json_new(arena, cJSON_NULL));
 }
 
 static void put_subject(bl_arena *arena, const bl_verified *verified, cJSON *result) {
@@ -84,6 +91,10 @@ static void put_subject(bl_arena *arena, const bl_verified *verified, cJSON *res
     bl_json_put_text(arena, result, "observedAt",
                      known ? bl_json_text(subject->spec, "observedAt") : NULL);
     bl_json_put_text(arena, result, "status", known ? bl_json_text(subject->spec, "status") : NULL);
+    bl_json_put_text(arena, result, "source", known ? subject->source : NULL);
+    bl_json_put_text(arena, result, "submitter", NULL);
+    bl_json_put_text(arena, result, "correctnessChecked", NULL);
+    bl_json_put_array(arena, result, "signers");
     bl_json_put_text(arena, result, "measurement",
                      known && bl_primary_measure(subject, &measure)
                          ? bl_arena_printf(arena, "%s %s %s", bl_measure_text(arena, &measure),
@@ -100,9 +111,15 @@ static void put_standing(bl_arena *arena, const cJSON *citation, const bl_verifi
     bl_json_put_optional(arena, result, "standingSize", verified->standing_size,
                          (double)verified->standing_size);
     bl_json_put_array(arena, result, "warnings");
-    if (!bl_kind_is_run(verified->subject.kind))
+    bl_json_put_text(
+        arena, result, "place",
+        verified->rank ? bl_rank_text(arena, verified->rank, verified->of, verified->standing_size)
+                       : NULL);
+    if (!bl_kind_is_run(verified->subject.kind)) {
+        bl_json_put_text(arena, result, "correction", NULL);
         return;
-    warn_of_corrections(arena, citation, result);
+    }
+    put_corrections(arena, citation, state, result);
     /* Only a server that left a Correction out gives a row that says more than the entries. */
     if (verified->state != BL_STATE_ACTIVE && !bl_json_get(result, "warnings")->child)
         bl_cite_warn(arena, result, state, "THIS RUN WAS %s", bl_state_alarm(state));

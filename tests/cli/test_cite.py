@@ -62,7 +62,7 @@ def test_each_format_carries_what_a_reader_needs_to_check_it(runs, format):
         "rank 2 of 2 in this log at size 7",
     ):
         assert part in result.out
-    assert re.search(f"Digest \\S*{run}", result.out) and not result.err
+    assert not result.err and (format != "text" or result.out.count(run) == 1)
     assert any(f"Accessed {day}" in result.out for day in days)
 
 

@@ -1,0 +1,18 @@
+/* Any text as LaTeX that pdflatex sets with no package, in a narrow column. */
+#ifndef BL_RENDER_TEX_H
+#define BL_RENDER_TEX_H
+
+#include "base/bytes.h"
+
+/* Prose. Its braces balance even for BibTeX. A character that LaTeX's own fonts lack prints as
+ * "[U+5357]", except under XeTeX and LuaTeX. A line may break inside a word that is wider than
+ * `room` digits. */
+void bl_buf_add_tex(bl_buf *out, const char *text, size_t room);
+
+/* A key or a digest, in typewriter type. A line may break inside it, and then gains no hyphen. */
+void bl_buf_add_tex_code(bl_buf *out, const char *text);
+
+/* An address that holds only what RFC 3986 allows. This needs the package url or hyperref. */
+void bl_buf_add_tex_url(bl_buf *out, const char *url);
+
+#endif
