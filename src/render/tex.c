@@ -138,8 +138,8 @@ static bool take_unprintable(bl_buf *out, bl_slice *cursor) {
         bl_buf_printf(&codes, "%sU+%04X", codes.size ? " " : "", rune);
     bl_slice taken = bl_slice_part(start, 0, start.size - cursor->size);
     if (taken.size)
-        bl_buf_printf(out, "{\\ifdefined\\Umathcode{%.*s}\\else[%s]\\fi}",
-                      BL_SLICE_ARGS(taken), codes.data);
+        bl_buf_printf(out, "{\\ifdefined\\Umathcode{%.*s}\\else[%s]\\fi}", BL_SLICE_ARGS(taken),
+                      codes.data);
     bl_buf_free(&codes);
     return taken.size;
 }
@@ -237,7 +237,7 @@ void bl_buf_add_tex_code(bl_buf *out, const char *text) {
 void bl_buf_add_tex_url(bl_buf *out, const char *url) {
     bl_buf_add_str(out,
                    "\\expandafter\\def\\expandafter\\UrlBreaks\\expandafter{\\UrlBreaks\\do\\-");
-    for (char digit = '0'; digit <= '9'; digit++)
+    for (int digit = '0'; digit <= '9'; digit++)
         bl_buf_printf(out, "\\do\\%c", digit);
     for (size_t i = 0, unbroken = 0; url[i]; i++) {
         unbroken = isalpha((unsigned char)url[i]) ? unbroken + 1 : 0;
