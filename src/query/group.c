@@ -36,7 +36,7 @@ cJSON *bl_group_metrics(bl_arena *arena, const bl_record *run) {
 static bl_status choose_measure(bl_arena *arena, const bl_record *run, const char *metric,
                                 bl_measure *measure, bl_error *error) {
     if (!metric) {
-        if (!bl_primary_measure(run, measure))
+        if (!bl_declared_measure(run, measure))
             *measure = (bl_measure){0};
         return BL_OK;
     }
@@ -58,21 +58,49 @@ static bl_status choose_measure(bl_arena *arena, const bl_record *run, const cha
 }
 
 typedef struct {
-    bl_txn *txn;
-    const bl_record *run;
+    bl_snapshot *snapshot;
+    bl_policy policy;
+    bl_kind kind;
+    const bl_hash *key;
     bl_group *group;
     uint64_t measure_key; /* of a serving group's order */
     bl_map states;        /* of the members so far, in their order */
-    uint32_t flags;       /* that any of their scores has */
+    /* What their values are: the statistic that the group declares, or one that stands in for it.
+     */
+    bool declared, mean, median;
 } reader;
 
-static void take_measurement(const bl_measurements *measurements, uint64_t key,
+static void take_measurement(const reader *state, const bl_measurements *measurements,
                              bl_group_member *member) {
     size_t i = 0;
-    while (i < measurements->count && measurements->items[i].key != key)
+    if (!state->group->measure.metric) /* its first measurement stands */
+        return;
+    while (i < measurements->count && measurements->items[i].key != state->measure_key)
         i++;
     member->has_value = i < measurements->count;
     member->value = member->has_value ? measurements->items[i].value : 0;
+    member->descending = state->group->descending;
+    member->implausible =
+        member->has_value && member->value <= 0 && bl_unit_is_time(state->group->measure.unit);
+}
+
+static void note_statistic(reader *state, uint32_t flags) {
+    uint32_t centre = flags & BL_SCORE_NAMES_TAIL ? 0 : flags & (BL_SCORE_MEAN | BL_SCORE_MEDIAN);
+    state->declared |= centre == 0;
+    state->mean |= centre == BL_SCORE_MEAN;
+    state->median |= centre == BL_SCORE_MEDIAN;
+}
+
+/* "median", or in a group whose values are of several statistics, "mean or median". */
+static const char *name_statistics(bl_arena *arena, const reader *state, const char *declared) {
+    bool is_mean = strcmp(declared, "mean") == 0, is_median = strcmp(declared, "median") == 0;
+    bool mean = state->mean || (state->declared && is_mean);
+    bool median = state->median || (state->declared && is_median);
+    if (!mean && !median)
+        return declared;
+    const char *centres = mean && median ? "mean or median" : mean ? "mean" : "median";
+    bool other = state->declared && !is_mean && !is_median;
+    return other ? bl_arena_printf(arena, "%s or %s", declared, centres) : centres;
 }
 
 /* Candidates ascend, so a run is added at its first entry and its relabels are passed over. */
@@ -80,74 +108,94 @@ static bl_status add_member(reader *state, uint64_t index, bl_error *error) {
     bl_summary summary;
     bl_facts facts;
     bl_measurements measurements;
-    BL_TRY(bl_store_summary(state->txn, index, &summary, error));
-    if (summary.kind != state->run->kind || bl_map_get(&state->states, &summary.digest))
+    bl_txn *txn = state->snapshot->txn;
+    BL_TRY(bl_store_summary(txn, index, &summary, error));
+    if (summary.kind != state->kind || bl_map_get(&state->states, &summary.digest))
         return BL_OK;
-    BL_TRY(bl_store_facts(state->txn, index, &summary, &facts, &measurements, error));
-    if (!bl_hash_equal(&facts.run.group, &state->run->group))
+    BL_TRY(bl_store_facts(txn, index, &summary, &facts, &measurements, error));
+    if (!bl_hash_equal(&facts.run.group, state->key))
         return BL_OK;
     bl_map_put(&state->states, &summary.digest, BL_STATE_ACTIVE);
-    state->flags |= facts.run.flags;
+    note_statistic(state, facts.run.flags);
     bl_group_member *member = BL_PUSH(&state->group->runs);
-    *member = bl_group_member_from(&facts.run, &summary.digest, index);
-    if (!member->kernel)
-        take_measurement(&measurements, state->measure_key, member);
+    *member = bl_group_member_from(state->policy, &facts.run, &summary.digest, index);
+    if (member->kernel)
+        state->group->descending = member->descending;
+    else
+        take_measurement(state, &measurements, member);
     return BL_OK;
 }
 
-static bl_status add_members(bl_snapshot *snapshot, const bl_record *run, bl_group *group,
-                             bl_error *error) {
-    reader state = {.txn = snapshot->txn, .run = run, .group = group};
-    if (group->measure.metric)
-        state.measure_key = bl_measure_key(&group->measure);
+static bl_status add_members(reader *state, bl_error *error) {
+    bl_txn *txn = state->snapshot->txn;
+    bl_range range = bl_snapshot_range(state->snapshot);
     bl_numbers indexes = {0};
-    bl_status status = bl_store_candidates(snapshot->txn, BL_BY_GROUP, &run->group,
-                                           bl_snapshot_range(snapshot), &indexes, error);
+    bl_status status = bl_store_candidates(txn, BL_BY_GROUP, state->key, range, &indexes, error);
     for (size_t i = 0; status == BL_OK && i < indexes.count; i++)
-        status = add_member(&state, indexes.items[i], error);
+        status = add_member(state, indexes.items[i], error);
     if (status == BL_OK)
-        status = bl_store_states(snapshot->txn, bl_snapshot_range(snapshot), &state.states, error);
-    for (size_t i = 0; i < state.states.count; i++)
-        group->runs.items[i].state = (bl_state)state.states.items[i].value;
-    if (state.flags & BL_SCORE_MEAN && state.flags & BL_SCORE_MEDIAN)
-        group->measure.statistic = "mean or median";
+        status = bl_store_states(txn, range, &state->states, error);
+    for (size_t i = 0; i < state->states.count; i++)
+        state->group->runs.items[i].state = (bl_state)state->states.items[i].value;
     free(indexes.items);
-    bl_map_free(&state.states);
+    bl_map_free(&state->states);
     return status;
 }
 
 static bool is_ordered(const bl_group_member *run) {
-    return run->kernel ? run->rank != 0
-                       : run->passed && run->has_value && run->state == BL_STATE_ACTIVE;
+    if (run->kernel)
+        return run->rank != 0;
+    return run->passed && run->has_value && !run->implausible && run->state == BL_STATE_ACTIVE;
 }
 
-static int compare_serving(const void *first, const void *second, void *descending) {
+static int compare_serving(const void *first, const void *second) {
     const bl_group_member *a = first, *b = second;
     if (is_ordered(a) != is_ordered(b))
         return is_ordered(a) ? -1 : 1;
     if (is_ordered(a) && a->value != b->value)
-        return (a->value < b->value) == *(const bool *)descending ? 1 : -1;
-    return memcmp(&a->digest, &b->digest, sizeof a->digest);
+        return (a->value < b->value) == a->descending ? 1 : -1;
+    return (a->index > b->index) - (a->index < b->index);
+}
+
+static bl_status read_group(reader *state, bl_error *error) {
+    bl_group *group = state->group;
+    BL_TRY(add_members(state, error));
+    if (state->kind == BL_KIND_RUN)
+        bl_rank(group->runs.items, group->runs.count);
+    else if (group->runs.count > 1)
+        qsort(group->runs.items, group->runs.count, sizeof *group->runs.items, compare_serving);
+    while (group->ordered < group->runs.count && is_ordered(&group->runs.items[group->ordered]))
+        group->ordered++;
+    return BL_OK;
+}
+
+bl_status bl_group_rank(bl_snapshot *snapshot, bl_policy policy, const bl_hash *key,
+                        bl_group *group, bl_error *error) {
+    *group = (bl_group){0};
+    reader state = {
+        .snapshot = snapshot, .policy = policy, .kind = BL_KIND_RUN, .key = key, .group = group};
+    return read_group(&state, error);
 }
 
 bl_status bl_group_read(bl_snapshot *snapshot, bl_arena *arena, const bl_record *run,
                         const char *metric, bl_group *group, bl_error *error) {
-    *group = (bl_group){0};
-    BL_TRY(choose_measure(arena, run, metric, &group->measure, error));
-    BL_TRY(add_members(snapshot, run, group, error));
+    reader state = {.snapshot = snapshot,
+                    .policy = BL_POLICY_LATEST,
+                    .kind = run->kind,
+                    .key = &run->group,
+                    .group = group};
+    bl_measure *measure = &group->measure;
     size_t position = 0;
-    BL_TRY(bl_group_find(group, &run->digest, &position, error));
-    if (run->kind == BL_KIND_RUN) {
-        bl_rank(group->runs.items, group->runs.count);
-    } else {
-        const char *name = group->measure.metric;
-        group->descending = name && (strstr(name, "throughput") || strstr(name, "goodput"));
-        qsort_r(group->runs.items, group->runs.count, sizeof *group->runs.items, compare_serving,
-                &group->descending);
+    *group = (bl_group){0};
+    BL_TRY(choose_measure(arena, run, metric, measure, error));
+    if (measure->metric) {
+        state.measure_key = bl_measure_key(measure);
+        group->descending = bl_higher_is_better(measure);
     }
-    while (group->ordered < group->runs.count && is_ordered(&group->runs.items[group->ordered]))
-        group->ordered++;
-    return BL_OK;
+    BL_TRY(read_group(&state, error));
+    if (measure->metric)
+        measure->statistic = name_statistics(arena, &state, measure->statistic);
+    return bl_group_find(group, &run->digest, &position, error);
 }
 
 void bl_group_free(bl_group *group) {
@@ -165,17 +213,25 @@ bl_status bl_group_find(const bl_group *group, const bl_hash *digest, size_t *po
                    bl_digest_text(digest).text);
 }
 
-bl_status bl_run_standing(bl_snapshot *snapshot, const bl_record *run, bl_group_member *standing,
-                          bl_error *error) {
-    bl_arena arena = {0};
-    bl_group group;
+bl_status bl_run_standing_under(bl_snapshot *snapshot, bl_policy policy, const bl_record *run,
+                                bl_group_member *standing, bl_error *error) {
+    bl_group group = {0};
+    reader state = {.snapshot = snapshot,
+                    .policy = policy,
+                    .kind = run->kind,
+                    .key = &run->group,
+                    .group = &group};
     size_t position = 0;
-    bl_status status = bl_group_read(snapshot, &arena, run, NULL, &group, error);
+    bl_status status = read_group(&state, error);
     if (status == BL_OK)
         status = bl_group_find(&group, &run->digest, &position, error);
     if (status == BL_OK)
         *standing = group.runs.items[position];
     bl_group_free(&group);
-    bl_arena_free(&arena);
     return status;
+}
+
+bl_status bl_run_standing(bl_snapshot *snapshot, const bl_record *run, bl_group_member *standing,
+                          bl_error *error) {
+    return bl_run_standing_under(snapshot, BL_POLICY_LATEST, run, standing, error);
 }

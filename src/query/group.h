@@ -1,4 +1,4 @@
-/* Comparison groups, ranked as a snapshot has them. */
+/* Comparison groups, ranked as a snapshot has them, by the latest policy unless one is given. */
 #ifndef BL_QUERY_GROUP_H
 #define BL_QUERY_GROUP_H
 
@@ -18,6 +18,10 @@ typedef struct {
  * bl_group_page. Free the group on failure too. */
 BL_MUST_USE bl_status bl_group_read(bl_snapshot *snapshot, bl_arena *arena, const bl_record *run,
                                     const char *metric, bl_group *group, bl_error *error);
+
+/* Reads the kernel runs whose `group` is `key`, without parsing any; so it gives no `measure`. */
+BL_MUST_USE bl_status bl_group_rank(bl_snapshot *snapshot, bl_policy policy, const bl_hash *key,
+                                    bl_group *group, bl_error *error);
 void bl_group_free(bl_group *group);
 
 /* Where a run stands in `runs`. BL_TROUBLE "damaged" if the store's index has lost it. */
@@ -33,5 +37,8 @@ bool bl_serving_measure(const bl_record *run, const bl_measure *wanted, bl_measu
 /* A run's state and rank in the snapshot. `run` is one of its runs, of either kind. */
 BL_MUST_USE bl_status bl_run_standing(bl_snapshot *snapshot, const bl_record *run,
                                       bl_group_member *standing, bl_error *error);
+BL_MUST_USE bl_status bl_run_standing_under(bl_snapshot *snapshot, bl_policy policy,
+                                            const bl_record *run, bl_group_member *standing,
+                                            bl_error *error);
 
 #endif

@@ -23,6 +23,7 @@ static const char *first_author(const bl_record *record) {
 typedef struct {
     bl_hash_text key; /* empty if unknown */
     const char *evidence, *project, *hardware;
+    const char *comparator; /* its workload's */
     bool implementation_logged;
 } background;
 
@@ -51,6 +52,7 @@ static bl_status read_kernel(bl_lookup *lookup, const bl_record *run, uint64_t f
     facts->implementation_logged = implementation;
     BL_TRY(keep_if_credited(lookup->snapshot, &implementation, first, error));
     facts->project = first_author(implementation);
+    facts->comparator = text_of(workload, "spec.correctness.comparator");
     facts->hardware = text_of(environment, "spec.hardware.product");
     return BL_OK;
 }
@@ -109,11 +111,19 @@ static bl_status fill_run(bl_lookup *lookup, bl_arena *arena, const bl_logged *e
     bl_json_put_text(arena, item, "comparisonKey", facts.key.text[0] ? facts.key.text : NULL);
     bl_json_put_optional(arena, item, "rank", standing.rank, standing.rank);
     bl_json_put_optional(arena, item, "of", standing.rank, standing.of);
+    bl_json_put_optional(arena, item, "position", standing.rank, standing.position);
+    bl_json_put_optional(arena, item, "tied", standing.rank, standing.tied);
     bl_json_put_text(arena, item, "unranked", bl_unranked_reason(&standing));
     bl_json_put_measure(arena, item, &measure);
     bl_json_put_optional(arena, item, "value", measured, measure.value);
+    bl_json_put_bool(arena, item, "descending", measured && bl_higher_is_better(&measure));
     bl_json_put_text(arena, item, "evidence", facts.evidence);
     bl_json_put_bool(arena, item, "implementationLogged", facts.implementation_logged);
+    if (facts.comparator)
+        bl_json_put_bool(arena, item, "correctnessChecked",
+                         strcmp(facts.comparator, "not_asserted") != 0);
+    else
+        bl_json_put_text(arena, item, "correctnessChecked", NULL);
     bl_json_put_text(arena, item, "project", facts.project);
     bl_json_put_text(arena, item, "hardware", facts.hardware);
     bl_json_put_text(arena, item, "source", run->source);

@@ -48,7 +48,7 @@ bl_status bl_lookup_standing(bl_lookup *lookup, const bl_logged *run, bl_group_m
                              bl_error *error) {
     const bl_hash *digest = &run->record.digest;
     if (!bl_map_get(&lookup->ranks, digest)) {
-        *standing = bl_group_member_of(&run->record, run->index);
+        *standing = bl_group_member_under(BL_POLICY_LATEST, &run->record, run->index);
         BL_TRY(bl_snapshot_state(lookup->snapshot, digest, &standing->state, error));
         if (bl_unranked_reason(standing))
             return BL_OK;

@@ -1,5 +1,6 @@
 #include "query/rank.h"
 
+#include "query/attached.h"
 #include "query/difference.h"
 #include "query/item.h"
 #include "store/budget.h"
@@ -32,6 +33,16 @@ static void put_ratio(bl_arena *arena, cJSON *parent, const bl_group_member *a,
     bl_json_put_optional(arena, parent, "ratio", known && isfinite(ratio), ratio);
 }
 
+static void put_interval(bl_arena *arena, cJSON *item, const bl_group_member *run) {
+    if (!run->has_interval) {
+        bl_json_put_text(arena, item, "interval", NULL);
+        return;
+    }
+    cJSON *ends = bl_json_put_array(arena, item, "interval");
+    bl_json_put_number(arena, ends, NULL, run->low);
+    bl_json_put_number(arena, ends, NULL, run->high);
+}
+
 /* The item of the group's run at `position`. */
 static bl_status fill_member(table *state, size_t position, cJSON *item, bl_error *error) {
     const bl_group *group = &state->group;
@@ -43,9 +54,13 @@ static bl_status fill_member(table *state, size_t position, cJSON *item, bl_erro
     if (status == BL_OK)
         status = bl_item_fill(&state->lookup, state->arena, &entry, &group->measure, item, error);
     bl_arena_free(&scratch);
-    bl_json_put_uint(state->arena, item, "position", position + 1);
+    BL_TRY(status);
+    cJSON *place = (cJSON *)bl_json_get(item, "position"); /* here the unranked have one too */
+    place->type = cJSON_Number;
+    place->valuedouble = (double)(position + 1);
+    put_interval(state->arena, item, run);
     put_ratio(state->arena, item, run, group->ordered ? &group->runs.items[0] : NULL);
-    return status;
+    return bl_correction_put(state->lookup.snapshot, state->arena, &run->digest, item, error);
 }
 
 static void put_curve(bl_arena *arena, const bl_group *group, cJSON *result) {
@@ -76,6 +91,7 @@ static bl_status put_heading(table *state, const bl_record *run, const cJSON *it
     bl_json_put(result, "metrics", bl_group_metrics(arena, run));
     bl_json_put_uint(arena, result, "count", group->runs.count);
     bl_json_put_uint(arena, result, "ranked", group->ordered);
+    bl_json_put_text(arena, result, "policy", bl_policy_name(BL_POLICY_LATEST));
     bl_json_put_bool(arena, result, "descending", group->descending);
     put_curve(arena, group, result);
     return BL_OK;
@@ -115,13 +131,31 @@ bl_status bl_query_group(bl_snapshot *snapshot, bl_arena *arena, const bl_logged
     return status;
 }
 
-static const char *better_of(const bl_group *group, size_t a, size_t b) {
-    if (BL_MAX(a, b) >= group->ordered)
+/* Why two runs of a group's order tie, or NULL. */
+static const char *tie_of(const bl_group_member *a, const bl_group_member *b) {
+    if (a->value == b->value)
+        return "equal";
+    if (!a->kernel || a->rank != b->rank)
         return NULL;
-    const bl_group_member *x = &group->runs.items[a], *y = &group->runs.items[b];
-    if (x->kernel ? x->rank == y->rank : x->value == y->value)
-        return "neither";
-    return a < b ? "a" : "b";
+    bool overlap = a->has_interval && b->has_interval && a->high >= b->low && b->high >= a->low;
+    return overlap ? "intervals" : "indirect";
+}
+
+/* `b` is NULL if it is of another group. */
+static void put_verdict(bl_arena *arena, const bl_group *group, const bl_group_member *a,
+                        const bl_group_member *b, cJSON *result) {
+    bool valued = b && a->has_value && b->has_value && b->value != 0;
+    double gap = valued ? 100 * (a->value - b->value) / fabs(b->value) : 0;
+    bool ordered = b && BL_MAX(a, b) < &group->runs.items[group->ordered];
+    const char *tie = ordered ? tie_of(a, b) : NULL;
+    put_ratio(arena, result, a, b);
+    bl_json_put_optional(arena, result, "gapPercent", valued && isfinite(gap), gap);
+    bl_json_put_text(arena, result, "better",
+                     !ordered ? NULL
+                     : tie    ? "neither"
+                     : a < b  ? "a"
+                              : "b");
+    bl_json_put_text(arena, result, "tie", tie);
 }
 
 static bl_status put_comparison(table *state, const bl_logged *a, const bl_logged *b, cJSON *result,
@@ -143,10 +177,11 @@ static bl_status put_comparison(table *state, const bl_logged *a, const bl_logge
     cJSON *other = bl_json_put_object(arena, result, "b");
     BL_TRY(comparable ? fill_member(state, second, other, error)
                       : bl_item_fill(&state->lookup, arena, b, NULL, other, error));
+    if (!comparable)
+        BL_TRY(bl_correction_put(state->lookup.snapshot, arena, &b->record.digest, other, error));
     bl_json_put_bool(arena, result, "comparable", comparable);
-    put_ratio(arena, result, &group->runs.items[first],
-              comparable ? &group->runs.items[second] : NULL);
-    bl_json_put_text(arena, result, "better", comparable ? better_of(group, first, second) : NULL);
+    put_verdict(arena, group, &group->runs.items[first],
+                comparable ? &group->runs.items[second] : NULL, result);
     cJSON *differences = bl_json_put_array(arena, result, "differences");
     if (comparable)
         return BL_OK;

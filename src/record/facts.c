@@ -42,7 +42,16 @@ bool bl_central_measure(const bl_record *run, bl_measure *measure) {
 }
 
 bool bl_primary_measure(const bl_record *run, bl_measure *measure) {
-    return bl_central_measure(run, measure);
+    bool measured = bl_central_measure(run, measure);
+    const char *named = bl_json_text(timing_of(run), "primaryStatistic");
+    if (!named || !bl_statistic_is_tail(named))
+        return measured;
+    const cJSON *tail = bl_json_get(bl_json_get(timing_of(run), "latencyNs"), named);
+    if (tail) {
+        measure->statistic = named;
+        measure->value = tail->valuedouble;
+    }
+    return measured;
 }
 
 bool bl_declared_measure(const bl_record *run, bl_measure *measure) {
@@ -108,7 +117,8 @@ static void add_fixed(bl_buf *out, double value, int places) {
         bl_buf_printf(out, ".%0*d", places, (int)fmod(scaled, scale));
 }
 
-const char *bl_measure_text(bl_arena *arena, const bl_measure *measure) {
+/* A duration gets `extra` places more than usual. */
+static const char *measure_text(bl_arena *arena, const bl_measure *measure, int extra) {
     static const char *const units[] = {"ns", "µs", "ms", "s"};
     bool seconds = strcmp(measure->unit, "s") == 0;
     double nanoseconds = seconds ? measure->value * 1e9 : measure->value;
@@ -117,13 +127,32 @@ const char *bl_measure_text(bl_arena *arena, const bl_measure *measure) {
     if ((seconds || strcmp(unit, "ns") == 0) && fabs(nanoseconds) < 1e21) {
         int step = (nanoseconds >= 1e3) + (nanoseconds >= 1e6) + (nanoseconds >= 1e9);
         double value = nanoseconds / pow(1000, step);
-        add_fixed(&text, value, step == 0 ? 0 : 1 + (value < 10));
+        add_fixed(&text, value, extra + (step == 0 ? 0 : 1 + (value < 10)));
         unit = units[step];
     } else {
         bl_buf_add_number(&text, measure->value);
     }
     bl_buf_printf(&text, " %s", unit);
     return bl_arena_adopt(arena, &text).data;
+}
+
+const char *bl_measure_text(bl_arena *arena, const bl_measure *measure) {
+    return measure_text(arena, measure, 0);
+}
+
+const char *bl_measure_text_beside(bl_arena *arena, const bl_measure *measure, double other) {
+    enum { MOST_EXTRA = 7 }; /* which reaches the nanoseconds of a time in seconds */
+    bl_measure rival = *measure;
+    rival.value = other;
+    for (int extra = 0; extra <= MOST_EXTRA; extra++) {
+        const char *text = measure_text(arena, measure, extra);
+        if (other == measure->value || strcmp(text, measure_text(arena, &rival, extra)) != 0)
+            return text;
+    }
+    bl_buf exact = {0};
+    bl_buf_add_number(&exact, measure->value);
+    bl_buf_printf(&exact, " %s", measure->unit);
+    return bl_arena_adopt(arena, &exact).data;
 }
 
 /* Joins texts, the last of which is NULL, without touching the heap. */

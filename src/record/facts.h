@@ -16,7 +16,8 @@ typedef struct {
 bl_measure bl_measure_of(const cJSON *measurement);
 
 /* The primary measurement of a run of either kind: its timing as "latency" in "ns", else its first
- * measurement. False if it has neither. `statistic` names the member that the value is. */
+ * measurement. False if it has neither. Of a timing it is the member that `primaryStatistic` names,
+ * or failing that the median or the mean; `statistic` says which. */
 bool bl_primary_measure(const bl_record *run, bl_measure *measure);
 
 /* The same, but of a timing always the mean or the median. */
@@ -37,6 +38,10 @@ bool bl_higher_is_better(const bl_measure *measure);
 
 /* As a run page prints it: "551.7 µs", "8.00 µs", "950 ns", "8840.42 tokens_s". */
 const char *bl_measure_text(bl_arena *arena, const bl_measure *measure);
+
+/* The same, with as many more digits as it takes to differ from the text of `other`, a value in the
+ * same unit: "8.371 µs" beside 8374. */
+const char *bl_measure_text_beside(bl_arena *arena, const bl_measure *measure, double other);
 
 /* "latency:mean:ns", or "none". */
 const char *bl_metric_key(bl_arena *arena, const bl_record *run);

@@ -1,47 +1,140 @@
 #include "record/rank.h"
 
+#include "base/text.h"
+#include "json/write.h"
+
 #include <inttypes.h>
 #include <math.h>
 
-bl_group_member bl_group_member_from(const bl_score *score, const bl_hash *digest, uint64_t index) {
-    return (bl_group_member){.digest = *digest,
-                             .group = score->group,
-                             .index = index,
-                             .value = score->central,
-                             .low = score->low,
-                             .high = score->high,
-                             .kernel = score->flags & BL_SCORE_KERNEL,
-                             .passed = score->flags & BL_SCORE_PASSED,
-                             .has_value = score->flags & BL_SCORE_MEASURED,
-                             .has_interval = score->flags & BL_SCORE_INTERVAL,
-                             .source_native = score->flags & BL_SCORE_SOURCE_NATIVE};
+static void read_v1(const bl_score *score, bl_group_member *run) {
+    run->value = score->central;
+    run->has_value = score->flags & BL_SCORE_MEASURED;
+    run->has_interval = score->flags & BL_SCORE_INTERVAL;
+}
+
+/* Holds the value, and reaches no further than a tenth of it. Durations are whole and below 2^53.
+ */
+static bool interval_is_tight(const bl_group_member *run) {
+    bool holds = 0 <= run->low && run->low <= run->value && run->value <= run->high &&
+                 run->high <= (double)BL_JSON_MAX_INTEGER;
+    return holds && 9 * (uint64_t)run->value <= 10 * (uint64_t)run->low &&
+           10 * (uint64_t)run->high <= 11 * (uint64_t)run->value;
+}
+
+static void read_v2(const bl_score *score, bl_group_member *run) {
+    read_v1(score, run);
+    if (score->flags & BL_SCORE_NAMES_TAIL) {
+        run->value = score->tail;
+        run->has_value = score->flags & BL_SCORE_TAIL;
+        run->lacks_statistic = !run->has_value;
+    }
+    run->descending = score->flags & BL_SCORE_DESCENDING;
+    run->implausible = run->has_value && score->flags & BL_SCORE_TIME && run->value <= 0;
+    run->has_interval = run->has_interval && run->has_value && interval_is_tight(run);
+}
+
+static const struct {
+    const char *name;
+    void (*read)(const bl_score *score, bl_group_member *run);
+    bool by_index;
+} policies[BL_POLICY_COUNT] = {
+    [BL_RANKING_V1] = {.name = "ranking-v1", .read = read_v1},
+    [BL_RANKING_V2] = {.name = "ranking-v2", .read = read_v2, .by_index = true},
+};
+
+const char *bl_policy_name(bl_policy policy) {
+    return policies[policy].name;
+}
+
+bool bl_policy_named(const char *name, bl_policy *policy) {
+    for (bl_policy each = 0; name && each < BL_POLICY_COUNT; each++) {
+        if (strcmp(name, policies[each].name) == 0) {
+            *policy = each;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool bl_policy_by_index(bl_policy policy) {
+    return policies[policy].by_index;
+}
+
+bl_group_member bl_group_member_from(bl_policy policy, const bl_score *score, const bl_hash *digest,
+                                     uint64_t index) {
+    bl_group_member run = {.digest = *digest,
+                           .group = score->group,
+                           .index = index,
+                           .low = score->low,
+                           .high = score->high,
+                           .policy = policy,
+                           .kernel = score->flags & BL_SCORE_KERNEL,
+                           .passed = score->flags & BL_SCORE_PASSED,
+                           .source_native = score->flags & BL_SCORE_SOURCE_NATIVE};
+    bl_group_member latest = run;
+    policies[policy].read(score, &run);
+    policies[BL_POLICY_LATEST].read(score, &latest);
+    run.misranked =
+        !bl_unranked_code(&run) && (bl_unranked_code(&latest) || latest.value != run.value ||
+                                    latest.descending != run.descending);
+    return run;
+}
+
+bl_group_member bl_group_member_under(bl_policy policy, const bl_record *run, uint64_t index) {
+    bl_score score = bl_score_of(run);
+    return bl_group_member_from(policy, &score, &run->digest, index);
 }
 
 bl_group_member bl_group_member_of(const bl_record *run, uint64_t index) {
-    bl_score score = bl_score_of(run);
-    return bl_group_member_from(&score, &run->digest, index);
+    return bl_group_member_under(BL_RANKING_V1, run, index);
+}
+
+typedef struct {
+    const char *code, *reason;
+} obstacle;
+
+static obstacle obstacle_of(const bl_group_member *run) {
+    if (run->state == BL_STATE_RETRACTED)
+        return (obstacle){.code = "retracted", .reason = "it was retracted"};
+    if (run->state == BL_STATE_SUPERSEDED)
+        return (obstacle){.code = "superseded", .reason = "it was superseded"};
+    if (!run->passed)
+        return (obstacle){.code = "not-passed",
+                          .reason = run->kernel ? "it did not pass" : "it is not valid"};
+    if (!run->kernel)
+        return (obstacle){.code = "serving",
+                          .reason = "serving runs are ordered by a chosen metric, not ranked"};
+    if (run->lacks_statistic)
+        return (obstacle){.code = "no-statistic",
+                          .reason = "its timing lacks the statistic that it names as primary"};
+    if (!run->has_value)
+        return (obstacle){.code = "no-measurement", .reason = "it has no measurement"};
+    if (run->implausible)
+        return (obstacle){.code = "implausible", .reason = "its time is not above zero"};
+    return (obstacle){0};
 }
 
 const char *bl_unranked_reason(const bl_group_member *run) {
-    if (run->state == BL_STATE_RETRACTED)
-        return "it was retracted";
-    if (run->state == BL_STATE_SUPERSEDED)
-        return "it was superseded";
-    if (!run->passed)
-        return run->kernel ? "it did not pass" : "it is not valid";
-    if (!run->kernel)
-        return "serving runs are ordered by a chosen metric, not ranked";
-    return run->has_value ? NULL : "it has no measurement";
+    return obstacle_of(run).reason;
 }
 
+const char *bl_unranked_code(const bl_group_member *run) {
+    return obstacle_of(run).code;
+}
+
+/* A group's metric fixes its direction. For now `rank` only tells the ranked from the rest. */
 static int compare(const void *first, const void *second) {
     const bl_group_member *a = first, *b = second;
     int order = memcmp(&a->group, &b->group, sizeof a->group);
-    if (order == 0)
-        order = (bl_unranked_reason(a) != NULL) - (bl_unranked_reason(b) != NULL);
-    if (order == 0)
-        order = (a->value > b->value) - (a->value < b->value);
-    return order != 0 ? order : memcmp(&a->digest, &b->digest, sizeof a->digest);
+    if (order != 0)
+        return order;
+    if (a->rank != b->rank)
+        return a->rank ? -1 : 1;
+    if (a->value != b->value)
+        return (a->value < b->value) == a->descending ? 1 : -1;
+    if (policies[a->policy].by_index)
+        return (a->index > b->index) - (a->index < b->index);
+    return memcmp(&a->digest, &b->digest, sizeof a->digest);
 }
 
 /* `runs` are the ranked runs of one group, in order. */
@@ -65,55 +158,110 @@ static void rank_group(bl_group_member *runs, size_t count) {
         rank += !tied;
         run->rank = rank;
         run->of = (uint32_t)count;
+        run->position = (uint32_t)i + 1;
+        run->tied = tied ? runs[i - 1].tied + 1 : 1;
     }
+    /* Only the last of a tie has counted them all. */
+    for (size_t i = count; i-- > 1;)
+        if (runs[i - 1].rank == runs[i].rank)
+            runs[i - 1].tied = runs[i].tied;
 }
 
 void bl_rank(bl_group_member *runs, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        runs[i].rank = bl_unranked_code(&runs[i]) == NULL;
+        runs[i].of = runs[i].position = runs[i].tied = 0;
+    }
     if (count > 1)
         qsort(runs, count, sizeof *runs, compare);
     for (size_t first = 0, next = 0; first < count; first = next) {
         size_t ranked = 0;
-        for (; next < count && bl_hash_equal(&runs[next].group, &runs[first].group); next++) {
-            runs[next].rank = runs[next].of = 0;
-            ranked += bl_unranked_reason(&runs[next]) == NULL;
-        }
+        for (; next < count && bl_hash_equal(&runs[next].group, &runs[first].group); next++)
+            ranked += runs[next].rank;
         rank_group(&runs[first], ranked);
     }
 }
 
+bool bl_place_possible(const bl_group_member *run, uint64_t count) {
+    if (run->rank == 0 || run->rank > run->of || run->of > count)
+        return false;
+    if (!policies[run->policy].by_index)
+        return true;
+    if (run->position < run->rank || run->position > run->of)
+        return false;
+    if (run->tied == 0 || run->tied - 1 > run->of - run->rank)
+        return false;
+    return run->rank > 1 || run->position <= run->tied;
+}
+
+const char *bl_place_text(bl_arena *arena, uint64_t rank, uint64_t of, uint64_t position,
+                          uint64_t tied) {
+    if (tied < 2)
+        return bl_arena_printf(arena, "rank %s of %s", bl_grouped(rank).text, bl_grouped(of).text);
+    return bl_arena_printf(arena, "shared rank %s of %s (%s tied, position %s)",
+                           bl_grouped(rank).text, bl_grouped(of).text, bl_grouped(tied).text,
+                           bl_grouped(position).text);
+}
+
+const char *bl_direction_text(bool descending) {
+    return descending ? "highest first" : "lowest first";
+}
+
 /* The members go in sorted, which spares the canonical writer a copy. */
 cJSON *bl_standings_row(bl_arena *arena, const bl_group_member *run) {
+    bool ranked = run->rank > 0, placed = ranked && policies[run->policy].by_index;
     cJSON *row = bl_json_new(arena, cJSON_Object);
     bl_json_put_digest(arena, row, "digest", &run->digest);
-    if (run->rank > 0)
+    if (ranked)
         bl_json_put_digest(arena, row, "group", &run->group);
     bl_json_put_uint(arena, row, "index", run->index);
-    if (run->rank > 0) {
+    if (ranked)
         bl_json_put_uint(arena, row, "of", run->of);
+    if (placed)
+        bl_json_put_uint(arena, row, "position", run->position);
+    if (ranked)
         bl_json_put_uint(arena, row, "rank", run->rank);
-    }
     bl_json_put_text(arena, row, "state", bl_state_name(run->state));
-    if (run->rank > 0)
+    if (placed)
+        bl_json_put_uint(arena, row, "tied", run->tied);
+    if (ranked)
         bl_json_put_number(arena, row, "value", run->value);
     return row;
 }
 
-cJSON *bl_standings_manifest(bl_arena *arena, uint64_t size, const bl_tree *rows) {
+bl_hash bl_standings_leaf(const bl_group_member *run, bl_arena *arena, bl_buf *row) {
+    bl_arena_reset(arena);
+    bl_buf_truncate(row, 0);
+    bl_json_write_canonical(row, bl_standings_row(arena, run));
+    return bl_leaf_hash(bl_buf_slice(row));
+}
+
+cJSON *bl_standings_manifest(bl_arena *arena, const bl_standings_spec *standings) {
     cJSON *spec = NULL;
-    cJSON *manifest = bl_manifest_new(arena, BL_KIND_STANDINGS,
-                                      bl_arena_printf(arena, "standings-%" PRIu64, size), &spec);
-    bl_json_put_uint(arena, spec, "count", rows->size);
-    bl_json_put_text(arena, spec, "policy", BL_POLICY);
-    bl_json_put_base64(arena, spec, "root", &rows->root);
-    bl_json_put_uint(arena, spec, "size", size);
+    const char *name = bl_arena_printf(arena, "standings-%" PRIu64, standings->size);
+    cJSON *manifest = bl_manifest_new(arena, BL_KIND_STANDINGS, name, &spec);
+    bl_json_put_uint(arena, spec, "count", standings->rows.size);
+    bl_json_put_text(arena, spec, "policy", bl_policy_name(standings->policy));
+    bl_json_put_base64(arena, spec, "root", &standings->rows.root);
+    bl_json_put_uint(arena, spec, "size", standings->size);
     return manifest;
 }
 
-bool bl_standings_read(const bl_record *standings, uint64_t *size, bl_tree *rows) {
+bool bl_standings_parse(const bl_record *standings, bl_standings_spec *parsed) {
     const cJSON *spec = standings->spec;
-    const char *policy = bl_json_text(spec, "policy"), *root = bl_json_text(spec, "root");
-    return standings->kind == BL_KIND_STANDINGS && policy && strcmp(policy, BL_POLICY) == 0 &&
-           bl_json_as_uint(bl_json_get(spec, "size"), size) &&
-           bl_json_as_uint(bl_json_get(spec, "count"), &rows->size) && root &&
-           bl_hash_parse_base64(bl_str(root), &rows->root);
+    const char *root = bl_json_text(spec, "root");
+    return standings->kind == BL_KIND_STANDINGS &&
+           bl_policy_named(bl_json_text(spec, "policy"), &parsed->policy) &&
+           bl_json_as_uint(bl_json_get(spec, "size"), &parsed->size) &&
+           bl_json_as_uint(bl_json_get(spec, "count"), &parsed->rows.size) && root &&
+           bl_hash_parse_base64(bl_str(root), &parsed->rows.root);
+}
+
+bool bl_standings_read(const bl_record *standings, uint64_t *size, bl_tree *rows) {
+    bl_standings_spec spec;
+    if (!bl_standings_parse(standings, &spec) || spec.policy != BL_RANKING_V1)
+        return false;
+    *size = spec.size;
+    *rows = spec.rows;
+    return true;
 }

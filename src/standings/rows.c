@@ -7,50 +7,122 @@
  * The rest of a row is in the run's own entry. */
 #include "standings/rows.h"
 
+#include "standings/changes.h"
 #include "store/list.h"
-#include "json/write.h"
 
 #define VERSION 1
 #define CHUNK_ROWS 512
 #define CELL_SIZE ((size_t)17 + BL_HASH_SIZE)
 #define CHUNK_SIZE (CHUNK_ROWS * CELL_SIZE)
 
-static void pack_chunk(bl_rows *rows, const bl_group_member *runs, size_t count, bl_hash *root) {
-    bl_hash leaves[CHUNK_ROWS];
+/* Until they are sorted, each cell follows its run's digest. */
+#define KEYED_SIZE (BL_HASH_SIZE + CELL_SIZE)
+
+static void add_cells(bl_rows *rows, const bl_group_member *runs, size_t count) {
     bl_arena arena = {0};
     bl_buf row = {0};
     for (size_t i = 0; i < count; i++) {
-        bl_arena_reset(&arena);
-        bl_buf_truncate(&row, 0);
-        bl_json_write_canonical(&row, bl_standings_row(&arena, &runs[i]));
-        leaves[i] = bl_leaf_hash(bl_buf_slice(&row));
+        bl_hash leaf = bl_standings_leaf(&runs[i], &arena, &row);
+        bl_buf_add(&rows->cells, bl_hash_slice(&runs[i].digest));
         bl_buf_add_uint(&rows->cells, runs[i].index, 8);
         bl_buf_add_uint(&rows->cells, runs[i].rank, 4);
         bl_buf_add_uint(&rows->cells, runs[i].of, 4);
         bl_buf_add_uint(&rows->cells, runs[i].state, 1);
-        bl_buf_add(&rows->cells, bl_hash_slice(&leaves[i]));
+        bl_buf_add(&rows->cells, bl_hash_slice(&leaf));
     }
-    *root = bl_root_of(leaves, count);
-    bl_buf_add(&rows->directory, bl_hash_slice(&runs[0].digest));
-    bl_buf_add(&rows->directory, bl_hash_slice(root));
     bl_buf_free(&row);
     bl_arena_free(&arena);
 }
 
-void bl_rows_pack(bl_rows *rows, uint64_t size, const bl_group_member *runs, size_t count) {
+static int compare_digests(const void *first, const void *second) {
+    return memcmp(first, second, BL_HASH_SIZE);
+}
+
+/* Lists a chunk in the directory, and moves its cells down over the digests. */
+static bl_hash pack_chunk(bl_rows *rows, size_t first, size_t count) {
+    bl_hash leaves[CHUNK_ROWS];
+    char *cells = rows->cells.data;
+    bl_buf_add(&rows->directory,
+               bl_slice_part(bl_buf_slice(&rows->cells), first * KEYED_SIZE, BL_HASH_SIZE));
+    for (size_t i = first; i < first + count; i++) {
+        memcpy(&leaves[i - first], &cells[(i + 1) * KEYED_SIZE - BL_HASH_SIZE], BL_HASH_SIZE);
+        memmove(&cells[i * CELL_SIZE], &cells[i * KEYED_SIZE + BL_HASH_SIZE], CELL_SIZE);
+    }
+    bl_hash root = bl_root_of(leaves, count);
+    bl_buf_add(&rows->directory, bl_hash_slice(&root));
+    return root;
+}
+
+static void pack(bl_rows *rows, uint64_t size) {
     bl_hashes roots = {0};
-    bl_rows_free(rows);
+    size_t count = rows->cells.size / KEYED_SIZE;
+    if (count > 1)
+        qsort(rows->cells.data, count, KEYED_SIZE, compare_digests);
     bl_buf_add_uint(&rows->directory, VERSION, 1);
     bl_buf_add_uint(&rows->directory, size, 8);
     for (size_t first = 0; first < count; first += CHUNK_ROWS)
-        pack_chunk(rows, &runs[first], BL_MIN(count - first, CHUNK_ROWS), BL_PUSH(&roots));
-    rows->tree = (bl_tree){count, bl_root_of(roots.items, roots.count)};
+        *BL_PUSH(&roots) = pack_chunk(rows, first, BL_MIN(count - first, CHUNK_ROWS));
+    bl_buf_truncate(&rows->cells, count * CELL_SIZE);
+    rows->tree = (bl_tree){.size = count, .root = bl_root_of(roots.items, roots.count)};
     free(roots.items);
+}
+
+void bl_rows_pack(bl_rows *rows, uint64_t size, const bl_group_member *runs, size_t count) {
+    bl_rows_free(rows);
+    add_cells(rows, runs, count);
+    pack(rows, size);
+}
+
+static int compare_indexes(const void *first, const void *second) {
+    const bl_group_member *a = first, *b = second;
+    return (a->index > b->index) - (a->index < b->index);
+}
+
+/* Whether the latest policy gives any of a batch's `runs` another value, direction or rank.
+ * With the same values, only intervals can change a rank. */
+static bl_status check_outdated(bl_txn *txn, const bl_changes *changes, size_t batch,
+                                bl_group_members *runs, bool *outdated, bl_error *error) {
+    bool intervals = false;
+    for (size_t i = 0; i < runs->count; i++) {
+        *outdated |= runs->items[i].rank > 0 && runs->items[i].misranked;
+        intervals |= runs->items[i].has_interval;
+    }
+    if (*outdated || !intervals)
+        return BL_OK;
+    bl_group_members latest = {0};
+    bl_status status = bl_changes_rank(txn, changes, batch, BL_POLICY_LATEST, &latest, error);
+    if (status == BL_OK) {
+        qsort(runs->items, runs->count, sizeof *runs->items, compare_indexes);
+        qsort(latest.items, latest.count, sizeof *latest.items, compare_indexes);
+        for (size_t i = 0; i < runs->count; i++)
+            *outdated |= runs->items[i].rank != latest.items[i].rank;
+    }
+    free(latest.items);
+    return status;
+}
+
+bl_status bl_rows_compute(bl_txn *txn, bl_policy policy, uint64_t size, bl_rows *rows,
+                          bl_error *error) {
+    bl_changes all;
+    bl_group_members runs = {0};
+    bl_rows_free(rows);
+    bl_status status = bl_changes_find(txn, 0, size, &all, error);
+    for (size_t batch = 0; status == BL_OK && batch < all.ends.count; batch++) {
+        status = bl_changes_rank(txn, &all, batch, policy, &runs, error);
+        add_cells(rows, runs.items, runs.count);
+        if (status == BL_OK)
+            status = check_outdated(txn, &all, batch, &runs, &rows->outdated, error);
+    }
+    bl_changes_free(&all);
+    free(runs.items);
+    pack(rows, size);
+    return status;
 }
 
 void bl_rows_free(bl_rows *rows) {
     bl_buf_free(&rows->directory);
     bl_buf_free(&rows->cells);
+    *rows = (bl_rows){0};
 }
 
 static uint64_t value_count(const bl_rows *rows) {
@@ -98,7 +170,7 @@ bl_status bl_rows_kept(bl_txn *txn, uint64_t *size, bl_error *error) {
     return status;
 }
 
-static bl_status fail_wrong(bl_status status, const char *code, bl_error *error) {
+bl_status bl_rows_fail(bl_status status, const char *code, bl_error *error) {
     return bl_fail(error, status, code,
                    "the stored rows of the latest Standings are not those that the entries give; "
                    "run benchlog reindex");
@@ -114,7 +186,7 @@ bl_status bl_rows_check(bl_txn *txn, const bl_rows *rows, bl_error *error) {
         same = status != BL_OK || bl_slice_equal(value, value_at(rows, i));
     }
     bl_buf_free(&held);
-    return same ? status : fail_wrong(BL_NO, BL_E_INDEX, error);
+    return same ? status : bl_rows_fail(BL_NO, BL_E_INDEX, error);
 }
 
 static bl_status read_subtree(void *context, unsigned level, uint64_t index, bl_hash *hash,
@@ -160,7 +232,7 @@ static uint64_t find_row(bl_slice chunk, bl_group_member *run, bl_hashes *leaves
 static bl_status add_path(bl_hashes *hashes, uint64_t position, bl_proof *proof, bl_error *error) {
     bl_proof path;
     if (position >= hashes->count)
-        return fail_wrong(BL_TROUBLE, BL_E_DAMAGED, error);
+        return bl_rows_fail(BL_TROUBLE, BL_E_DAMAGED, error);
     BL_TRY(bl_inclusion_prove((bl_hash_reader){read_subtree, hashes}, hashes->count, position,
                               &path, error));
     for (size_t i = 0; i < path.count && proof->count < BL_PROOF_MAX; i++)

@@ -1,5 +1,5 @@
-/* The rows of one Standings entry, packed so that one of them can be proved without the rest. The
- * store keeps those of its latest in BL_LIST_ROWS. */
+/* Rows in order of digest, as ranking-v1 has them, packed so that one can be proved without the
+ * rest. The store keeps those of its latest Standings in BL_LIST_ROWS. */
 #ifndef BL_STANDINGS_ROWS_H
 #define BL_STANDINGS_ROWS_H
 
@@ -8,9 +8,14 @@
 
 /* Starts as {0}. */
 typedef struct {
-    bl_tree tree; /* the entry's `count` and `root` */
+    bl_tree tree;  /* the entry's `count` and `root` */
+    bool outdated; /* the latest policy gives some run another value, direction or rank */
     bl_buf directory, cells;
 } bl_rows;
+
+/* Replaces `rows` with those of the Standings entry at index `size`. */
+BL_MUST_USE bl_status bl_rows_compute(bl_txn *txn, bl_policy policy, uint64_t size, bl_rows *rows,
+                                      bl_error *error);
 
 /* Replaces `rows` with those of `runs`, which are ranked and sorted by digest, for the Standings
  * entry at index `size`. */
@@ -32,5 +37,8 @@ BL_MUST_USE bl_status bl_rows_check(bl_txn *txn, const bl_rows *rows, bl_error *
  * with its row's position and proof. */
 BL_MUST_USE bl_status bl_rows_prove(bl_txn *txn, const bl_rows *rows, bl_group_member *run,
                                     uint64_t *position, bl_proof *proof, bl_error *error);
+
+/* Says that the stored rows, under any policy, are wrong. */
+BL_MUST_USE bl_status bl_rows_fail(bl_status status, const char *code, bl_error *error);
 
 #endif

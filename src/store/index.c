@@ -127,13 +127,18 @@ static bl_status search_segment(bl_search *search, uint64_t number, uint64_t win
                                 bl_error *error) {
     uint64_t key = bl_posting_key(search->table, search->key);
     uint64_t loose = search->bits < BL_KEY_BITS ? UINT64_MAX >> search->bits : BL_WINDOW - 1;
+    uint64_t least = key & ~loose, most = key | loose;
+    if (loose == BL_WINDOW - 1) { /* one key's postings are in the order of their entries */
+        least += search->range.from - BL_MIN(search->range.from, window);
+        most = key + BL_MIN(search->range.to - 1 - window, loose);
+    }
     bl_range positions;
     BL_TRY(locate(search->txn, number, number + 1, &positions, error));
-    BL_TRY(seek(search->txn, &positions, key & ~loose, error));
+    BL_TRY(seek(search->txn, &positions, least, error));
     for (uint64_t at = positions.from; at < positions.to && !search->done; at++) {
         uint64_t posting;
         BL_TRY(read_number(search->txn, BL_TAPE_POSTINGS, at, &posting, error));
-        if (posting > (key | loose))
+        if (posting > most)
             break;
         if (bl_posting_table(posting) == search->table)
             BL_TRY(add_candidate(search, window + bl_posting_place(posting), error));

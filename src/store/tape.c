@@ -208,10 +208,15 @@ bl_status bl_tape_truncate(bl_tapes *tapes, bl_tape tape, uint64_t size, bl_erro
     return BL_OK;
 }
 
+/* Brings the last, short page into memory, where it is changed. */
+static bl_status hold_tail(bl_tapes *tapes, bl_tape tape, bl_error *error) {
+    bool held = tapes->changed & BIT(tape);
+    return held ? BL_OK : bl_tape_truncate(tapes, tape, tapes->sizes[tape], error);
+}
+
 bl_status bl_tape_append(bl_tapes *tapes, bl_tape tape, const void *bytes, size_t size,
                          bl_error *error) {
-    if (!(tapes->changed & BIT(tape))) /* brings the tail into memory */
-        BL_TRY(bl_tape_truncate(tapes, tape, tapes->sizes[tape], error));
+    BL_TRY(hold_tail(tapes, tape, error));
     bl_buf *tail = &tapes->tails[tape];
     bl_slice rest = {bytes, size}, part;
     while (rest.size > 0 && bl_take(&rest, BL_MIN(rest.size, PAGE - tail->size), &part)) {
@@ -223,4 +228,22 @@ bl_status bl_tape_append(bl_tapes *tapes, bl_tape tape, const void *bytes, size_
         bl_buf_truncate(tail, 0);
     }
     return BL_OK;
+}
+
+bl_status bl_tape_write(bl_tapes *tapes, bl_tape tape, uint64_t offset, bl_slice bytes,
+                        bl_error *error) {
+    for (bl_slice part; bytes.size > 0 && offset < tapes->sizes[tape]; offset += part.size) {
+        size_t within = offset % PAGE, room = BL_MIN(PAGE - within, tapes->sizes[tape] - offset);
+        (void)bl_take(&bytes, BL_MIN(bytes.size, room), &part);
+        if (offset / PAGE == tapes->sizes[tape] / PAGE) {
+            BL_TRY(hold_tail(tapes, tape, error));
+            memcpy(&tapes->tails[tape].data[within], part.data, part.size);
+            continue;
+        }
+        char page[PAGE];
+        BL_TRY(bl_tape_read(tapes, tape, offset - within, page, PAGE, error));
+        memcpy(&page[within], part.data, part.size);
+        BL_TRY(put(tapes, page_key(tape, offset / PAGE), page, PAGE, error));
+    }
+    return bytes.size > 0 ? bl_tape_append(tapes, tape, bytes.data, bytes.size, error) : BL_OK;
 }

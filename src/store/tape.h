@@ -1,4 +1,4 @@
-/* Tapes: arrays of bytes that change only at their end. They are all that the database holds.
+/* Tapes: arrays of bytes that mostly change at their end. They are all that the database holds.
  *
  * LMDB is slow and wasteful with random keys and with values of many pages. A tape is cut into
  * values of one page under ascending keys, and is only ever read by exact key. */
@@ -10,6 +10,7 @@
 #include <lmdb.h>
 
 #define BL_TREE_TAPES 12
+#define BL_ROW_TAPES 10
 
 /* Stores keep these numbers, so there can be no more lists. */
 typedef enum {
@@ -23,6 +24,9 @@ typedef enum {
     BL_TAPE_SUPPLEMENT = BL_TAPE_LISTS + 2 * BL_LIST_COUNT,
     BL_TAPE_FACTS = BL_TAPE_SUPPLEMENT,
     BL_TAPE_FACT_ENDS,
+    BL_TAPE_ROW_HEADER,
+    BL_TAPE_ROWS, /* one for each stored level */
+    BL_TAPE_ROWS_LAST = BL_TAPE_ROWS + BL_ROW_TAPES - 1,
     BL_TAPE_COUNT = 64 /* the rest are free, and read as empty */
 } bl_tape;
 
@@ -52,6 +56,11 @@ BL_MUST_USE bl_status bl_tape_read(bl_tapes *tapes, bl_tape tape, uint64_t offse
                                    size_t size, bl_error *error);
 BL_MUST_USE bl_status bl_tape_append(bl_tapes *tapes, bl_tape tape, const void *bytes, size_t size,
                                      bl_error *error);
+
+/* Replaces bytes, and appends those that reach past the end. Unless there are none, `offset` must
+ * not be past it. */
+BL_MUST_USE bl_status bl_tape_write(bl_tapes *tapes, bl_tape tape, uint64_t offset, bl_slice bytes,
+                                    bl_error *error);
 BL_MUST_USE bl_status bl_tape_truncate(bl_tapes *tapes, bl_tape tape, uint64_t size,
                                        bl_error *error);
 

@@ -75,7 +75,7 @@ def test_the_curve_of_a_large_group_keeps_both_ends(log):
 
 
 def test_a_tie_needs_every_members_interval_to_overlap(log):
-    intervals = {100: (90, 110), 105: (100, 120), 115: (111, 130), 125: (120, 126), 126: None}
+    intervals = {100: (90, 110), 105: (100, 115), 115: (111, 126), 125: (120, 126), 126: None}
     log.add(*fiction.parts(), *(fiction.run(ns, interval=i) for ns, i in intervals.items()))
     assert [rank for _, rank in places(log, "run-100")] == [1, 1, 2, 2, 3]
     assert log.json("compare", "run-105")["better"] == "neither"
@@ -142,7 +142,7 @@ def test_compare_gives_the_ratio_to_the_first_or_to_another(log):
 
 def test_compare_never_calls_a_retracted_run_better(log):
     log.add(*fiction.parts(), fiction.run(0), fiction.run(9))
-    assert log.json("compare", "run-9")["ratio"] is None
+    assert log.json("compare", "run-9", "run-0")["ratio"] is None
     log("retract", "run-0", "--reason", "too good")
     assert log.json("compare", "run-0")["better"] is None
     assert "!! A is RETRACTED" in log("compare", "run-0").out

@@ -55,10 +55,11 @@ static double value_of(const char *timing) {
     return measure.value;
 }
 
-static void the_value_is_the_mean_or_the_median_and_falls_back(void **state) {
+static void the_value_is_the_named_member_and_falls_back(void **state) {
     (void)state;
     assert_true(value_of(TIMING("mean", "\"mean\":1,\"median\":2")) == 1);
-    assert_true(value_of(TIMING("p95", "\"mean\":1,\"median\":2,\"p95\":3")) == 2);
+    assert_true(value_of(TIMING("p95", "\"mean\":1,\"median\":2,\"p95\":3")) == 3);
+    assert_true(value_of(TIMING("p95", "\"mean\":1,\"median\":2")) == 2);
     assert_true(value_of(TIMING("mean", "\"median\":2")) == 2);
     assert_true(value_of(TIMING("median", "\"mean\":1")) == 1);
     assert_true(value_of("") == -1);
@@ -96,6 +97,16 @@ static void a_score_holds_the_instant_of_its_run(void **state) {
         assert_int_equal(score.observed_seconds, cases[i].seconds);
         assert_int_equal(score.observed_nanoseconds, cases[i].nanoseconds);
     }
+}
+
+static void two_values_side_by_side_get_the_digits_that_part_them(void **state) {
+    (void)state;
+    bl_measure measure = {.unit = "ns", .value = 8371};
+    assert_string_equal(bl_measure_text_beside(&arena, &measure, 8371), "8.37 µs");
+    assert_string_equal(bl_measure_text_beside(&arena, &measure, 9000), "8.37 µs");
+    assert_string_equal(bl_measure_text_beside(&arena, &measure, 8374), "8.371 µs");
+    measure.value = 20000000001;
+    assert_string_equal(bl_measure_text_beside(&arena, &measure, 2e10), "20000000001 ns");
 }
 
 /* The expected texts are ECMAScript's toFixed. */
@@ -143,9 +154,10 @@ static void an_identity_follows_the_instant_and_not_its_spelling(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_stored_entry_is_understood_as_far_as_it_goes),
-        cmocka_unit_test(the_value_is_the_mean_or_the_median_and_falls_back),
+        cmocka_unit_test(the_value_is_the_named_member_and_falls_back),
         cmocka_unit_test(a_value_is_named_for_the_member_that_it_is),
         cmocka_unit_test(a_score_holds_the_instant_of_its_run),
+        cmocka_unit_test(two_values_side_by_side_get_the_digits_that_part_them),
         cmocka_unit_test(a_measurement_reads_as_on_a_run_page),
         cmocka_unit_test(an_identity_follows_the_instant_and_not_its_spelling),
     };

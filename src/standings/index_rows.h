@@ -1,0 +1,17 @@
+/* Rows in order of index, as ranking-v2 has them. Those of one size are made from those of another,
+ * at a cost that follows what differs. */
+#ifndef BL_STANDINGS_INDEX_ROWS_H
+#define BL_STANDINGS_INDEX_ROWS_H
+
+#include "standings/changes.h"
+#include "store/row_tree.h"
+
+/* Turns the rows at size `from` into those at size `to`, which may be smaller. */
+BL_MUST_USE bl_status bl_index_rows_move(bl_txn *txn, bl_row_tree *tree, bl_policy policy,
+                                         uint64_t from, uint64_t to, bl_error *error);
+
+/* Gives `run`, found by its index, its state and rank, with its row's place and proof. */
+BL_MUST_USE bl_status bl_index_rows_prove(bl_row_tree *tree, bl_group_member *run, uint64_t *place,
+                                          bl_proof *proof, bl_error *error);
+
+#endif
