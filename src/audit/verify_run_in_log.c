@@ -1,6 +1,7 @@
 #include "audit/verify_run_in_log.h"
 
 #include "base/text.h"
+#include "query/citation_facts.h"
 #include "query/group.h"
 #include "render/format.h"
 
@@ -20,11 +21,11 @@ bl_status bl_log_check_state(const bl_log_check *match, bl_about run, bl_error *
     return BL_OK;
 }
 
-static bl_status standing_at(const bl_log_check *match, const bl_record *run, uint64_t size,
-                             bl_group_member *standing, bl_error *error) {
+static bl_status standing_at(const bl_log_check *match, bl_policy policy, const bl_record *run,
+                             uint64_t size, bl_group_member *standing, bl_error *error) {
     bl_snapshot earlier = *match->snapshot;
     earlier.size = size;
-    return bl_run_standing(&earlier, run, standing, error);
+    return bl_run_standing_under(&earlier, policy, run, standing, error);
 }
 
 static void put_count(bl_arena *arena, cJSON *object, const char *key, uint32_t count) {
@@ -40,7 +41,7 @@ static void say_standing(const bl_log_check *match, const char *when, uint64_t s
     bl_arena *arena = match->arena;
     if (run->rank > 0)
         bl_report_add(match->report, BL_CHECKED, when, about, "entry %s: active, %s",
-                      bl_grouped(about.index).text, bl_rank_text(arena, run->rank, run->of, size));
+                      bl_grouped(about.index).text, bl_member_place_text(arena, run, size));
     else
         bl_report_add(match->report, BL_CHECKED, when, about,
                       "entry %s: %s at size %s, with no rank: %s", bl_grouped(about.index).text,
@@ -60,9 +61,8 @@ static void say_now(const bl_log_check *match, const bl_group_member *now, bl_ab
     if (match->expect_rank > 0 && now->rank != match->expect_rank)
         bl_report_add(match->report, BL_FAULT, "rank", about,
                       "expected rank %s, but the run has %s", bl_grouped(match->expect_rank).text,
-                      now->rank
-                          ? bl_rank_text(match->arena, now->rank, now->of, match->snapshot->size)
-                          : "none");
+                      now->rank ? bl_member_place_text(match->arena, now, match->snapshot->size)
+                                : "none");
 }
 
 bl_status bl_log_check_rank(const bl_log_check *match, const bl_record *run, bl_about about,
@@ -73,28 +73,33 @@ bl_status bl_log_check_rank(const bl_log_check *match, const bl_record *run, bl_
     return BL_OK;
 }
 
-/* The log's signed row, held against its own entries. The file's state may also come from a
- * Correction after the row. */
-static bl_status check_row(const bl_log_check *match, const bl_verified *file, bl_state cited_state,
-                           bl_about about, bl_error *error) {
-    uint64_t size = file->standing_size;
+void bl_log_check_row(const bl_log_check *match, const cJSON *row, const bl_group_member *due,
+                      uint64_t size) {
+    const cJSON *true_row = bl_standings_row(match->arena, due);
+    for (const cJSON *member = true_row->child; member; member = member->next) {
+        const cJSON *given = bl_json_get(row, member->string);
+        if (given && cJSON_Compare(given, member, true))
+            continue;
+        bl_report_add(
+            match->report, BL_FAULT, BL_E_STANDINGS,
+            (bl_about){.index = due->index, .digest = &due->digest},
+            "the log asserts that the run's row had `%s` %s at size %s, but its entries give %s",
+            member->string, bl_value_text(match->arena, given), bl_grouped(size).text,
+            bl_value_text(match->arena, member));
+        return;
+    }
+}
+
+/* The log's signed row, held against its own entries. */
+static bl_status check_row(const bl_log_check *match, const bl_verified *file, bl_error *error) {
+    const cJSON *standing = bl_json_get(file->json, "standing");
+    bl_policy policy;
     bl_group_member due;
-    bl_target first;
-    BL_TRY(standing_at(match, &file->subject, size, &due, error));
-    BL_TRY(bl_snapshot_resolve(match->snapshot, about.digest, &first, error));
-    if (file->first_index != first.index)
-        bl_report_add(match->report, BL_FAULT, "standings", about,
-                      "the log asserts that the run was first logged at index %s, but that is %s",
-                      bl_grouped(file->first_index).text, bl_grouped(first.index).text);
-    else if (file->state < due.state || file->state > cited_state)
-        bl_report_add(match->report, BL_FAULT, "standings", about,
-                      "the log asserts that the run was %s at size %s, but its entries have it %s",
-                      bl_state_name(file->state), bl_grouped(size).text, bl_state_name(due.state));
-    else if (file->rank > 0 && (due.rank != file->rank || due.of != file->of))
-        bl_report_add(match->report, BL_FAULT, "standings", about,
-                      "the log asserts %s, but its entries give rank %s of %s",
-                      bl_rank_text(match->arena, file->rank, file->of, size),
-                      bl_grouped(due.rank).text, bl_grouped(due.of).text);
+    if (!file->standing_size ||
+        !bl_policy_named(bl_json_text(standing, "manifest.spec.policy"), &policy))
+        return BL_OK;
+    BL_TRY(standing_at(match, policy, &file->subject, file->standing_size, &due, error));
+    bl_log_check_row(match, bl_json_get(standing, "row"), &due, file->standing_size);
     return BL_OK;
 }
 
@@ -102,9 +107,8 @@ bl_status bl_log_check_cited(const bl_log_check *match, const bl_verified *file,
     bl_about about = {file->index, &file->subject.digest};
     uint64_t size = file->checkpoint.tree.size;
     bl_group_member then, now;
-    BL_TRY(standing_at(match, &file->subject, size, &then, error));
-    if (file->standing_size > 0)
-        BL_TRY(check_row(match, file, then.state, about, error));
+    BL_TRY(standing_at(match, BL_POLICY_LATEST, &file->subject, size, &then, error));
+    BL_TRY(check_row(match, file, error));
     BL_TRY(bl_run_standing(match->snapshot, &file->subject, &now, error));
     say_standing(match, "then", size, &then, about, file->facts);
     say_now(match, &now, about, file->facts);
@@ -114,6 +118,6 @@ bl_status bl_log_check_cited(const bl_log_check *match, const bl_verified *file,
     if (now.rank != cited)
         bl_report_add(match->report, BL_FINDING, "rank-changed", about,
                       "the run was cited with rank %s, and now has %s", bl_grouped(cited).text,
-                      bl_rank_text(match->arena, now.rank, now.of, match->snapshot->size));
+                      bl_member_place_text(match->arena, &now, match->snapshot->size));
     return BL_OK;
 }

@@ -3,6 +3,7 @@
 #define BL_AUDIT_VERIFY_RUN_IN_LOG_H
 
 #include "audit/verify_in_log.h"
+#include "record/rank.h"
 #include "verify/verify.h"
 
 /* Adds a finding if the run has been retracted or superseded. */
@@ -17,5 +18,9 @@ BL_MUST_USE bl_status bl_log_check_rank(const bl_log_check *match, const bl_reco
  */
 BL_MUST_USE bl_status bl_log_check_cited(const bl_log_check *match, const bl_verified *file,
                                          bl_error *error);
+
+/* Adds a fault unless `row`, from the Standings entry at index `size`, is that of `due`. */
+void bl_log_check_row(const bl_log_check *match, const cJSON *row, const bl_group_member *due,
+                      uint64_t size);
 
 #endif

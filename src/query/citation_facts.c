@@ -17,6 +17,22 @@ void bl_cite_warn(bl_arena *arena, cJSON *result, const char *code, const char *
     bl_buf_free(&message);
 }
 
+void bl_cite_set_submitter(bl_arena *arena, cJSON *result, const char *submitter) {
+    if (!submitter || strcmp(submitter, "operator") == 0)
+        return;
+    (void)cJSON_DetachItemFromObjectCaseSensitive(result, "submitter");
+    bl_json_put_text(arena, result, "submitter", submitter);
+}
+
+const char *bl_member_place_text(bl_arena *arena, const bl_group_member *run, uint64_t size) {
+    if (!run->rank)
+        return bl_arena_printf(arena, "no rank in this log at size %s (%s)", bl_grouped(size).text,
+                               bl_unranked_reason(run));
+    return bl_arena_printf(arena, "%s in this log at size %s, %s",
+                           bl_place_text(arena, run->rank, run->of, run->position, run->tied),
+                           bl_grouped(size).text, bl_direction_text(run->descending));
+}
+
 /* The next manifest of `kind` among the citation's entries from `*entry` on, or NULL. */
 static const cJSON *take_manifest(const cJSON **entry, bl_kind kind) {
     while (*entry) {
@@ -81,6 +97,20 @@ static void put_corrections(bl_arena *arena, const cJSON *citation, const char *
                 deciding ? bl_json_copy(arena, deciding) : bl_json_new(arena, cJSON_NULL));
 }
 
+static void put_correctness(bl_arena *arena, const cJSON *citation, const bl_record *subject,
+                            cJSON *result) {
+    const char *comparator = NULL;
+    const cJSON *entry = subject->kind == BL_KIND_RUN ? bl_first_at(citation, "entries") : NULL;
+    for (; entry; entry = entry->next)
+        if (bl_role_accepts(BL_ROLE_WORKLOAD, bl_kind_of(bl_json_get(entry, "manifest"))))
+            comparator = bl_json_text(entry, "manifest.spec.correctness.comparator");
+    if (comparator)
+        bl_json_put_bool(arena, result, "correctnessChecked",
+                         strcmp(comparator, "not_asserted") != 0);
+    else
+        bl_json_put_text(arena, result, "correctnessChecked", NULL);
+}
+
 static void put_subject(bl_arena *arena, const bl_verified *verified, cJSON *result) {
     const bl_record *subject = &verified->subject;
     bl_json_put_digest(arena, result, "digest", &subject->digest);
@@ -93,13 +123,40 @@ static void put_subject(bl_arena *arena, const bl_verified *verified, cJSON *res
     bl_json_put_text(arena, result, "status", known ? bl_json_text(subject->spec, "status") : NULL);
     bl_json_put_text(arena, result, "source", known ? subject->source : NULL);
     bl_json_put_text(arena, result, "submitter", NULL);
-    bl_json_put_text(arena, result, "correctnessChecked", NULL);
     bl_json_put_array(arena, result, "signers");
     bl_json_put_text(arena, result, "measurement",
                      known && bl_primary_measure(subject, &measure)
                          ? bl_arena_printf(arena, "%s %s %s", bl_measure_text(arena, &measure),
                                            measure.statistic, measure.metric)
                          : NULL);
+}
+
+/* A rank that a later policy has shown to be wrong is not worded at all. */
+static void put_place(bl_arena *arena, const cJSON *citation, const bl_verified *verified,
+                      cJSON *result) {
+    const cJSON *standing = bl_json_get(citation, "standing");
+    bl_group_member run = {0};
+    bl_policy policy;
+    if (verified->rank &&
+        bl_policy_named(bl_json_text(standing, "manifest.spec.policy"), &policy)) {
+        run = bl_group_member_under(policy, &verified->subject, verified->first_index);
+        run.rank = (uint32_t)verified->rank;
+        run.of = (uint32_t)verified->of;
+        run.position = (uint32_t)bl_optional_count_at(standing, "row.position");
+        run.tied = (uint32_t)bl_optional_count_at(standing, "row.tied");
+    }
+    bl_json_put_optional(arena, result, "position", run.position, run.position);
+    bl_json_put_optional(arena, result, "tied", run.tied, run.tied);
+    bl_json_put_text(arena, result, "place",
+                     run.rank && !run.misranked
+                         ? bl_member_place_text(arena, &run, verified->standing_size)
+                         : NULL);
+    if (run.misranked)
+        bl_cite_warn(arena, result, "misranked",
+                     "this run is misranked: the standing follows %s, which takes a wrong value or "
+                     "order for it; references leave that rank out, and benchlog standings logs "
+                     "the right one",
+                     bl_policy_name(run.policy));
 }
 
 static void put_standing(bl_arena *arena, const cJSON *citation, const bl_verified *verified,
@@ -111,17 +168,14 @@ static void put_standing(bl_arena *arena, const cJSON *citation, const bl_verifi
     bl_json_put_optional(arena, result, "standingSize", verified->standing_size,
                          (double)verified->standing_size);
     bl_json_put_array(arena, result, "warnings");
-    bl_json_put_text(
-        arena, result, "place",
-        verified->rank ? bl_rank_text(arena, verified->rank, verified->of, verified->standing_size)
-                       : NULL);
+    put_place(arena, citation, verified, result);
     if (!bl_kind_is_run(verified->subject.kind)) {
         bl_json_put_text(arena, result, "correction", NULL);
         return;
     }
     put_corrections(arena, citation, state, result);
     /* Only a server that left a Correction out gives a row that says more than the entries. */
-    if (verified->state != BL_STATE_ACTIVE && !bl_json_get(result, "warnings")->child)
+    if (verified->state != BL_STATE_ACTIVE && !bl_member_at(result, "correction"))
         bl_cite_warn(arena, result, state, "THIS RUN WAS %s", bl_state_alarm(state));
     if (!verified->state_known)
         bl_cite_warn(arena, result, "no-standing",
@@ -144,6 +198,7 @@ bl_status bl_cite_check(bl_arena *arena, cJSON *citation, const bl_trust *trust,
     bl_vkey_format(&text, verified.assurance.key);
     bl_json_put_text(arena, *result, "key", bl_arena_adopt(arena, &text).data);
     bl_json_put_uint(arena, *result, "size", verified.checkpoint.tree.size);
+    put_correctness(arena, citation, &verified.subject, *result);
     put_standing(arena, citation, &verified, *result);
     put_credit(arena, citation, &verified, first, *result);
     bl_json_put(*result, "citation", citation);

@@ -93,59 +93,53 @@ typedef struct {
     bl_group_member run;
 } standing;
 
-static bl_status prove_row(bl_txn *txn, standing *row, bl_proven *proven, bl_error *error) {
-    uint64_t kept = 0;
-    BL_TRY(bl_rows_kept(txn, &kept, error));
-    if (kept == row->size)
-        return bl_rows_prove(txn, NULL, &row->run, &proven->index, &proven->proof, error);
-    bl_rows rows = {0};
-    bl_status status = bl_standings_compute(txn, row->size, &rows, error);
+static bl_status prove_row(bl_txn *txn, const bl_logged *standings, uint64_t first,
+                           bl_row_proof *row, bl_error *error) {
+    bl_standings_spec spec = {0};
+    (void)bl_standings_parse(&standings->record, &spec);
+    bl_ranker *ranker = bl_ranker_new(txn, true);
+    bl_status status = bl_ranker_move(ranker, spec.policy, standings->index, NULL, error);
     if (status == BL_OK)
-        status = bl_rows_prove(txn, &rows, &row->run, &proven->index, &proven->proof, error);
-    bl_rows_free(&rows);
+        status = bl_ranker_prove(ranker, first, row, error);
+    bl_ranker_free(ranker);
     return status;
 }
 
-static bl_status add_standing(bl_snapshot *snapshot, bl_arena *arena, const bl_record *run,
+static bl_status add_standing(bl_snapshot *snapshot, bl_arena *arena, uint64_t first,
                               cJSON *citation, standing *row, bl_error *error) {
     const bl_logged *standings = NULL;
-    bl_target first;
     BL_TRY(bl_standings_latest(snapshot, arena, &standings, error));
-    BL_TRY(bl_snapshot_resolve(snapshot, &run->digest, &first, error));
-    if (!standings || standings->index < first.index)
+    if (!standings || standings->index < first)
         return BL_OK;
-    *row = (standing){.size = standings->index, .run = bl_group_member_of(run, first.index)};
-    bl_proven entry, proven;
+    bl_proven entry;
+    bl_row_proof proven;
     BL_TRY(prove_entry(snapshot, standings, &entry, error));
-    BL_TRY(prove_row(snapshot->txn, row, &proven, error));
-    proven.value = bl_standings_row(arena, &row->run);
-    bl_citation_add_standing(arena, citation, &entry, &proven);
+    BL_TRY(prove_row(snapshot->txn, standings, first, &proven, error));
+    *row = (standing){.size = standings->index, .run = proven.run};
+    bl_citation_add_standing(arena, citation, &entry,
+                             &(bl_proven){.index = proven.index,
+                                          .value = bl_standings_row(arena, &proven.run),
+                                          .proof = proven.proof});
     return BL_OK;
 }
 
-/* Only a later run of its group or a later Correction can change a row. Where there is neither,
- * the group need not be read. */
+/* Only a later run of its group, a later Correction or a later policy can change a row. Where there
+ * is none, the group need not be read. */
 static bl_status read_present(bl_snapshot *snapshot, const bl_record *run, const standing *row,
                               bl_group_member *present, bl_error *error) {
     bl_numbers later = {0};
-    bl_range since = {row->size, snapshot->size};
+    bl_range since = {.from = row->size, .to = snapshot->size};
     bl_hash corrections = bl_kind_key(BL_KIND_CORRECTION);
     bl_status status =
-        bl_store_candidates(snapshot->txn, BL_BY_GROUP, &run->group, since, &later, error);
-    if (status == BL_OK)
-        status = bl_store_candidates(snapshot->txn, BL_BY_KIND, &corrections, since, &later, error);
+        bl_store_first_candidates(snapshot->txn, BL_BY_GROUP, &run->group, since, 1, &later, error);
+    if (status == BL_OK && !later.count)
+        status = bl_store_first_candidates(snapshot->txn, BL_BY_KIND, &corrections, since, 1,
+                                           &later, error);
     *present = row->run;
-    if (status == BL_OK && (later.count || !row->size))
+    if (status == BL_OK && (later.count || !row->size || row->run.policy != BL_POLICY_LATEST))
         status = bl_run_standing(snapshot, run, present, error);
     free(later.items);
     return status;
-}
-
-static const char *place_text(bl_arena *arena, const bl_group_member *run, uint64_t size) {
-    if (run->rank)
-        return bl_rank_text(arena, run->rank, run->of, size);
-    return bl_arena_printf(arena, "no rank in this log at size %s (%s)", bl_grouped(size).text,
-                           bl_unranked_reason(run));
 }
 
 static bl_status compare_present(bl_snapshot *snapshot, bl_arena *arena, const bl_record *run,
@@ -155,16 +149,17 @@ static bl_status compare_present(bl_snapshot *snapshot, bl_arena *arena, const b
         return BL_OK;
     bl_group_member present;
     BL_TRY(read_present(snapshot, run, row, &present, error));
-    const char *place = place_text(arena, &present, snapshot->size);
+    const char *place = bl_member_place_text(arena, &present, snapshot->size);
     if (expect_rank && present.rank != expect_rank)
         return bl_fail(error, BL_NO, BL_E_RANK, "expected rank %ju, but the run has %s",
                        (uintmax_t)expect_rank, place);
     if (row->size && (present.rank != row->run.rank || present.of != row->run.of ||
-                      present.state != row->run.state))
+                      present.state != row->run.state ||
+                      (bl_policy_by_index(row->run.policy) && present.tied != row->run.tied)))
         bl_cite_warn(arena, result, "stale-standing",
                      "the citation's standing says %s, but the run now has %s; benchlog standings "
                      "would record that",
-                     place_text(arena, &row->run, row->size), place);
+                     bl_member_place_text(arena, &row->run, row->size), place);
     return BL_OK;
 }
 
@@ -186,15 +181,23 @@ static bl_status warn_of_future(const bl_snapshot *snapshot, bl_arena *arena, co
     return BL_OK;
 }
 
-static bl_status check_own(bl_snapshot *snapshot, bl_arena *arena, const bl_logged *entry,
+/* A mirror does not know. */
+static bl_status name_submitter(bl_snapshot *snapshot, bl_arena *arena, uint64_t index,
+                                cJSON *result, bl_error *error) {
+    bl_arrival arrival;
+    bl_status status = bl_arrival_find(snapshot->txn, arena, index, &arrival, error);
+    if (status == BL_OK)
+        bl_cite_set_submitter(arena, result, arrival.submitter);
+    return status == BL_NO ? BL_OK : status;
+}
+
+static bl_status check_own(bl_snapshot *snapshot, bl_arena *arena, const bl_logged *first,
                            cJSON *citation, const bl_trust *trust, cJSON **result,
                            bl_error *error) {
     bl_trust own;
-    bl_logged first;
-    BL_TRY(bl_first_entry(snapshot, arena, entry, &first, error));
     if (!trust)
         BL_TRY(bl_settings_trust(arena, &snapshot->settings, &own, error));
-    if (bl_cite_check(arena, citation, trust ? trust : &own, &first, result, error) == BL_OK)
+    if (bl_cite_check(arena, citation, trust ? trust : &own, first, result, error) == BL_OK)
         return BL_OK;
     return bl_error_prefix(error,
                            "the log gave a citation that does not hold (run benchlog audit)");
@@ -218,11 +221,14 @@ bl_status bl_query_cite(bl_snapshot *snapshot, bl_arena *arena, const bl_logged 
         snapshot->head.checkpoint.note);
     standing row = {0};
     cJSON *answer = NULL;
+    bl_logged first;
+    BL_TRY(bl_first_entry(snapshot, arena, entry, &first, error));
     BL_TRY(add_entries(snapshot, arena, entry, citation, error));
     if (is_run)
-        BL_TRY(add_standing(snapshot, arena, record, citation, &row, error));
-    BL_TRY(check_own(snapshot, arena, entry, citation, options->trust, &answer, error));
+        BL_TRY(add_standing(snapshot, arena, first.index, citation, &row, error));
+    BL_TRY(check_own(snapshot, arena, &first, citation, options->trust, &answer, error));
     if (is_run) {
+        BL_TRY(name_submitter(snapshot, arena, first.index, answer, error));
         BL_TRY(compare_present(snapshot, arena, record, &row, options->expect_rank, answer, error));
         BL_TRY(warn_of_future(snapshot, arena, record, answer, error));
     }

@@ -79,12 +79,11 @@ static void add_result(const note *n) {
     bool corrected = bl_state_alarm(bl_text_at(answer, "state"));
     bl_buf_add_str(n->out, bl_text_at(answer, "kind"));
     add_day(n, " of ", bl_text_at(answer, "observedAt"));
-    if (!corrected)
-        add_text(n, ", ",
-                 cJSON_IsFalse(bl_member_at(answer, "correctnessChecked")) &&
-                         strcmp(bl_text_at(answer, "status"), "passed") == 0
-                     ? "correctness not checked"
-                     : bl_text_at(answer, "status"));
+    const char *status = corrected ? NULL : bl_text_at(answer, "status");
+    bool unchecked = cJSON_IsFalse(bl_member_at(answer, "correctnessChecked"));
+    /* Where nothing was compared, "passed" says only that it ran. */
+    add_text(n, ", ", status && unchecked && strcmp(status, "passed") == 0 ? NULL : status);
+    bl_buf_add_str(n->out, unchecked ? ", correctness not checked" : "");
     add_text(n, ", ", bl_text_at(answer, "measurement"));
     add_text(n, ", ", bl_text_at(answer, "place"));
     if (corrected)
