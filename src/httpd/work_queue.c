@@ -3,6 +3,9 @@
 #include <pthread.h>
 #include <time.h>
 
+#define NANOSECONDS 1000000000L
+#define IDLE_SECONDS 1.0
+
 struct bl_work_queue {
     bl_queue_work *work;
     void *context;
@@ -10,17 +13,21 @@ struct bl_work_queue {
     pthread_mutex_t mutex;
     pthread_cond_t wake;
     bl_exchange *first, *last;
-    size_t waiting;
+    bl_exchange *held; /* these two are a batched queue's, and only its thread uses them */
+    double pause;      /* the most seconds until its next call */
+    size_t waiting;    /* the held ones too */
     BL_VECTOR(pthread_t) threads;
 };
 
-/* False if a batched queue has waited its second. */
+/* False if a batched queue has waited its time. */
 static bool wait_for_work(bl_work_queue *queue) {
     if (!queue->batched)
         return pthread_cond_wait(&queue->wake, &queue->mutex) == 0;
     struct timespec deadline = {0};
     (void)clock_gettime(CLOCK_MONOTONIC, &deadline);
-    deadline.tv_sec++;
+    long nanoseconds = deadline.tv_nsec + (long)(queue->pause * NANOSECONDS);
+    deadline.tv_sec += nanoseconds / NANOSECONDS;
+    deadline.tv_nsec = nanoseconds % NANOSECONDS;
     return pthread_cond_clockwait(&queue->wake, &queue->mutex, CLOCK_MONOTONIC, &deadline) == 0;
 }
 
@@ -35,8 +42,14 @@ static bool take(bl_work_queue *queue, bl_exchange **taken) {
         queue->waiting--;
         (*taken)->next = NULL;
     } else {
+        for (bl_exchange *older = queue->held; older; older = queue->held) {
+            queue->held = older->next;
+            older->next = *taken;
+            *taken = older;
+        }
         queue->first = NULL;
         queue->waiting = 0;
+        queue->pause = IDLE_SECONDS;
     }
     bool open = !queue->closing;
     pthread_mutex_unlock(&queue->mutex);
@@ -55,6 +68,7 @@ static bl_work_queue *start(unsigned threads, bool batched, bl_queue_work *work,
     *queue = (bl_work_queue){.work = work,
                              .context = context,
                              .batched = batched,
+                             .pause = IDLE_SECONDS,
                              .mutex = PTHREAD_MUTEX_INITIALIZER,
                              .wake = PTHREAD_COND_INITIALIZER};
     /* No room for a thread is exhausted memory, and ends the same way. */
@@ -87,6 +101,15 @@ bl_status bl_work_queue_add(bl_work_queue *queue, bl_exchange *exchange, bl_erro
                        "%d requests like this one are waiting; try again shortly", BL_QUEUE_DEPTH);
     pthread_cond_signal(&queue->wake);
     return BL_OK;
+}
+
+void bl_work_queue_hold(bl_work_queue *queue, bl_exchange *exchange, double seconds) {
+    exchange->next = queue->held;
+    queue->held = exchange;
+    queue->pause = BL_MIN(queue->pause, seconds);
+    pthread_mutex_lock(&queue->mutex);
+    queue->waiting++;
+    pthread_mutex_unlock(&queue->mutex);
 }
 
 void bl_work_queue_free(bl_work_queue *queue) {

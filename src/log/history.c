@@ -136,17 +136,27 @@ bl_status bl_arrival_find(bl_txn *txn, bl_arena *arena, uint64_t index, bl_arriv
                        bl_grouped(index).text);
     event found;
     BL_TRY(get_event(txn, arena, BL_LIST_ARRIVALS, count - 1, &found, error));
-    *arrival =
-        (bl_arrival){.first = found.number, .time = found.time, .submitter = found.text.data};
+    size_t name_size = strlen(found.text.data);
+    *arrival = (bl_arrival){
+        .first = found.number,
+        .time = found.time,
+        .submitter = found.text.data,
+        .token_id = name_size < found.text.size ? &found.text.data[name_size + 1] : NULL};
     return BL_OK;
 }
 
 /* One that only continues the last is not stored, which keeps a busy server's list short. */
 bl_status bl_arrival_put(bl_txn *txn, const bl_arrival *arrival, bl_error *error) {
     bl_arena arena = {0};
+    bl_buf text = {0};
+    bl_buf_add_str(&text, arrival->submitter);
+    if (arrival->token_id) { /* after a NUL, where the first release stops reading */
+        bl_buf_add_byte(&text, '\0');
+        bl_buf_add_str(&text, arrival->token_id);
+    }
     event added = {.number = arrival->first,
                    .time = arrival->time,
-                   .text = bl_str(arrival->submitter)},
+                   .text = bl_arena_adopt(&arena, &text)},
           last = {0};
     bl_status status = get_last(txn, &arena, BL_LIST_ARRIVALS, &last, error);
     if (status == BL_OK &&

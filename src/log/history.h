@@ -39,6 +39,7 @@ BL_MUST_USE bl_status bl_history_now(bl_txn *txn, uint64_t *time, bl_error *erro
 typedef struct {
     uint64_t first, time;
     const char *submitter;
+    const char *token_id; /* tells apart the tokens that have had that name; or NULL. Never shown */
 } bl_arrival;
 
 /* The arrival of an entry. BL_NO "not-found" if it is not known, as in a mirror. */
