@@ -5,10 +5,14 @@
 #define LAST_SECOND_OF_9999 253402300799U
 #define SKEW_SECONDS 300
 
-uint64_t bl_clock_now(void) {
+uint64_t bl_clock_milliseconds(void) {
     struct timespec now = {0};
     (void)clock_gettime(CLOCK_REALTIME, &now);
-    return now.tv_sec > 0 ? (uint64_t)now.tv_sec : 0;
+    return now.tv_sec > 0 ? (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000 : 0;
+}
+
+uint64_t bl_clock_now(void) {
+    return bl_clock_milliseconds() / 1000;
 }
 
 bool bl_time_is_ahead(uint64_t seconds) {

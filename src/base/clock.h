@@ -6,6 +6,7 @@
 
 /* Seconds since 1970. May jump back. */
 uint64_t bl_clock_now(void);
+uint64_t bl_clock_milliseconds(void);
 
 /* Whether a time lies further in the future than two clocks that are set right can differ. */
 bool bl_time_is_ahead(uint64_t seconds);

@@ -8,12 +8,13 @@
 #include "log/history.h"
 #include "log/settings.h"
 #include "log/signer_state.h"
+#include "log/state_folder.h"
 #include "store/list.h"
 
 #include <libgen.h>
 
 typedef struct {
-    const char *folder, *key_path;
+    const char *folder, *key_path, *state, *stem;
     bl_settings settings;
     bool adopt;
     bl_arena arena;
@@ -50,13 +51,7 @@ static void end(creation *made) {
 static bl_status make_key_folder(creation *made, bl_error *error) {
     const char *parent = dirname(bl_arena_copy(&made->arena, bl_str(made->key_path)));
     BL_TRY(bl_folder_make(parent, error));
-    char *log = realpath(made->folder, NULL), *keys = realpath(parent, NULL);
-    bool inside = log && keys &&
-                  bl_slice_starts(bl_str(bl_arena_printf(&made->arena, "%s/", keys)),
-                                  bl_arena_printf(&made->arena, "%s/", log));
-    free(log);
-    free(keys);
-    if (inside)
+    if (bl_is_inside_log(made->folder, parent))
         return bl_fail(error, BL_USAGE, BL_E_USAGE,
                        "%s: the key must be outside the log's folder, which gets copied and served",
                        made->key_path);
@@ -66,7 +61,7 @@ static bl_status make_key_folder(creation *made, bl_error *error) {
 /* A key may start a log only if it is known to have signed nothing but the empty tree. */
 static bl_status check_unused(creation *made, bl_error *error) {
     bl_edge edge;
-    bl_status status = bl_signer_state_read(made->key_path, made->settings.origin, &edge, error);
+    bl_status status = bl_signer_state_read(made->stem, made->settings.origin, &edge, error);
     if (status == BL_OK && edge.size > 0)
         return bl_fail(error, BL_NO, BL_E_EXISTS,
                        "%s has signed a log of %s entries; to carry that log on, restore it and "
@@ -77,7 +72,7 @@ static bl_status check_unused(creation *made, bl_error *error) {
     if (!bl_error_is(error, BL_E_NO_STATE))
         return bl_error_is(error, BL_E_BAD_STATE)
                    ? bl_fail(error, BL_NO, BL_E_EXISTS,
-                             "%s.state belongs to another log; name another --key", made->key_path)
+                             "%s.state belongs to another log; name another --key", made->stem)
                    : status;
     if (bl_file_exists(made->key_path) && !made->adopt)
         return bl_fail(error, BL_NO, BL_E_EXISTS,
@@ -89,7 +84,10 @@ static bl_status check_unused(creation *made, bl_error *error) {
 
 static bl_status settle_key(creation *made, bl_error *error) {
     BL_TRY(make_key_folder(made, error));
-    BL_TRY(bl_signer_state_lock(made->key_path, &made->key_lock, error));
+    BL_TRY(bl_state_folder_set(&made->arena, made->folder, made->key_path, made->state,
+                               &made->settings, error));
+    made->stem = bl_state_stem(&made->arena, &made->settings, made->key_path);
+    BL_TRY(bl_signer_state_lock(made->stem, &made->key_lock, error));
     BL_TRY(check_unused(made, error));
     bool existing = made->adopt || bl_file_exists(made->key_path);
     if (existing) {
@@ -101,7 +99,7 @@ static bl_status settle_key(creation *made, bl_error *error) {
     if (strcmp(name, made->settings.origin) != 0)
         return bl_fail(error, BL_NO, BL_E_WRONG_KEY, "%s is a key for %s, not for %s",
                        made->key_path, name, made->settings.origin);
-    BL_TRY(bl_signer_state_write(made->key_path, made->settings.origin, &(bl_edge){0}, error));
+    BL_TRY(bl_signer_state_write(made->stem, made->settings.origin, &(bl_edge){0}, error));
     return existing ? BL_OK : bl_keyring_save(made->ring, made->key_path, false, error);
 }
 
@@ -130,6 +128,7 @@ bl_status bl_log_create(const char *folder, const bl_create_options *options, bl
                         bl_error *error) {
     creation made = {.folder = folder,
                      .key_path = options->key_path,
+                     .state = options->state,
                      .settings = {.origin = options->origin},
                      .adopt = options->adopt_key,
                      .lock = -1,

@@ -8,6 +8,7 @@
 typedef struct {
     const char *origin;
     const char *key_path;       /* NULL means "<folder>.key" */
+    const char *state;          /* a folder for the signer's state, or NULL for beside the key */
     const char *permalink_base; /* or NULL */
     bool adopt_key; /* use the key that is there, on the caller's word that it has never signed */
 } bl_create_options;

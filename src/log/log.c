@@ -58,8 +58,12 @@ const char *bl_key_path(bl_arena *arena, const char *folder, const char *key_pat
                                        : bl_arena_printf(arena, "%.*s.key", BL_SLICE_ARGS(name)));
 }
 
-const char *bl_signer_state_path(bl_arena *arena, const char *key_path) {
-    return behind_link(arena, bl_arena_printf(arena, "%s.state", key_path));
+const char *bl_signer_state_path(bl_arena *arena, const char *stem) {
+    return behind_link(arena, bl_arena_printf(arena, "%s.state", stem));
+}
+
+const char *bl_state_stem(bl_arena *arena, const bl_settings *settings, const char *key_path) {
+    return settings->state ? bl_arena_printf(arena, "%s/signer", settings->state) : key_path;
 }
 
 bl_status bl_log_lock(bl_log *log, int *lock, bl_error *error) {

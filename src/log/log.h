@@ -15,10 +15,14 @@ void bl_log_close(bl_log *log);
 const char *bl_log_folder(const bl_log *log);
 bl_store *bl_log_store(bl_log *log);
 
-/* `key_path` if it is not NULL, else "<folder>.key"; and "<key>.state". Both follow a symbolic
+/* `key_path` if it is not NULL, else "<folder>.key"; and "<stem>.state". Both follow a symbolic
  * link, so that one key never has two states. */
 const char *bl_key_path(bl_arena *arena, const char *folder, const char *key_path);
-const char *bl_signer_state_path(bl_arena *arena, const char *key_path);
+const char *bl_signer_state_path(bl_arena *arena, const char *stem);
+
+/* What the names of the signer's state, lock and tokens start with: the path that bl_key_path
+ * gave, or "signer" in the folder that the settings name. */
+const char *bl_state_stem(bl_arena *arena, const bl_settings *settings, const char *key_path);
 
 /* Every writer holds this from before its first read to after its last commit. Release it with
  * bl_file_close. */

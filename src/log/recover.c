@@ -7,8 +7,8 @@
 static bl_status recover(bl_write_session *session, bool abandon, bl_error *error) {
     bl_snapshot *snapshot = &session->snapshot;
     BL_TRY(bl_snapshot_trust(snapshot, NULL, NULL, error));
-    bl_status status = bl_signer_state_read(session->signer->key_path, snapshot->settings.origin,
-                                            &session->edge, error);
+    bl_status status =
+        bl_signer_state_read(session->stem, snapshot->settings.origin, &session->edge, error);
     bool forgotten = status != BL_OK;
     if (forgotten && !bl_error_is(error, BL_E_NO_STATE) && !bl_error_is(error, BL_E_BAD_STATE))
         return status;
@@ -40,7 +40,7 @@ static bl_status recover(bl_write_session *session, bool abandon, bl_error *erro
 
 bl_status bl_signer_recover(bl_signer *signer, bool abandon, bl_outcome *outcome, bl_error *error) {
     bl_write_session session = {.log = signer->log, .signer = signer, .outcome = outcome};
-    bl_status status = bl_write_session_begin(&session, error);
+    bl_status status = bl_write_session_begin_when_due(&session, error);
     return bl_write_session_end(&session,
                                 status == BL_OK ? recover(&session, abandon, error) : status);
 }

@@ -26,7 +26,7 @@ static bl_status rotate(bl_write_session *session, bool retire, bl_error *error)
 
 bl_status bl_signer_rotate(bl_signer *signer, bool retire, bl_outcome *outcome, bl_error *error) {
     bl_write_session session = {.log = signer->log, .signer = signer, .outcome = outcome};
-    bl_status status = bl_write_session_begin(&session, error);
+    bl_status status = bl_write_session_begin_when_due(&session, error);
     return bl_write_session_end(&session,
                                 status == BL_OK ? rotate(&session, retire, error) : status);
 }

@@ -6,6 +6,8 @@
 #include "json/read.h"
 #include "json/write.h"
 
+#include <math.h>
+
 #define PERMALINK_BASE_MAX 500
 
 bl_status bl_settings_get(bl_txn *txn, bl_arena *arena, bl_settings *settings, bl_error *error) {
@@ -27,6 +29,10 @@ bl_status bl_settings_get(bl_txn *txn, bl_arena *arena, bl_settings *settings, b
                               .mirror = cJSON_IsTrue(bl_json_get(object, "mirror")),
                               .witness_policy = bl_json_text(object, "witnessPolicy"),
                               .published = bl_json_text(object, "published")};
+    uint64_t interval = 0;
+    (void)bl_json_as_uint(bl_json_get(object, "checkpointIntervalMs"), &interval);
+    settings->checkpoint_interval = (double)interval / 1000;
+    settings->state = bl_json_text(object, "state");
     if (!settings->origin)
         return bl_fail(error, BL_TROUBLE, BL_E_DAMAGED, "the log's settings lack its origin");
     return BL_OK;
@@ -43,6 +49,11 @@ cJSON *bl_settings_json(bl_arena *arena, const bl_settings *settings) {
     bl_json_put_bool(arena, object, "mirror", settings->mirror);
     bl_json_put_text(arena, object, "witnessPolicy", settings->witness_policy);
     bl_json_put_text(arena, object, "published", settings->published);
+    if (settings->state)
+        bl_json_put_text(arena, object, "state", settings->state);
+    if (settings->checkpoint_interval > 0)
+        bl_json_put_uint(arena, object, "checkpointIntervalMs",
+                         (uint64_t)BL_MAX(round(settings->checkpoint_interval * 1000), 1));
     return object;
 }
 

@@ -13,13 +13,16 @@ typedef struct {
     /* What a signer consults unless told otherwise: a tlog-policy file, a copy. Each may be NULL.
      */
     const char *witness_policy, *published;
+    const char *state;          /* the folder of the signer's own files; NULL if beside the key */
+    double checkpoint_interval; /* the least seconds between checkpoints, or 0 */
 } bl_settings;
 
 BL_MUST_USE bl_status bl_settings_get(bl_txn *txn, bl_arena *arena, bl_settings *settings,
                                       bl_error *error);
 BL_MUST_USE bl_status bl_settings_put(bl_txn *txn, const bl_settings *settings, bl_error *error);
 
-/* {origin, keys: [verifier key], permalinkBase, mirror, witnessPolicy, published} */
+/* {origin, keys: [verifier key], permalinkBase, mirror, witnessPolicy, published}, and where they
+ * are set, state and checkpointIntervalMs. */
 cJSON *bl_settings_json(bl_arena *arena, const bl_settings *settings);
 
 /* The keys that the log lists as its own, with no quorum. BL_TROUBLE "damaged". */

@@ -2,14 +2,24 @@
 #ifndef BL_LOG_SIGNER_H
 #define BL_LOG_SIGNER_H
 
+#include "log/objections.h"
 #include "log/signer_state.h"
 #include "log/snapshot.h"
 
-/* Others who know what the log has signed: witnesses, a published copy. Either call may be NULL.
- * Both run under the writers' lock, with a snapshot of every entry and, where the log has one, its
+/* What a signer and its guards share during one hold of the writers' lock. */
+typedef struct {
+    double interval;   /* the log's least seconds between checkpoints, or 0 */
+    unsigned requests; /* the most that any one witness was sent; each uses up an interval */
+    bl_objections objections;
+} bl_guard_session;
+
+/* Others who know what the log has signed: witnesses, a published copy. Any call may be NULL.
+ * All run under the writers' lock, with a snapshot of every entry and, where the log has one, its
  * latest head. */
 typedef struct bl_guard {
     const struct bl_guard *next;
+    /* Precedes `before`. `session` lasts until `after` has returned. */
+    void (*begin)(void *context, bl_guard_session *session);
     /* Before the change, given the size that the signer remembers signing. BL_NO, if they know a
      * head that the log does not extend, stops everything; BL_TROUBLE only the signing. */
     bl_status (*before)(void *context, bl_snapshot *snapshot, uint64_t signed_size,
@@ -17,6 +27,8 @@ typedef struct bl_guard {
     /* Once the state is saved. May add cosignature lines to `note`. If it fails, the entries are
      * kept and the checkpoint is not stored. */
     bl_status (*after)(void *context, bl_snapshot *snapshot, bl_buf *note, bl_error *error);
+    /* Whether a checkpoint that another writer stored is as good as one that passed `after`. */
+    bool (*accepts)(void *context, bl_slice note);
     void *context;
 } bl_guard;
 
@@ -28,6 +40,17 @@ typedef struct bl_signer bl_signer;
 BL_MUST_USE bl_status bl_signer_open(bl_log *log, const char *key_path, const bl_guard *guards,
                                      bl_signer **signer, bl_error *error);
 void bl_signer_close(bl_signer *signer);
+
+/* Seconds until the log's interval lets the next checkpoint be signed, or 0. Takes no lock. */
+double bl_signer_wait(bl_signer *signer);
+
+/* Where bl_log_write would sleep until then, with its change committed, it is to fail with
+ * BL_TROUBLE "too-soon". */
+void bl_signer_never_wait(bl_signer *signer);
+
+/* Lets it sign although these witnesses have reported a greater size. `names` ends in NULL, and
+ * must outlive the signer. */
+void bl_signer_override(bl_signer *signer, const char *const *names);
 
 /* One change to a log. `apply` works in a write transaction; returning BL_OK commits it, unless
  * it sets `*unchanged`. To start again from a fresh transaction it sets `*again`. */
@@ -48,7 +71,8 @@ void bl_outcome_put(bl_arena *arena, cJSON *result, const bl_outcome *outcome);
 
 /* The one way to change a log that is not a mirror. Under one lock it checks the signer's state,
  * commits the change, replaces the state and stores the checkpoint. With `signer` NULL it only
- * commits. With `change` NULL it signs again even if nothing is new, which renews cosignatures. */
+ * commits. With `change` NULL it signs again even if nothing is new, which renews cosignatures.
+ * Before the log's interval is over it commits, and waits without the lock. */
 BL_MUST_USE bl_status bl_log_write(bl_log *log, bl_signer *signer, const bl_change *change,
                                    bl_outcome *outcome, bl_error *error);
 

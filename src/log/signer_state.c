@@ -56,11 +56,11 @@ static bl_status parse_state(bl_slice text, const char *path, const char *origin
     return BL_OK;
 }
 
-bl_status bl_signer_state_read(const char *key_path, const char *origin, bl_edge *edge,
+bl_status bl_signer_state_read(const char *stem, const char *origin, bl_edge *edge,
                                bl_error *error) {
     bl_arena arena = {0};
     bl_buf text = {0};
-    const char *path = bl_signer_state_path(&arena, key_path);
+    const char *path = bl_signer_state_path(&arena, stem);
     bl_status status = bl_file_read(path, FILE_MAX, &text, error);
     if (status != BL_OK && bl_error_is(error, BL_E_NO_FILE))
         status = bl_fail(error, BL_TROUBLE, BL_E_NO_STATE,
@@ -74,11 +74,11 @@ bl_status bl_signer_state_read(const char *key_path, const char *origin, bl_edge
     return status;
 }
 
-bl_status bl_signer_state_write(const char *key_path, const char *origin, const bl_edge *edge,
+bl_status bl_signer_state_write(const char *stem, const char *origin, const bl_edge *edge,
                                 bl_error *error) {
     bl_arena arena = {0};
     bl_buf text = {0};
-    const char *path = bl_signer_state_path(&arena, key_path);
+    const char *path = bl_signer_state_path(&arena, stem);
     format_state(&text, origin, edge);
     bl_status status = bl_file_write(path, bl_buf_slice(&text), BL_FILE_REPLACE, 0600, error);
     bl_arena_free(&arena);
@@ -86,12 +86,17 @@ bl_status bl_signer_state_write(const char *key_path, const char *origin, const 
     return status;
 }
 
-bl_status bl_signer_state_lock(const char *key_path, int *lock, bl_error *error) {
+bl_status bl_signer_state_lock(const char *stem, int *lock, bl_error *error) {
     bl_buf path = {0};
-    bl_buf_printf(&path, "%s.lock", key_path);
+    bl_buf_printf(&path, "%s.lock", stem);
     bl_status status = bl_file_lock(path.data, lock, error);
     bl_buf_free(&path);
-    return status;
+    if (status != BL_OK)
+        return bl_fail(error, status, error->code,
+                       "%s; the signer needs a folder that it can write, which --state of "
+                       "`benchlog init` or `benchlog config` names",
+                       error->message);
+    return BL_OK;
 }
 
 static bl_status compare_with_store(const bl_edge *edge, bl_txn *txn, bool *same, bl_error *error) {
@@ -156,7 +161,8 @@ bl_status bl_signer_state_check_file(const char *key_path, bl_txn *txn, uint64_t
     bl_edge edge = {0};
     bl_status status = bl_settings_get(txn, &arena, &settings, error);
     if (status == BL_OK)
-        status = bl_signer_state_read(key_path, settings.origin, &edge, error);
+        status = bl_signer_state_read(bl_state_stem(&arena, &settings, key_path), settings.origin,
+                                      &edge, error);
     bl_arena_free(&arena);
     *size = edge.size;
     return status == BL_OK ? bl_signer_state_check(&edge, txn, error) : status;

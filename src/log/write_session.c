@@ -2,8 +2,23 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/notice.h"
 #include "base/text.h"
+#include "log/pace.h"
 #include "log/settings.h"
+#include "log/state_folder.h"
+
+#include <math.h>
+#include <time.h>
+
+#define LONGEST_SLEEP 1.0 /* seconds; the interval may be changed meanwhile */
+
+void bl_signer_find_key(bl_signer *signer) {
+    bl_arena arena = {0};
+    free(signer->key_path);
+    signer->key_path = bl_strdup(bl_key_path(&arena, bl_log_folder(signer->log), signer->key_name));
+    bl_arena_free(&arena);
+}
 
 bl_status bl_signer_load_key(bl_signer *signer, bl_error *error) {
     struct stat file = {0};
@@ -39,23 +54,75 @@ bl_status bl_write_session_check_key(const bl_write_session *session, bl_error *
                    session->snapshot.settings.origin);
 }
 
-bl_status bl_write_session_begin(bl_write_session *session, bl_error *error) {
-    session->lock = session->key_lock = -1;
-    *session->outcome = (bl_outcome){0};
+static bl_status acquire(bl_write_session *session, bl_error *error) {
+    const bl_settings *settings = &session->snapshot.settings;
+    bl_signer *signer = session->signer;
     BL_TRY(bl_log_lock(session->log, &session->lock, error));
     BL_TRY(begin_transaction(session, error));
-    if (!session->signer)
+    if (!signer)
         return BL_OK;
-    BL_TRY(bl_signer_state_lock(session->signer->key_path, &session->key_lock, error));
-    return bl_signer_load_key(session->signer, error);
+    bl_signer_find_key(signer);
+    BL_TRY(bl_state_folder_check(settings, signer->key_path, error));
+    session->stem = bl_state_stem(&session->arena, settings, signer->key_path);
+    BL_TRY(bl_signer_state_lock(session->stem, &session->key_lock, error));
+    session->shared.interval = settings->checkpoint_interval;
+    session->wait = bl_pace_wait(session->stem, session->shared.interval, true);
+    return bl_signer_load_key(signer, error);
 }
 
-bl_status bl_write_session_end(bl_write_session *session, bl_status status) {
-    if (status != BL_OK)
-        bl_buf_free(&session->outcome->note);
+static void release(bl_write_session *session) {
     bl_snapshot_close(&session->snapshot);
     bl_file_close(&session->key_lock);
     bl_file_close(&session->lock);
+    bl_arena_free(&session->arena);
+}
+
+bl_status bl_write_session_begin(bl_write_session *session, bl_error *error) {
+    session->lock = session->key_lock = -1;
+    *session->outcome = (bl_outcome){0};
+    return acquire(session, error);
+}
+
+bl_status bl_write_session_sleep(bl_write_session *session, bl_error *error) {
+    if (session->signer->never_waits)
+        return bl_fail(error, BL_TROUBLE, "too-soon", "the log signs its next checkpoint in %.0f s",
+                       ceil(session->wait));
+    if (session->wait >= 1 && !session->told)
+        bl_notice("waiting %.0f s for the next checkpoint, as --checkpoint-interval demands",
+                  ceil(session->wait));
+    session->told = true;
+    release(session);
+    double seconds = BL_MIN(session->wait, LONGEST_SLEEP);
+    (void)nanosleep(
+        &(struct timespec){.tv_sec = (time_t)seconds, .tv_nsec = (long)(fmod(seconds, 1) * 1e9)},
+        NULL);
+    return acquire(session, error);
+}
+
+bl_status bl_write_session_begin_when_due(bl_write_session *session, bl_error *error) {
+    BL_TRY(bl_write_session_begin(session, error));
+    while (session->wait > 0)
+        BL_TRY(bl_write_session_sleep(session, error));
+    return BL_OK;
+}
+
+/* Each request uses up an interval, and one at least follows the last. */
+static bl_status note_pace(const bl_write_session *session, bl_error *error) {
+    const bl_guard_session *shared = &session->shared;
+    if (shared->interval <= 0 || (shared->requests == 0 && !session->signed_any))
+        return BL_OK;
+    double passed = floor((bl_clock_steady() - session->asked) / shared->interval);
+    return bl_pace_note(session->stem, (unsigned)BL_MAX(shared->requests - passed, 1), error);
+}
+
+bl_status bl_write_session_end(bl_write_session *session, bl_status status) {
+    bl_error unnoted;
+    if (note_pace(session, &unnoted) != BL_OK)
+        bl_notice("warning: %s", unnoted.message);
+    if (status != BL_OK)
+        bl_buf_free(&session->outcome->note);
+    bl_objections_free(&session->shared.objections);
+    release(session);
     return status;
 }
 
@@ -72,30 +139,46 @@ bl_status bl_write_session_check_state(bl_write_session *session, bl_error *erro
     const bl_snapshot *snapshot = &session->snapshot;
     BL_TRY(check_owned(session, error));
     BL_TRY(bl_write_session_check_key(session, error));
-    BL_TRY(bl_signer_state_read(session->signer->key_path, snapshot->settings.origin,
-                                &session->edge, error));
+    BL_TRY(bl_signer_state_read(session->stem, snapshot->settings.origin, &session->edge, error));
     BL_TRY(bl_signer_state_check(&session->edge, snapshot->txn, error));
     if (snapshot->head.checkpoint.tree.size > session->edge.size)
         return bl_fail(error, BL_NO, BL_E_STALE_STATE,
                        "%s.state remembers size %s but the log is signed up to %s, so it is an old "
                        "copy; if this is the newest copy of the log, run `benchlog recover`",
-                       session->signer->key_path, bl_grouped(session->edge.size).text,
+                       session->stem, bl_grouped(session->edge.size).text,
                        bl_grouped(snapshot->head.checkpoint.tree.size).text);
     return BL_OK;
 }
 
+/* Stores what the guards have heard. Unless they `said` no themselves, an objection does. */
+static bl_status heed_objections(bl_write_session *session, bl_status said, bl_error *error) {
+    bl_objections *objections = &session->shared.objections;
+    BL_TRY(bl_objections_write(session->stem, objections, error));
+    if (said != BL_NO)
+        BL_TRY(bl_objections_check(objections, error));
+    return said;
+}
+
 bl_status bl_write_session_ask_guards(bl_write_session *session, bl_error *error) {
+    bl_objections *objections = &session->shared.objections;
+    BL_TRY(bl_objections_read(session->stem, session->edge.size, objections, error));
+    session->asked = bl_clock_steady();
     bl_status worst = BL_OK;
     for (const bl_guard *guard = session->signer->guards; guard && worst != BL_NO;
          guard = guard->next) {
         bl_error said;
+        if (guard->begin)
+            guard->begin(guard->context, &session->shared);
         if (guard->before &&
             guard->before(guard->context, &session->snapshot, session->edge.size, &said) != BL_OK) {
             *error = said;
             worst = said.status;
         }
     }
-    return worst;
+    for (const char *const *name = session->signer->overridden; name && *name; name++)
+        if (!bl_objections_override(objections, *name))
+            bl_notice("warning: no witness named %s has reported a greater size", *name);
+    return heed_objections(session, worst, error);
 }
 
 bl_status bl_write_session_commit(bl_write_session *session, const bl_change *change,
@@ -145,15 +228,17 @@ bl_status bl_write_session_sign(bl_write_session *session, bl_error *error) {
     bl_outcome *outcome = session->outcome;
     BL_TRY(bl_signer_state_advance(&session->edge, snapshot->txn, error));
     outcome->tree = bl_edge_tree(&session->edge);
+    session->signed_any = true;
+    BL_TRY(note_pace(session, error));
     /* The state is durable before a signature exists, so no crash can make the signer forget one.
      * A crash after it leaves a head that the next write signs again, or extends. */
-    BL_TRY(bl_signer_state_write(session->signer->key_path, snapshot->settings.origin,
-                                 &session->edge, error));
+    BL_TRY(bl_signer_state_write(session->stem, snapshot->settings.origin, &session->edge, error));
     bl_buf_truncate(&outcome->note, 0);
     BL_TRY(bl_checkpoint_sign(session->signer->ring, &outcome->tree, &outcome->note, error));
     for (const bl_guard *guard = session->signer->guards; guard; guard = guard->next)
         if (guard->after)
-            BL_TRY(guard->after(guard->context, snapshot, &outcome->note, error));
+            BL_TRY(heed_objections(
+                session, guard->after(guard->context, snapshot, &outcome->note, error), error));
     if (snapshot->head.checkpoint.tree.size == snapshot->size)
         keep_cosignatures(&snapshot->head.checkpoint, &outcome->note);
     uint64_t now = bl_clock_now(), time = 0;

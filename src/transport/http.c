@@ -83,6 +83,7 @@ static void end_attempt(bl_call *call, CURLcode result) {
     bl_curl_transfer_end end = bl_curl_transfer_judge(&call->attempt, result, &call->error);
     stop_attempt(call);
     call->status = end.status;
+    call->request->retry_after = end.wait;
     if (!end.passing || call->request->once || call->consumed)
         return;
     bool asked = end.wait > 0;
@@ -141,7 +142,10 @@ void bl_http_start(bl_http *http, bl_request *request) {
     request->attempts = 0;
     if (!request->timeout)
         request->timeout = bl_http_timeout();
-    start_attempt(call);
+    call->state = WAITING;
+    call->due = call->started += request->delay;
+    if (request->delay <= 0)
+        start_attempt(call);
 }
 
 static bl_status outcome(const bl_call *call, bl_error *error) {

@@ -23,12 +23,14 @@ typedef struct {
     const bl_aws_key *aws;
     uint64_t limit;   /* of the reply's body, decoded */
     unsigned timeout; /* seconds that a server may stall; 0 for bl_http_timeout() */
+    double delay;     /* seconds before it is sent */
     bool once;        /* do not try again after a lost connection, a 429 or a 5xx */
     bool streamed;    /* for bl_http_read: undecoded, and with no limit on its total time */
 
     long code;
     bl_buf reply;
     char etag[128];
+    double retry_after; /* seconds that the server asked for, or 0 */
     unsigned attempts;
 
     struct bl_call *call;

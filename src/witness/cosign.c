@@ -1,6 +1,7 @@
 #include "witness/cosign.h"
 
 #include "base/clock.h"
+#include "base/notice.h"
 #include "base/text.h"
 #include "log/settings.h"
 #include "transport/http.h"
@@ -9,13 +10,18 @@
 
 #include <math.h>
 
-#define PATIENCE 10 /* seconds, at most */
-#define ASKS_MAX 3  /* in one round */
+#define PATIENCE 10     /* seconds, at most, for one request and for backing off */
+#define CONFLICTS_MAX 3 /* in one round */
 #define QUOTE_MAX 160
 
-/* Seconds past the quorum, once in a process. A witness that lags must not hide, merely by being
- * quicker, one that knows of a later head. */
-#define GRACE 0.1
+/* Seconds past the quorum. Before a process first signs, a witness that lags must not hide, merely
+ * by being quicker, one that knows of a later head. */
+#define GRACE_BEFORE 5
+#define GRACE_OPTIONAL 0.1 /* for a policy that needs no witness */
+
+/* Seconds. Public witnesses commonly take one request a second. */
+#define SPACING 1.0
+#define LONGEST_BACKOFF 3600.0
 
 /* A request that is under way when its round ends goes on in the next, so that a slow witness
  * keeps up without being waited for. */
@@ -24,10 +30,13 @@ typedef struct {
     const bl_party *party;
     const char *prefix;
     bl_buf url, body;
-    bool busy, known;
-    uint64_t size, offered; /* of the head that it holds, if known, and of the one sent to it */
-    unsigned asks;          /* in this round */
-    bl_error said;          /* why it does not count; BL_NO if it disputes the log's history */
+    bl_buf line; /* its cosignature of the cosigner's `offered` note, or empty */
+    bool busy, known, told;
+    uint64_t size, offered;   /* of the head that it holds, if known, and of the one sent to it */
+    unsigned asks, conflicts; /* in this round */
+    unsigned requests;        /* in this session */
+    double backoff, ready;    /* the last pause after a 429, and when it may be asked again */
+    bl_error said;            /* why it does not count; BL_NO if it disputes the log's history */
 } witness;
 
 struct bl_cosigner {
@@ -36,7 +45,10 @@ struct bl_cosigner {
     bl_trust policy;
     bl_http *http;
     bl_guard guard;
-    bool cleared; /* the witnesses know no head past `cleared_size` */
+    bl_guard_session *session;
+    uint64_t signed_size; /* when the session began */
+    bl_buf offered;       /* the stored note, if this session has put it to the witnesses */
+    bool cleared;         /* the witnesses know no head past `cleared_size` */
     uint64_t cleared_size;
     bl_error proven; /* BL_NO once a witness has shown a signed head that the log lacks */
     witness witnesses[BL_TRUST_MAX];
@@ -47,13 +59,20 @@ typedef struct {
     bl_cosigner *cosigner;
     bl_snapshot *snapshot;
     bl_checkpoint checkpoint;
-    uint64_t signed_size;
-    bl_buf *lines;    /* for cosignatures; NULL if it is enough that a witness agrees */
-    uint64_t counted; /* a bit for each witness */
+    uint64_t state_size; /* of the signer, by now */
+    double deadline;     /* for sending */
+    bl_buf *lines;       /* for cosignatures; NULL if it is enough that a witness agrees */
+    uint64_t counted;    /* a bit for each witness */
 } cosign_round;
 
-static void count(cosign_round *round, const witness *who) {
+static void count(cosign_round *round, witness *who) {
+    who->said = (bl_error){0};
+    who->told = false;
     round->counted |= (uint64_t)1 << (who - round->cosigner->witnesses);
+}
+
+static bool is_counted(const cosign_round *round, const witness *who) {
+    return round->counted >> (who - round->cosigner->witnesses) & 1;
 }
 
 /* Posts the witness's `body`, or without a `method` gets `path`. */
@@ -65,6 +84,7 @@ static void start(const cosign_round *round, witness *who, const char *method, c
                                 .url = who->url.data,
                                 .body = bl_buf_slice(&who->body),
                                 .limit = BL_NOTE_MAX,
+                                .delay = method ? BL_MAX(who->ready - bl_clock_steady(), 0) : 0,
                                 .once = true,
                                 .timeout = BL_MIN(bl_http_timeout(), PATIENCE)};
     who->busy = true;
@@ -72,6 +92,12 @@ static void start(const cosign_round *round, witness *who, const char *method, c
 }
 
 static bl_status send_checkpoint(const cosign_round *round, witness *who, bl_error *error) {
+    if (who->ready > BL_MAX(round->deadline, bl_clock_steady())) {
+        if (who->said.status == BL_OK)
+            bl_error_set(&who->said, BL_TROUBLE, BL_E_HTTP, "it answered too late");
+        return BL_OK;
+    }
+    bl_guard_session *session = round->cosigner->session;
     uint64_t size = round->checkpoint.tree.size;
     uint64_t held = who->known ? who->size : round->snapshot->head.checkpoint.tree.size;
     bl_add_checkpoint body = {.old = BL_MIN(held, size), .checkpoint = round->checkpoint};
@@ -81,11 +107,14 @@ static bl_status send_checkpoint(const cosign_round *round, witness *who, bl_err
     bl_add_checkpoint_format(&who->body, &body);
     who->offered = size;
     who->asks++;
+    who->requests++;
+    session->requests = BL_MAX(session->requests, who->requests);
     start(round, who, "POST", BL_ADD_CHECKPOINT_PATH);
     return BL_OK;
 }
 
-/* A witness's word alone cannot stop the log. A head that the log's own key signed can. */
+/* The operator can override a witness's word, but not a head that the log's own key signed. Not
+ * every witness serves one. */
 static void request_its_checkpoint(const cosign_round *round, witness *who) {
     bl_buf path = {0};
     bl_buf_printf(&path, "/%s/checkpoint", bl_origin_hash(round->checkpoint.origin).text);
@@ -115,9 +144,12 @@ static bl_status check_its_checkpoint(cosign_round *round, witness *who, bl_erro
                      "and `benchlog recover`",
                      who->party->name, bl_grouped(shown.tree.size).text,
                      bl_grouped(round->snapshot->size).text);
-    } else if (!round->lines && shown.tree.size >= who->size) {
-        count(round, who);
+        return BL_OK;
     }
+    bl_objections_withdraw(&round->cosigner->session->objections, who->party->name,
+                           shown.tree.size);
+    if (!round->lines && shown.tree.size >= who->size)
+        count(round, who);
     return BL_OK;
 }
 
@@ -132,8 +164,7 @@ static void take_cosignature(cosign_round *round, witness *who) {
                      "its reply is not a cosignature by the key in the policy");
         return;
     }
-    if (round->lines)
-        bl_buf_add(round->lines, signature.line);
+    bl_buf_add(round->lines ? round->lines : &who->line, signature.line);
     count(round, who);
 }
 
@@ -149,23 +180,43 @@ static void note_refusal(witness *who) {
                      BL_SLICE_ARGS(bl_text_cut(reply, QUOTE_MAX)));
 }
 
+static void back_off(witness *who) {
+    who->backoff = BL_MIN(BL_MAX(2 * who->backoff, SPACING), LONGEST_BACKOFF);
+    double pause = BL_MIN(BL_MAX(who->backoff, who->request.retry_after), LONGEST_BACKOFF);
+    who->ready = bl_clock_steady() + pause;
+    bl_error_set(&who->said, BL_TROUBLE, BL_E_HTTP,
+                 "it limits this log's requests (HTTP 429); keep to its rate with `benchlog config "
+                 "--checkpoint-interval`");
+}
+
+static void object(cosign_round *round, witness *who) {
+    const char *name = who->party->name;
+    bl_objections_add(&round->cosigner->session->objections, name, who->size, round->state_size);
+    bl_error_set(&who->said, BL_NO, BL_E_ROLLBACK,
+                 "it has cosigned size %s, and this signer remembers only %s",
+                 bl_grouped(who->size).text, bl_grouped(round->cosigner->signed_size).text);
+}
+
 /* `again` says whether to put this round's checkpoint to the witness next. */
 static void read_reply(cosign_round *round, witness *who, bool *again) {
     long code = who->request.code;
+    bl_slice reply = bl_slice_trim(bl_buf_slice(&who->request.reply));
     uint64_t size = who->offered;
-    bool conflict =
-        code == 409 && bl_decimal_parse(bl_slice_trim(bl_buf_slice(&who->request.reply)), &size);
+    bool conflict = code == 409 && bl_decimal_parse(reply, &size);
     if (code == 200 || conflict) {
         who->known = true;
         who->size = size;
+        who->backoff = 0;
     }
-    if (code == 422) {
+    if (code == 429) {
+        back_off(who);
+        *again = true;
+    } else if (code == 422 || (code == 409 && reply.size == 0)) {
+        /* A 409 without a size is how v1.0.0 refuses another root for the size that it holds. */
         bl_error_set(&who->said, BL_NO, BL_E_FORK, "it has cosigned another history of this log");
         request_its_checkpoint(round, who);
-    } else if (conflict && size > round->signed_size) {
-        bl_error_set(&who->said, BL_NO, BL_E_ROLLBACK,
-                     "it has cosigned size %s, and this signer remembers only %s",
-                     bl_grouped(size).text, bl_grouped(round->signed_size).text);
+    } else if (conflict && size > round->cosigner->signed_size) {
+        object(round, who);
         request_its_checkpoint(round, who);
     } else if (conflict && size > round->checkpoint.tree.size) {
         count(round, who); /* it holds a head of ours that missed its quorum */
@@ -173,7 +224,7 @@ static void read_reply(cosign_round *round, witness *who, bool *again) {
         take_cosignature(round, who);
     } else if (code != 200) {
         note_refusal(who);
-        *again = *again || (conflict && who->asks < ASKS_MAX);
+        *again = *again || (conflict && ++who->conflicts < CONFLICTS_MAX);
     }
 }
 
@@ -181,6 +232,8 @@ static bl_status finish_request(cosign_round *round, witness *who, bl_error *err
     bool again = who->asks == 0, was_post = who->request.method != NULL;
     bl_error lost;
     who->busy = false;
+    if (was_post)
+        who->ready = bl_clock_steady() + BL_MIN(round->cosigner->session->interval, SPACING);
     if (bl_http_finish(&who->request, &lost) != BL_OK) {
         if (was_post)
             bl_error_set(&who->said, BL_TROUBLE, lost.code, "%s", lost.message);
@@ -198,7 +251,7 @@ static bl_status explain(const cosign_round *round, bl_error *error) {
     bl_buf causes = {0};
     for (size_t i = 0; i < cosigner->policy.witness_count; i++) {
         const witness *who = &cosigner->witnesses[i];
-        if (!who->prefix || round->counted >> i & 1)
+        if (!who->prefix || is_counted(round, who))
             continue;
         bl_buf_printf(&causes, "%s%s: %s", causes.size ? "; " : "", who->party->name,
                       who->said.message);
@@ -212,12 +265,30 @@ static bl_status explain(const cosign_round *round, bl_error *error) {
     return error->status;
 }
 
+/* The quorum is met without these. One that could not say whether this copy is the newest, or that
+ * says it is not, must not go unnoticed. */
+static bl_status warn_of_others(const cosign_round *round) {
+    for (size_t i = 0; i < round->cosigner->policy.witness_count; i++) {
+        witness *who = &round->cosigner->witnesses[i];
+        bool disputes = who->said.status == BL_NO;
+        if (!who->prefix || is_counted(round, who) || (disputes ? who->told : round->lines != NULL))
+            continue;
+        who->told = disputes;
+        bl_notice("warning: the witness %s %s: %s", who->party->name,
+                  disputes ? "disputes this copy of the log"
+                           : "could not confirm that this copy of the log is the newest",
+                  who->said.status == BL_OK ? "it has not answered" : who->said.message);
+    }
+    return BL_OK;
+}
+
 static bl_status run_round(cosign_round *round, double grace, bl_error *error) {
     bl_cosigner *cosigner = round->cosigner;
+    round->deadline = bl_clock_steady() + BL_MIN(bl_http_timeout(), PATIENCE);
     for (size_t i = 0; i < cosigner->policy.witness_count; i++) {
         witness *who = &cosigner->witnesses[i];
-        who->asks = 0;
-        if (who->prefix && !who->busy)
+        who->asks = who->conflicts = 0;
+        if (who->prefix && !who->busy && !is_counted(round, who))
             BL_TRY(send_checkpoint(round, who, error));
     }
     /* A policy that needs no witness still gets those that answer. */
@@ -226,10 +297,10 @@ static bl_status run_round(cosign_round *round, double grace, bl_error *error) {
     while (cosigner->proven.status == BL_OK) {
         double now = bl_clock_steady();
         if (bl_trust_quorum_met(&cosigner->policy, round->counted))
-            end = BL_MIN(end, now + (optional ? GRACE : grace));
+            end = BL_MIN(end, now + BL_MAX(grace, optional ? GRACE_OPTIONAL : 0));
         bl_request *ended = bl_http_next(cosigner->http, isinf(end) ? -1 : BL_MAX(end - now, 0));
         if (!ended)
-            return isinf(end) ? explain(round, error) : BL_OK;
+            return isinf(end) ? explain(round, error) : warn_of_others(round);
         BL_TRY(finish_request(round, (witness *)ended, error));
     }
     *error = cosigner->proven;
@@ -254,10 +325,21 @@ static bl_status check_policy(const bl_cosigner *cosigner, const bl_trust *keys,
     return BL_OK;
 }
 
+static void begin(void *context, bl_guard_session *session) {
+    bl_cosigner *cosigner = context;
+    cosigner->session = session;
+    bl_buf_truncate(&cosigner->offered, 0);
+    for (size_t i = 0; i < cosigner->policy.witness_count; i++) {
+        cosigner->witnesses[i].requests = 0;
+        bl_buf_truncate(&cosigner->witnesses[i].line, 0);
+    }
+}
+
 /* Offers the head that is already stored, which gives nothing away, and hears who knows more. */
 static bl_status before(void *context, bl_snapshot *snapshot, uint64_t signed_size,
                         bl_error *error) {
     bl_cosigner *cosigner = context;
+    cosigner->signed_size = signed_size;
     if (cosigner->cleared && signed_size >= cosigner->cleared_size &&
         cosigner->proven.status == BL_OK)
         return BL_OK;
@@ -267,24 +349,61 @@ static bl_status before(void *context, bl_snapshot *snapshot, uint64_t signed_si
     cosign_round round = {.cosigner = cosigner,
                           .snapshot = snapshot,
                           .checkpoint = snapshot->head.checkpoint,
-                          .signed_size = signed_size};
-    BL_TRY(run_round(&round, GRACE, error));
+                          .state_size = signed_size};
+    bl_buf_add(&cosigner->offered, round.checkpoint.note);
+    BL_TRY(run_round(&round, GRACE_BEFORE, error));
     cosigner->cleared = true;
     return BL_OK;
+}
+
+/* Signing the stored head again gives the note that the witnesses have just cosigned. */
+static void reuse_cosignatures(cosign_round *round) {
+    bl_cosigner *cosigner = round->cosigner;
+    bl_slice note = round->checkpoint.note;
+    if (!bl_slice_equal(bl_slice_part(bl_buf_slice(&cosigner->offered), 0, note.size), note))
+        return;
+    for (size_t i = 0; i < cosigner->policy.witness_count; i++) {
+        witness *who = &cosigner->witnesses[i];
+        bl_buf_add(round->lines, bl_buf_slice(&who->line));
+        if (who->line.size > 0)
+            count(round, who);
+    }
 }
 
 static bl_status after(void *context, bl_snapshot *snapshot, bl_buf *note, bl_error *error) {
     bl_cosigner *cosigner = context;
     bl_buf lines = {0};
     cosign_round round = {
-        .cosigner = cosigner, .snapshot = snapshot, .signed_size = snapshot->size, .lines = &lines};
+        .cosigner = cosigner, .snapshot = snapshot, .state_size = snapshot->size, .lines = &lines};
     cosigner->cleared_size = snapshot->size;
     BL_TRY(bl_checkpoint_parse(bl_buf_slice(note), &round.checkpoint, error));
+    reuse_cosignatures(&round);
     bl_status status = run_round(&round, 0, error);
     cosigner->cleared = status != BL_NO;
     bl_buf_add(note, bl_buf_slice(&lines));
     bl_buf_free(&lines);
     return status;
+}
+
+static bool accepts(void *context, bl_slice note) {
+    return bl_note_has_quorum(&((const bl_cosigner *)context)->policy, note);
+}
+
+bool bl_note_has_quorum(const bl_trust *policy, bl_slice note) {
+    bl_checkpoint checkpoint;
+    bl_error error;
+    uint64_t present = 0;
+    if (!policy)
+        return true;
+    if (bl_checkpoint_parse(note, &checkpoint, &error) != BL_OK)
+        return false;
+    for (size_t i = 0; i < policy->witness_count; i++) {
+        bl_signature signature;
+        if (bl_checkpoint_signature(&checkpoint, &policy->witnesses[i].key, &signature, &error) ==
+            BL_OK)
+            present |= (uint64_t)signature.present << i;
+    }
+    return bl_trust_quorum_met(policy, present);
 }
 
 static bl_status load(bl_cosigner *cosigner, bl_error *error) {
@@ -327,14 +446,20 @@ void bl_cosigner_close(bl_cosigner *cosigner) {
         bl_request_free(&cosigner->witnesses[i].request);
         bl_buf_free(&cosigner->witnesses[i].url);
         bl_buf_free(&cosigner->witnesses[i].body);
+        bl_buf_free(&cosigner->witnesses[i].line);
     }
+    bl_buf_free(&cosigner->offered);
     bl_http_free(cosigner->http);
     bl_arena_free(&cosigner->arena);
     free(cosigner);
 }
 
 const bl_guard *bl_cosigner_guard(bl_cosigner *cosigner, const bl_guard *next) {
-    cosigner->guard =
-        (bl_guard){.next = next, .before = before, .after = after, .context = cosigner};
+    cosigner->guard = (bl_guard){.next = next,
+                                 .begin = begin,
+                                 .before = before,
+                                 .after = after,
+                                 .accepts = accepts,
+                                 .context = cosigner};
     return &cosigner->guard;
 }

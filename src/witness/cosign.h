@@ -13,8 +13,12 @@ BL_MUST_USE bl_status bl_cosigner_open(const char *policy, bl_cosigner **cosigne
 void bl_cosigner_close(bl_cosigner *cosigner);
 
 /* The guard, which lives as long as the cosigner. Before the key is used it fails with BL_NO
- * "rollback" or "fork" if a witness knows a head that the log lacks. Afterwards it asks all
+ * "rollback" or "fork" if a witness shows a head that the log lacks, and it records an objection
+ * if one reports a greater size. Afterwards it asks all
  * witnesses at once and returns as soon as the quorum is met, or fails with BL_TROUBLE "quorum". */
 const bl_guard *bl_cosigner_guard(bl_cosigner *cosigner, const bl_guard *next);
+
+/* Whether the note has the cosignatures that the policy, which may be NULL, needs. */
+bool bl_note_has_quorum(const bl_trust *policy, bl_slice note);
 
 #endif

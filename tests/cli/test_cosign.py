@@ -120,7 +120,7 @@ def test_a_log_restored_with_its_key_folder_signs_nothing(log, witnesses, tmp_pa
 
 def test_a_lying_witness_neither_counts_nor_stops_the_others(log, witnesses, liar):
     lies = [
-        ((409, "99\n"), 1, "cosigned size 99"),
+        ((409, ""), 1, "another history"),
         ((422, "no"), 1, "another history"),
         ((409, "0\n"), 3, "HTTP 409"),
         ((200, liar.key.line("other text\n", 1)), 3, "not a cosignature"),

@@ -1,6 +1,9 @@
 #include "base/text.h"
 #include "benchlog/common/writing.h"
 #include "log/settings.h"
+#include "log/state_folder.h"
+
+#include <math.h>
 
 static void add_line(bl_buf *out, const char *label, const char *text) {
     bl_buf_printf(out, "%-16s", label);
@@ -17,6 +20,13 @@ static void render(bl_buf *out, const cJSON *result) {
     add_line(out, "permalink-base", bl_json_text(result, "permalinkBase"));
     add_line(out, "witness-policy", bl_json_text(result, "witnessPolicy"));
     add_line(out, "published", bl_json_text(result, "published"));
+    if (bl_json_get(result, "state"))
+        add_line(out, "state", bl_json_text(result, "state"));
+    uint64_t interval = 0;
+    if (bl_json_as_uint(bl_json_get(result, "checkpointIntervalMs"), &interval))
+        bl_buf_printf(out, "checkpoint-interval %.10g s (%s requests a day)\n",
+                      (double)interval / 1000,
+                      bl_grouped((uint64_t)ceil(86400e3 / (double)interval)).text);
 }
 
 /* A path is stored whole, since later commands may run in another folder. */
@@ -38,14 +48,31 @@ static bl_status set_place(cli_call *call, const char *name, const char **settin
     return BL_OK;
 }
 
+static bl_status unset(cli_call *call, const char *name, bl_settings *settings, bl_error *error) {
+    if (strcmp(name, "state") == 0)
+        return bl_state_folder_set(call->arena, call->log, call->key, NULL, settings, error);
+    if (strcmp(name, "checkpoint-interval") == 0)
+        settings->checkpoint_interval = 0;
+    else if (strcmp(name, "permalink-base") == 0)
+        settings->permalink_base = NULL;
+    else if (strcmp(name, "published") == 0)
+        settings->published = NULL;
+    else
+        settings->witness_policy = NULL;
+    return BL_OK;
+}
+
 static bl_status change(void *context, bl_txn *txn, bl_error *error) {
     cli_call *call = context;
     bl_settings settings;
     BL_TRY(bl_settings_get(txn, call->arena, &settings, error));
     for (const char *const *name = cli_list(call, "unset"); *name; name++)
-        *(strcmp(*name, "permalink-base") == 0 ? &settings.permalink_base
-          : strcmp(*name, "published") == 0    ? &settings.published
-                                               : &settings.witness_policy) = NULL;
+        BL_TRY(unset(call, *name, &settings, error));
+    if (cli_flag(call, "state"))
+        BL_TRY(bl_state_folder_set(call->arena, call->log, call->key, cli_text(call, "state"),
+                                   &settings, error));
+    settings.checkpoint_interval =
+        cli_seconds(call, "checkpoint-interval", settings.checkpoint_interval);
     if (cli_flag(call, "permalink-base"))
         BL_TRY(bl_permalink_base_parse(call->arena, cli_text(call, "permalink-base"),
                                        &settings.permalink_base, error));
@@ -75,16 +102,22 @@ const cli_command cli_config = {
     .name = "config",
     .group = CLI_MAINTAIN,
     .summary = "show or change a log's settings and verifier keys",
-    .globals = CLI_LOG,
+    .globals = CLI_LOG | CLI_KEY,
     .options =
         (const cli_option[]){
             {"permalink-base", CLI_TEXT, "URL", "where the log is served, for citations"},
             CLI_SIGNER_OPTIONS,
-            {"unset", CLI_LIST, "permalink-base|witness-policy|published", "forget a setting"},
+            {"checkpoint-interval", CLI_DURATION, "DURATION",
+             "the least time between checkpoints, and so between requests to a witness"},
+            CLI_STATE_OPTION,
+            {"unset", CLI_LIST, "permalink-base|witness-policy|published|checkpoint-interval|state",
+             "forget a setting"},
             {0},
         },
     .help = "A witness policy or a published copy that is set here applies to every command that "
-            "signs. Settings are not part of the tree.",
+            "signs. Settings are not part of the tree.\n"
+            "To move the signer's state, stop every writer and move KEY.state, KEY.tokens and "
+            "KEY.objections to DIR/signer.state and so on. Then set --state DIR.",
     .examples = "benchlog config --log runs --permalink-base https://log.example.org",
     .run = run,
     .render = render,

@@ -1,4 +1,5 @@
 #include "benchlog/common/reading.h"
+#include "benchlog/common/writing.h"
 #include "cli/output.h"
 #include "log/create.h"
 #include "render/outcome.h"
@@ -8,6 +9,7 @@ static bl_status run(cli_call *call, bl_error *error) {
         return cli_usage(error, "init needs a folder of its own, not a URL or published tiles");
     bl_create_options options = {.origin = cli_text(call, "origin"),
                                  .key_path = call->key,
+                                 .state = cli_text(call, "state"),
                                  .permalink_base = cli_text(call, "permalink-base"),
                                  .adopt_key = cli_flag(call, "adopt-key")};
     bl_buf key = {0};
@@ -19,7 +21,8 @@ static bl_status run(cli_call *call, bl_error *error) {
     bl_json_put_text(call->arena, result, "keyFile", key_path);
     if (!call->json)
         cli_note("created %s; keep %s secret, and never restore an old %s.state", call->log,
-                 key_path, key_path);
+                 key_path,
+                 bl_state_stem(call->arena, &(bl_settings){.state = options.state}, key_path));
     return BL_OK;
 }
 
@@ -37,12 +40,14 @@ const cli_command cli_init = {
              .required = true},
             {"permalink-base", CLI_TEXT, "URL", "where the log will be served, for citations"},
             {"adopt-key", CLI_FLAG, NULL, "use an existing key, which must never have signed"},
+            CLI_STATE_OPTION,
             {0},
         },
     .help = "Prints the verifier key, alone. Give it to everyone who will check the log: it is "
             "what --trust takes.\n"
             "The private key and the signer's state are written beside the log's folder, or at "
-            "--key, so that a copy of the log leaks nothing.",
+            "--key, so that a copy of the log leaks nothing. For a key on a read-only mount, "
+            "--state names another folder for the state, which the log remembers.",
     .examples = "benchlog init --log runs --origin example.org/runs > runs.vkey",
     .run = run,
     .render = bl_render_key,

@@ -1,4 +1,6 @@
+#include "base/notice.h"
 #include "cli/cli.h"
+#include "cli/output.h"
 
 /* The build writes commands.inc, with one line for each other C file in this folder. */
 #define COMMAND(name) extern const cli_command cli_##name;
@@ -32,7 +34,12 @@ static const bl_error damaged = {
     .code = "damaged",
     .message = "the log's database is cut short or damaged; run `benchlog audit`"};
 
+static void print_notice(const char *line) {
+    cli_note("%s", line);
+}
+
 int main(int argc, char **argv) {
+    bl_on_notice(print_notice);
     return cli_main(&(cli_program){.self = &self, .commands = commands, .bus_error = &damaged},
                     argc, argv);
 }

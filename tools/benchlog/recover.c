@@ -1,9 +1,22 @@
 #include "log/recover.h"
 #include "benchlog/common/writing.h"
+#include "log/state_folder.h"
 #include "render/outcome.h"
+
+static bl_status set_state(void *context, bl_txn *txn, bl_error *error) {
+    cli_call *call = context;
+    bl_settings settings;
+    BL_TRY(bl_settings_get(txn, call->arena, &settings, error));
+    BL_TRY(bl_state_folder_set(call->arena, call->log, call->key, cli_text(call, "state"),
+                               &settings, error));
+    return bl_settings_put(txn, &settings, error);
+}
 
 static bl_status recover(cli_call *call, cli_writing *writing, bl_outcome *outcome,
                          bl_error *error) {
+    bl_signer_override(writing->signer, cli_list(call, "override-witness"));
+    if (cli_flag(call, "state"))
+        BL_TRY(bl_log_maintain(writing->log, set_state, call, error));
     return bl_signer_recover(writing->signer, cli_flag(call, "abandon"), outcome, error);
 }
 
@@ -20,6 +33,8 @@ const cli_command cli_recover = {
         (const cli_option[]){
             {"abandon", CLI_FLAG, NULL, "give up a signed head that the log lacks and nobody saw"},
             CLI_SIGNER_OPTIONS,
+            CLI_OVERRIDE_OPTION,
+            CLI_STATE_OPTION,
             {0},
         },
     .help = "Hashes every entry again, writes a fresh state for the signer, and signs. The log may "

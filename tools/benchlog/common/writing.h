@@ -11,6 +11,15 @@
         "published", CLI_TEXT, "DEST", "sign only if the log extends this published copy"          \
     }
 
+#define CLI_OVERRIDE_OPTION                                                                        \
+    { "override-witness", CLI_LIST, "NAME", "sign although this witness reports a greater size" }
+
+#define CLI_STATE_OPTION                                                                           \
+    {                                                                                              \
+        "state", CLI_TEXT, "DIR",                                                                  \
+            "keep the signer's state, lock and tokens here, not beside the key"                    \
+    }
+
 typedef struct {
     bl_log *log;
     bl_signer *signer; /* NULL unless it was asked for */
