@@ -40,8 +40,9 @@ static void say_standing(const bl_log_check *match, const char *when, uint64_t s
                          const bl_group_member *run, bl_about about, cJSON *facts) {
     bl_arena *arena = match->arena;
     if (run->rank > 0)
-        bl_report_add(match->report, BL_CHECKED, when, about, "entry %s: active, %s",
-                      bl_grouped(about.index).text, bl_member_place_text(arena, run, size));
+        bl_report_add(match->report, BL_CHECKED, when, about, "entry %s: active, %s, %s",
+                      bl_grouped(about.index).text, bl_member_place_text(arena, run, size),
+                      bl_direction_text(run->descending));
     else
         bl_report_add(match->report, BL_CHECKED, when, about,
                       "entry %s: %s at size %s, with no rank: %s", bl_grouped(about.index).text,

@@ -28,9 +28,9 @@ const char *bl_member_place_text(bl_arena *arena, const bl_group_member *run, ui
     if (!run->rank)
         return bl_arena_printf(arena, "no rank in this log at size %s (%s)", bl_grouped(size).text,
                                bl_unranked_reason(run));
-    return bl_arena_printf(arena, "%s in this log at size %s, %s",
+    return bl_arena_printf(arena, "%s in this log at size %s",
                            bl_place_text(arena, run->rank, run->of, run->position, run->tied),
-                           bl_grouped(size).text, bl_direction_text(run->descending));
+                           bl_grouped(size).text);
 }
 
 /* The next manifest of `kind` among the citation's entries from `*entry` on, or NULL. */
@@ -147,10 +147,13 @@ static void put_place(bl_arena *arena, const cJSON *citation, const bl_verified 
     }
     bl_json_put_optional(arena, result, "position", run.position, run.position);
     bl_json_put_optional(arena, result, "tied", run.tied, run.tied);
-    bl_json_put_text(arena, result, "place",
-                     run.rank && !run.misranked
-                         ? bl_member_place_text(arena, &run, verified->standing_size)
-                         : NULL);
+    bl_json_put_text(
+        arena, result, "place",
+        run.rank && !run.misranked
+            ? bl_arena_printf(arena, "%s, %s",
+                              bl_member_place_text(arena, &run, verified->standing_size),
+                              bl_direction_text(run.descending))
+            : NULL);
     if (run.misranked)
         bl_cite_warn(arena, result, "misranked",
                      "this run is misranked: the standing follows %s, which takes a wrong value or "

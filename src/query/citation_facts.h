@@ -29,7 +29,7 @@ BL_MUST_USE bl_status bl_cite_check(bl_arena *arena, cJSON *citation, const bl_t
 /* Names the token that the log says submitted the run. The operator's own runs have none. */
 void bl_cite_set_submitter(bl_arena *arena, cJSON *result, const char *submitter);
 
-/* "rank 2 of 3 in this log at size 9, lowest first", or why the run has no rank. */
+/* "rank 2 of 3 in this log at size 9", or why the run has no rank. */
 const char *bl_member_place_text(bl_arena *arena, const bl_group_member *run, uint64_t size);
 
 /* Adds a warning to such an answer. */

@@ -67,7 +67,7 @@ static meaning parse(const char *ref) {
 
     rest = text;
     bool labelled = bl_take_literal(&rest, "sha256:") || bl_take_literal(&rest, "sha256%3A") ||
-                    bl_take_literal(&rest, "sha256%3a");
+                    bl_take_literal(&rest, "sha256%3a") || bl_take_literal(&rest, "SHA256:");
     bool elided = cut_suffix(&rest, "…") || cut_suffix(&rest, "...");
     if (labelled || rest.size > HEX_DIGITS)
         rest = without_punctuation(rest);
@@ -131,7 +131,7 @@ typedef struct {
 typedef struct {
     bl_snapshot *snapshot;
     bl_arena *arena;
-    bool runs_only;
+    bool (*wanted)(bl_kind kind); /* NULL for all */
     shortlist found[FIT_COUNT];
 } search;
 
@@ -165,7 +165,7 @@ static bl_status add_if_named(search *state, uint64_t index, bl_slice name, bool
     bool is_run = bl_kind_is_run(summary.kind);
     fit named = is_run ? FIT_BEST : FIT_NAMED;
     shortlist *list = &state->found[loose ? FIT_LOOSE : named];
-    if ((state->runs_only && !is_run) ||
+    if ((state->wanted && !state->wanted(summary.kind)) ||
         place_in(list, index, &summary.digest) == BL_COUNT(list->items))
         return BL_OK;
     bl_record record;
@@ -199,7 +199,7 @@ static bl_status add_prefixed(search *state, const meaning *meant, bl_error *err
     for (size_t i = 0; status == BL_OK && i < indexes.count; i++) {
         bl_summary summary;
         status = bl_store_summary(state->snapshot->txn, indexes.items[i], &summary, error);
-        if (status == BL_OK && (!state->runs_only || bl_kind_is_run(summary.kind)))
+        if (status == BL_OK && (!state->wanted || state->wanted(summary.kind)))
             insert(list, indexes.items[i], &summary.digest);
     }
     free(indexes.items);
@@ -244,8 +244,10 @@ static bl_status choose(search *state, const meaning *meant, shortlist *chosen, 
     return BL_OK;
 }
 
-bl_status bl_ref_candidates(bl_snapshot *snapshot, bl_arena *arena, const char *ref, bool runs_only,
-                            bl_candidates *candidates, bl_error *error) {
+/* Records that are not `wanted` count only where no other fits. */
+static bl_status find_candidates(bl_snapshot *snapshot, bl_arena *arena, const char *ref,
+                                 bool (*wanted)(bl_kind kind), bl_candidates *candidates,
+                                 bl_error *error) {
     meaning meant = parse(ref);
     shortlist chosen = {0};
     bl_target first = {.found = meant.has_index, .index = meant.index};
@@ -253,8 +255,8 @@ bl_status bl_ref_candidates(bl_snapshot *snapshot, bl_arena *arena, const char *
         BL_TRY(bl_snapshot_resolve(snapshot, &meant.prefix, &first, error));
     if (first.found)
         insert(&chosen, first.index, &meant.prefix);
-    if (!chosen.count && runs_only)
-        BL_TRY(choose(&(search){.snapshot = snapshot, .arena = arena, .runs_only = true}, &meant,
+    if (!chosen.count && wanted)
+        BL_TRY(choose(&(search){.snapshot = snapshot, .arena = arena, .wanted = wanted}, &meant,
                       &chosen, error));
     if (!chosen.count)
         BL_TRY(choose(&(search){.snapshot = snapshot, .arena = arena}, &meant, &chosen, error));
@@ -266,6 +268,12 @@ bl_status bl_ref_candidates(bl_snapshot *snapshot, bl_arena *arena, const char *
         BL_TRY(bl_snapshot_record(snapshot, arena, entry->index, &entry->record, error));
     }
     return BL_OK;
+}
+
+bl_status bl_ref_candidates(bl_snapshot *snapshot, bl_arena *arena, const char *ref, bool runs_only,
+                            bl_candidates *candidates, bl_error *error) {
+    return find_candidates(snapshot, arena, ref, runs_only ? bl_kind_is_run : NULL, candidates,
+                           error);
 }
 
 static bl_status fail_ambiguous(bl_arena *arena, const bl_candidates *candidates, const char *ref,
@@ -284,11 +292,11 @@ static bl_status fail_ambiguous(bl_arena *arena, const bl_candidates *candidates
                    candidates->more ? "\n  and more" : "");
 }
 
-static bl_status resolve(bl_snapshot *snapshot, bl_arena *arena, const char *ref, bool runs_only,
-                         bl_logged *entry, bl_error *error) {
+static bl_status resolve(bl_snapshot *snapshot, bl_arena *arena, const char *ref,
+                         bool (*wanted)(bl_kind kind), bl_logged *entry, bl_error *error) {
     bl_candidates candidates;
     *entry = (bl_logged){0};
-    BL_TRY(bl_ref_candidates(snapshot, arena, ref, runs_only, &candidates, error));
+    BL_TRY(find_candidates(snapshot, arena, ref, wanted, &candidates, error));
     if (candidates.count > 1)
         return fail_ambiguous(arena, &candidates, ref, error);
     if (!candidates.count)
@@ -303,16 +311,42 @@ static bl_status resolve(bl_snapshot *snapshot, bl_arena *arena, const char *ref
 
 bl_status bl_ref_resolve(bl_snapshot *snapshot, bl_arena *arena, const char *ref, bl_logged *entry,
                          bl_error *error) {
-    return resolve(snapshot, arena, ref, false, entry, error);
+    return resolve(snapshot, arena, ref, NULL, entry, error);
 }
 
 bl_status bl_ref_resolve_run(bl_snapshot *snapshot, bl_arena *arena, const char *ref,
                              bl_logged *run, bl_error *error) {
-    BL_TRY(resolve(snapshot, arena, ref, true, run, error));
+    BL_TRY(resolve(snapshot, arena, ref, bl_kind_is_run, run, error));
     if (!bl_kind_is_run(run->record.kind))
         return bl_fail(error, BL_NO, BL_E_NOT_A_RUN, "entry %ju is of the kind %s, not a run",
                        (uintmax_t)run->index, bl_kind_name(run->record.kind));
     return BL_OK;
+}
+
+static bool is_implementation(bl_kind kind) {
+    return kind == BL_KIND_IMPLEMENTATION;
+}
+
+bl_status bl_ref_resolve_implementation(bl_snapshot *snapshot, bl_arena *arena, const char *ref,
+                                        bl_hash *implementation, bl_target *run, bl_error *error) {
+    meaning meant = parse(ref);
+    bl_logged entry;
+    *run = (bl_target){0};
+    *implementation = meant.prefix;
+    bl_status status = resolve(snapshot, arena, ref, is_implementation, &entry, error);
+    if (status != BL_OK)
+        return status == BL_NO && meant.bits == 4 * HEX_DIGITS ? BL_OK : status;
+    const bl_hash *named = is_implementation(entry.record.kind)
+                               ? &entry.record.digest
+                               : bl_record_reference(&entry.record, BL_ROLE_IMPLEMENTATION);
+    if (!named)
+        return bl_fail(error, BL_NO, "not-an-implementation",
+                       "entry %ju is of the kind %s, not an implementation or a run of one",
+                       (uintmax_t)entry.index, bl_kind_name(entry.record.kind));
+    *implementation = *named;
+    return entry.record.kind == BL_KIND_RUN
+               ? bl_snapshot_resolve(snapshot, &entry.record.digest, run, error)
+               : BL_OK;
 }
 
 const char *bl_permalink(bl_arena *arena, const bl_settings *settings, const bl_hash *digest) {

@@ -20,6 +20,12 @@ BL_MUST_USE bl_status bl_ref_resolve(bl_snapshot *snapshot, bl_arena *arena, con
 BL_MUST_USE bl_status bl_ref_resolve_run(bl_snapshot *snapshot, bl_arena *arena, const char *ref,
                                          bl_logged *run, bl_error *error);
 
+/* The same among implementations. A whole digest need not be logged. A kernel run stands for its
+ * implementation, and `run` then becomes its first entry. BL_NO "not-an-implementation". */
+BL_MUST_USE bl_status bl_ref_resolve_implementation(bl_snapshot *snapshot, bl_arena *arena,
+                                                    const char *ref, bl_hash *implementation,
+                                                    bl_target *run, bl_error *error);
+
 #define BL_REF_CANDIDATES 5
 
 typedef struct {
@@ -28,7 +34,7 @@ typedef struct {
     bool more;
 } bl_candidates;
 
-/* What the two above choose from. With `runs_only`, other records count only where no run fits. */
+/* What the first two choose from. With `runs_only`, other records count only where no run fits. */
 BL_MUST_USE bl_status bl_ref_candidates(bl_snapshot *snapshot, bl_arena *arena, const char *ref,
                                         bool runs_only, bl_candidates *candidates, bl_error *error);
 
