@@ -35,6 +35,7 @@ typedef struct bl_exchange {
 
     void *state;  /* the route's own, from one of its steps to the next */
     bool batched; /* set by `handle` to leave the answer to the service's `batch` */
+    double hold; /* set by `batch`, in place of an answer, to see it again within so many seconds */
     bl_answer answer;
     const char *user, *trouble; /* for the access log; each may be NULL */
 } bl_exchange;
