@@ -31,6 +31,7 @@ typedef struct bl_exchange {
     const cJSON *query;        /* an object of strings */
     const char *authorization; /* or NULL; only for `admit` */
     bool accepts_gzip, accepts_zstd;
+    bool accepts_html; /* by name, as a browser does when a person opens an address */
     bl_buf body;
 
     void *state;  /* the route's own, from one of its steps to the next */
@@ -61,6 +62,10 @@ typedef struct bl_route {
     size_t body_limit;
     bl_handler *admit; /* may be NULL; runs as for BL_QUEUE_NONE, before the body is read */
     void (*release)(void *state); /* called in the end, however it comes, if a step set one */
+    /* People type and paste its address, so it also matches with stray slashes, and with the
+     * punctuation of a sentence at its end. */
+    bool forgiving;
+    bool bare_percent; /* a "%" that starts no escape stands for itself */
 } bl_route;
 
 /* The HTTP status that stands for an error. */
