@@ -108,6 +108,15 @@ bl_status bl_checker_add(bl_checker *checker, const bl_derived *derived, bl_erro
         checker->size++;
         return BL_OK;
     }
+    bl_derived as_filed;
+    if (bl_kind_is_later((bl_kind)derived->kind) && !checker->txn->tapes.later_kinds) {
+        as_filed = (bl_derived){.leaf = derived->leaf,
+                                .digest = derived->digest,
+                                .keys = {bl_posting_key(BL_BY_LEAF, &derived->leaf),
+                                         bl_posting_key(BL_BY_DIGEST, &derived->digest)},
+                                .key_count = 2};
+        derived = &as_filed;
+    }
     BL_TRY(check_summary(checker, derived, error));
     for (size_t i = 0; i < derived->key_count; i++)
         *BL_PUSH(&checker->postings) = derived->keys[i] + checker->size % BL_WINDOW;

@@ -56,6 +56,7 @@ bl_derived bl_derive(const bl_record *record) {
 static bl_status add_derived(bl_txn *txn, bl_slice entry, const bl_derived *derived,
                              bl_error *error) {
     stored_summary summary = {.digest = derived->digest, .kind = derived->kind};
+    txn->tapes.later_kinds |= bl_kind_is_later((bl_kind)derived->kind);
     BL_TRY(bl_tape_append(&txn->tapes, BL_TAPE_SUMMARIES, &summary, sizeof summary, error));
     BL_TRY(bl_facts_add(txn, txn->index.size, entry, derived, error));
     BL_TRY(bl_nodes_add(txn, &derived->leaf, error));

@@ -7,6 +7,11 @@
 
 bl_hash bl_kind_key(bl_kind kind);
 
+/* Whether the first release lacks the kind. It files such an entry by leaf and digest alone. */
+static inline bool bl_kind_is_later(bl_kind kind) {
+    return kind > BL_KIND_STANDINGS;
+}
+
 bl_derived bl_derive(const bl_record *record);
 
 /* A scanner's `work`, for a scratch of BL_SPAN_SIZE bl_derived. */

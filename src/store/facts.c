@@ -161,10 +161,20 @@ bl_status bl_facts_compare(bl_txn *txn, uint64_t index, const bl_derived *derive
     return BL_OK;
 }
 
-static bl_status store_span(void *txn, const bl_span *span, bl_error *error) {
+typedef struct {
+    bl_txn *txn;
+    bool misfiled; /* the first release stored an entry of a kind that it did not know */
+} completion;
+
+static bl_status store_span(void *context, const bl_span *span, bl_error *error) {
+    completion *state = context;
     const bl_derived *derived = span->scratch;
-    for (size_t i = 0; i < span->count; i++)
-        BL_TRY(bl_facts_add(txn, span->first + i, span->entries[i], &derived[i], error));
+    for (size_t i = 0; i < span->count; i++) {
+        bl_summary summary;
+        BL_TRY(bl_store_summary(state->txn, span->first + i, &summary, error));
+        state->misfiled |= summary.kind == BL_KIND_UNKNOWN && bl_kind_is_later(derived[i].kind);
+        BL_TRY(bl_facts_add(state->txn, span->first + i, span->entries[i], &derived[i], error));
+    }
     return BL_OK;
 }
 
@@ -172,6 +182,9 @@ bl_status bl_facts_complete(bl_txn *txn, bl_error *error) {
     static const bl_scanner scanner = {.scratch_size = BL_SPAN_SIZE * sizeof(bl_derived),
                                        .work = bl_derive_span,
                                        .finish = store_span};
+    completion state = {.txn = txn};
     uint64_t from = stored_count(txn), to = bl_store_size(txn);
-    return from < to ? bl_store_scan(txn, from, to, &scanner, txn, error) : BL_OK;
+    if (from < to)
+        BL_TRY(bl_store_scan(txn, from, to, &scanner, &state, error));
+    return state.misfiled ? bl_store_rederive(txn, error) : BL_OK;
 }

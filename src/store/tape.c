@@ -5,6 +5,8 @@
 #include <zlib.h>
 
 #define FORMAT_VERSION 1
+/* A flag in the version. The first release refuses a store that has it, and reads any other. */
+#define LATER_KINDS 0x100U
 #define PAGE 4080 /* the largest value that fits one LMDB page */
 #define HEADER_KEY 0
 #define SUPPLEMENT_VERSION 1
@@ -82,7 +84,8 @@ static uint32_t checksum_of(const void *bytes, size_t size) {
 
 /* Copies out a header of either sort, and says whether it is whole and of that size. */
 static bl_status read_header(const bl_tapes *tapes, const MDB_val *value, uint32_t known,
-                             void *stored, size_t size, bool *intact, bl_error *error) {
+                             uint32_t flags, void *stored, size_t size, bool *intact,
+                             bl_error *error) {
     struct {
         uint32_t checksum, version;
     } start = {0};
@@ -90,7 +93,7 @@ static bl_status read_header(const bl_tapes *tapes, const MDB_val *value, uint32
     memcpy(stored, value->mv_data, BL_MIN(value->mv_size, size));
     *intact = value->mv_size >= sizeof start && value->mv_size <= PAGE &&
               start.checksum == checksum_of(value->mv_data, value->mv_size);
-    if (*intact && start.version > known)
+    if (*intact && (start.version & ~flags) > known)
         return bl_fail(error, BL_TROUBLE, BL_E_NEWER_FORMAT,
                        "%s: the log has format %u and this version reads %u; upgrade benchlog",
                        tapes->folder, start.version, known);
@@ -106,7 +109,8 @@ static bl_status load_supplement(bl_tapes *tapes, bl_error *error) {
     BL_TRY(bl_lmdb(result, tapes->folder, error));
     supplement_header stored = {0};
     bool intact = false;
-    BL_TRY(read_header(tapes, &value, SUPPLEMENT_VERSION, &stored, sizeof stored, &intact, error));
+    BL_TRY(
+        read_header(tapes, &value, SUPPLEMENT_VERSION, 0, &stored, sizeof stored, &intact, error));
     if (intact)
         memcpy(&tapes->sizes[BL_TAPE_SUPPLEMENT], stored.sizes, sizeof stored.sizes);
     tapes->supplement_lost = !intact;
@@ -133,11 +137,13 @@ bl_status bl_tapes_load(bl_tapes *tapes, bool write, bl_error *error) {
     BL_TRY(bl_lmdb(result, tapes->folder, error));
     header stored = {0};
     bool intact = false;
-    BL_TRY(read_header(tapes, &value, FORMAT_VERSION, &stored, sizeof stored, &intact, error));
+    BL_TRY(read_header(tapes, &value, FORMAT_VERSION, LATER_KINDS, &stored, sizeof stored, &intact,
+                       error));
     if (!intact)
         return bl_fail_damaged(error, tapes->folder, "its header fails its checksum");
     tapes->entries = stored.entries;
     tapes->commit = stored.commit;
+    tapes->later_kinds = stored.version & LATER_KINDS;
     memcpy(tapes->sizes, stored.sizes, sizeof stored.sizes);
     return load_supplement(tapes, error);
 }
@@ -149,8 +155,9 @@ bl_status bl_tapes_save(bl_tapes *tapes, bl_error *error) {
                        error));
     if (tapes->changed >= BIT(BL_TAPE_SUPPLEMENT))
         BL_TRY(save_supplement(tapes, error));
-    header stored = {
-        .version = FORMAT_VERSION, .entries = tapes->entries, .commit = mdb_txn_id(tapes->txn)};
+    header stored = {.version = FORMAT_VERSION | (tapes->later_kinds ? LATER_KINDS : 0),
+                     .entries = tapes->entries,
+                     .commit = mdb_txn_id(tapes->txn)};
     memcpy(stored.sizes, tapes->sizes, sizeof stored.sizes);
     stored.checksum = checksum_of(&stored, sizeof stored);
     return put(tapes, HEADER_KEY, &stored, sizeof stored, error);

@@ -37,6 +37,7 @@ typedef struct {
     const char *folder;
     uint64_t entries;     /* the size of the log */
     uint64_t commit;      /* LMDB's number for the one that wrote them */
+    bool later_kinds;     /* it holds an entry for which bl_kind_is_later */
     bool supplement_lost; /* its header is damaged, so its tapes count as empty */
     uint64_t sizes[BL_TAPE_COUNT];
     bl_buf tails[BL_TAPE_COUNT]; /* a changed tape's last, short page */
