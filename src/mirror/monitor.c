@@ -3,6 +3,7 @@
 #include "audit/scan.h"
 #include "base/file.h"
 #include "query/item.h"
+#include "query/select.h"
 #include "store/list.h"
 
 #include <inttypes.h>
@@ -13,9 +14,10 @@
 struct bl_monitor {
     const bl_watch *watch;
     bl_cross_check *cross_check;
-    bl_buf path;    /* of the file that holds `told` */
-    uint64_t told;  /* entries below this are old */
-    bl_arena arena; /* of one event */
+    bl_buf path;      /* of the file that holds `told` */
+    uint64_t told;    /* entries below this are old */
+    bl_arena arena;   /* of one event */
+    bl_bits *watched; /* the entries that pass the filter, while a snapshot is told */
 };
 
 static bl_status save_cursor(bl_monitor *monitor, uint64_t told, bl_error *error) {
@@ -77,12 +79,6 @@ static bl_status tell(const bl_monitor *monitor, const cJSON *event, bl_error *e
     return monitor->watch->tell(monitor->watch->context, event, error);
 }
 
-static bl_status read_watched(bl_monitor *monitor, bl_snapshot *snapshot, bl_logged *entry,
-                              bool *watched, bl_error *error) {
-    BL_TRY(bl_snapshot_record(snapshot, &monitor->arena, entry->index, &entry->record, error));
-    return bl_filter_match(snapshot, &monitor->watch->filter, &entry->record, watched, error);
-}
-
 static bl_status tell_entry(bl_monitor *monitor, bl_lookup *lookup, uint64_t index,
                             bl_error *error) {
     static const char *const correction[][2] = {{"action", "action"},
@@ -90,12 +86,11 @@ static bl_status tell_entry(bl_monitor *monitor, bl_lookup *lookup, uint64_t ind
                                                 {"replacement", "replacementDigest"},
                                                 {"reason", "reason"}};
     bl_logged entry = {.index = index};
-    bool watched = false;
+    if (!bl_bits_has(monitor->watched, index))
+        return BL_OK;
     bl_arena_reset(&monitor->arena);
     bl_lookup_trim(lookup);
-    BL_TRY(read_watched(monitor, lookup->snapshot, &entry, &watched, error));
-    if (!watched)
-        return BL_OK;
+    BL_TRY(bl_snapshot_record(lookup->snapshot, &monitor->arena, index, &entry.record, error));
     bool corrects = entry.record.kind == BL_KIND_CORRECTION;
     cJSON *event = new_event(monitor, corrects ? "correction" : "entry");
     BL_TRY(bl_item_fill(lookup, &monitor->arena, &entry, NULL, event, error));
@@ -110,11 +105,11 @@ static bl_status tell_lines(bl_monitor *monitor, bl_snapshot *snapshot, const ch
                             const cJSON *lines, bl_error *error) {
     const cJSON *line = NULL, *member = NULL;
     cJSON_ArrayForEach (line, lines) {
-        bl_logged entry = {0};
+        uint64_t index = 0;
         bool watched = true;
         bl_arena_reset(&monitor->arena);
-        if (snapshot && bl_json_as_uint(bl_json_get(line, "index"), &entry.index))
-            BL_TRY(read_watched(monitor, snapshot, &entry, &watched, error));
+        if (snapshot && bl_json_as_uint(bl_json_get(line, "index"), &index))
+            watched = bl_bits_has(monitor->watched, index);
         cJSON *event = new_event(monitor, name);
         cJSON_ArrayForEach (member, line)
             bl_json_put(event, member->string, bl_json_copy(&monitor->arena, member));
@@ -155,7 +150,13 @@ bl_status bl_monitor_tell(bl_monitor *monitor, bl_snapshot *snapshot, bl_error *
         return BL_OK;
     bl_arena arena = {0};
     bl_lookup lookup = {.snapshot = snapshot};
-    bl_status status = tell_news(monitor, &lookup, bl_report_new(&arena, false, NULL), error);
+    bl_search *search = NULL;
+    BL_TRY(bl_search_open(snapshot, &search, error));
+    bl_status status = bl_search_select(search, &monitor->watch->filter, &monitor->watched, error);
+    bl_search_close(search);
+    if (status == BL_OK)
+        status = tell_news(monitor, &lookup, bl_report_new(&arena, false, NULL), error);
+    free(monitor->watched);
     bl_lookup_free(&lookup);
     bl_arena_free(&arena);
     return status;

@@ -1,14 +1,11 @@
-/* The filters of find: their names, their values and what each asks of a record. */
 #include "query/filter.h"
+
+#include "record/sshsig.h"
 
 #include <ctype.h>
 #include <strings.h>
 
 #define BIT(number) ((uint32_t)1 << (number))
-#define RUNS (BIT(BL_KIND_RUN) | BIT(BL_KIND_SERVING_RUN))
-#define REMARKS (BIT(BL_KIND_ATTESTATION) | BIT(BL_KIND_CORRECTION))
-#define PLACES_MAX 6
-#define TEXT_MAX 500
 
 typedef struct field field;
 
@@ -16,10 +13,6 @@ struct field {
     bl_filter_field about;
     bl_status (*set)(bl_filter *filter, const field *self, const char *value, bl_error *error);
     size_t offset; /* of its text in bl_filter */
-    /* A text is looked for at these paths, and then in the records named in these roles, which
-     * these kinds have. A remark's subject is always looked at. */
-    const char *places[PLACES_MAX];
-    uint32_t roles, referrers;
 };
 
 static bl_status refuse(const field *self, const char *value, const char *expected,
@@ -39,7 +32,7 @@ static bl_status set_text(bl_filter *filter, const field *self, const char *valu
     if (text_of(filter, self))
         return bl_fail(error, BL_USAGE, BL_E_FILTER,
                        "%s is given twice; put all its words in one value", self->about.name);
-    if (strlen(value) > TEXT_MAX)
+    if (strlen(value) > BL_FILTER_TEXT_MAX)
         return refuse(self, value, "a text of at most 500 bytes", error);
     memcpy(&((char *)filter)[self->offset], &value, sizeof value);
     return BL_OK;
@@ -117,35 +110,70 @@ static bl_status set_limit(bl_filter *filter, const field *self, const char *val
     return BL_OK;
 }
 
+static bl_status set_offset(bl_filter *filter, const field *self, const char *value,
+                            bl_error *error) {
+    bool valid = bl_decimal_parse(bl_str(value), &filter->offset);
+    return valid ? BL_OK : refuse(self, value, "a number from 0 up", error);
+}
+
+static bl_status set_ranks(bl_filter *filter, const field *self, const char *value,
+                           bl_error *error) {
+    bl_slice worst = bl_str(value), best = worst;
+    (void)bl_take_until(&worst, '-', &best);
+    if (!bl_decimal_parse(best, &filter->best_rank) ||
+        !bl_decimal_parse(worst, &filter->worst_rank) || filter->best_rank == 0 ||
+        filter->best_rank > filter->worst_rank)
+        return refuse(self, value, "a rank such as 1, or a range such as 1-3", error);
+    return BL_OK;
+}
+
+bool bl_signer_key(const char *fingerprint, uint64_t *key) {
+    bl_slice rest = bl_str(fingerprint);
+    (void)bl_take_literal(&rest, BL_SSH_FINGERPRINT_PREFIX);
+    bl_buf padded = {0};
+    /* In an address, a plus sign that was not escaped arrives as a space. */
+    for (size_t i = 0; i < rest.size; i++)
+        bl_buf_add_byte(&padded, (char)(rest.data[i] == ' ' ? '+' : rest.data[i]));
+    bl_buf_add_byte(&padded, '=');
+    bl_hash hash = {0};
+    bool valid = bl_hash_parse_base64(bl_buf_slice(&padded), &hash);
+    bl_buf_free(&padded);
+    *key = bl_link_key(&hash);
+    return valid;
+}
+
+static bl_status set_signer(bl_filter *filter, const field *self, const char *value,
+                            bl_error *error) {
+    uint64_t key = 0;
+    if (!bl_signer_key(value, &key))
+        return refuse(self, value, "a whole fingerprint, as `ssh-keygen -l` prints it", error);
+    return set_text(filter, self, value, error);
+}
+
 #define TEXT(member) set_text, offsetof(bl_filter, member)
 
 static const field fields[] = {
     {{"kind", "KIND", "of this kind; a part such as \"run\" or \"workload\" means several"},
      set_kinds},
-    {{"text", "TEXT", "with this in its name, title, authors or external id"},
-     TEXT(text),
-     {"metadata.name", "metadata.title", "metadata.authors", "spec.sourceNative.externalId"}},
-    {{"name", "TEXT", "with this in its name"}, TEXT(name), {"metadata.name"}},
-    {{"title", "TEXT", "with this in its title"}, TEXT(title), {"metadata.title"}},
-    {{"hardware", "TEXT", "on this vendor's hardware, product or architecture"},
-     TEXT(hardware),
-     {"spec.hardware", "spec.topology", "spec.support.productsTested",
-      "spec.support.hardwareArchitectures"},
-     BIT(BL_ROLE_ENVIRONMENT),
-     BIT(BL_KIND_RUN)},
-    {{"source", "TEXT", "published by this source"}, TEXT(source), {"spec.sourceNative.source"}},
+    {{"text", "TEXT", "with this in its labels, hardware, operation, model, stack or project"},
+     TEXT(text)},
+    {{"name", "TEXT", "with this in its name"}, TEXT(name)},
+    {{"title", "TEXT", "with this in its title"}, TEXT(title)},
+    {{"hardware", "TEXT", "on this vendor's hardware, product or architecture"}, TEXT(hardware)},
+    {{"source", "TEXT", "published by this source"}, TEXT(source)},
     {{"operation", "TEXT", "of this operation (name, family or digest), benchmark or model"},
-     TEXT(operation),
-     {"spec.sourceNative.benchmark", "spec.operationSpecDigest", "spec.operation.specDigest",
-      "spec.family", "spec.model"},
-     BIT(BL_ROLE_WORKLOAD) | BIT(BL_ROLE_OPERATION) | BIT(BL_ROLE_MODEL),
-     RUNS | BIT(BL_KIND_WORKLOAD_CASE) | BIT(BL_KIND_WORKLOAD_SUITE) | BIT(BL_KIND_IMPLEMENTATION)},
-    {{"project", "TEXT", "by this author, repository or serving stack"},
-     TEXT(project),
-     {"metadata.authors", "spec.name", "spec.repository", "spec.projectRevision.repository",
-      "spec.project"},
-     BIT(BL_ROLE_IMPLEMENTATION) | BIT(BL_ROLE_CONFIGURATION) | BIT(BL_ROLE_STACK),
-     RUNS | BIT(BL_KIND_SERVING_CONFIGURATION)},
+     TEXT(operation)},
+    {{"project", "TEXT", "by this author, repository or serving stack"}, TEXT(project)},
+    {{"workload", "REF", "runs of this workload"}, TEXT(workload)},
+    {{"implementation", "REF", "runs of this implementation, serving configuration or stack"},
+     TEXT(implementation)},
+    {{"environment", "REF", "runs in this environment"}, TEXT(environment)},
+    {{"model", "REF", "serving runs of this model"}, TEXT(model)},
+    {{"group", "REF", "runs in this comparison group, or in that of this run"}, TEXT(group)},
+    {{"rank", "N[-M]", "runs that have this rank, or one in this range"}, set_ranks},
+    {{"signer", "FINGERPRINT", "runs that this SSH key signed"},
+     set_signer,
+     offsetof(bl_filter, signer)},
     {{"state", "STATE", "runs that are active, retracted or superseded"}, set_states},
     {{"since", "DATE", "observed, attested or corrected on or after this day, month or year"},
      set_date,
@@ -153,10 +181,11 @@ static const field fields[] = {
     {{"until", "DATE", "the same, on or before it"}, set_date, offsetof(bl_filter, until)},
     {{"order", "ORDER", "oldest (the default) or newest first"}, set_order},
     {{"start", "INDEX", "start at this entry, as the page before says"}, set_start},
+    {{"offset", "N", "pass over the first N results"}, set_offset},
     {{"limit", "N", "list at most so many"}, set_limit},
 };
 
-_Static_assert(BL_COUNT(fields) == BL_FILTER_FIELDS, "find.h counts the fields");
+_Static_assert(BL_COUNT(fields) == BL_FILTER_FIELDS, "filter.h counts the fields");
 
 const bl_filter_field *bl_filter_field_at(size_t position) {
     return position < BL_COUNT(fields) ? &fields[position].about : NULL;
@@ -180,113 +209,4 @@ bl_status bl_filter_parse(bl_filter *filter, const char *word, bl_error *error) 
     bl_slice value = bl_str(word), name = bl_str("text");
     (void)bl_take_until(&value, '=', &name);
     return bl_filter_set(filter, name, value.size ? value.data : "", error);
-}
-
-static bool holds_text(const cJSON *value, const char *text) {
-    if (cJSON_IsString(value))
-        return strcasestr(value->valuestring, text);
-    for (const cJSON *child = value ? value->child : NULL; child; child = child->next)
-        if (holds_text(child, text))
-            return true;
-    return false;
-}
-
-static bl_status find_text(bl_lookup *lookup, const field *self, const char *text,
-                           const bl_record *record, bool *found, bl_error *error) {
-    /* An operation is known by its labels. */
-    *found = record->kind == BL_KIND_OPERATION && self->roles & BIT(BL_ROLE_OPERATION) &&
-             (holds_text(bl_json_at(record->manifest, "metadata.name"), text) ||
-              holds_text(bl_json_at(record->manifest, "metadata.title"), text));
-    for (size_t i = 0; !*found && i < PLACES_MAX && self->places[i]; i++)
-        *found = holds_text(bl_json_at(record->manifest, self->places[i]), text);
-    for (size_t i = 0; !*found && i < record->reference_count; i++) {
-        const bl_record *target = NULL;
-        bl_role role = record->references[i].role;
-        if (role == BL_ROLE_SUBJECT || self->roles & BIT(role))
-            BL_TRY(bl_lookup_follow(lookup, record, role, &target, error));
-        if (target)
-            BL_TRY(find_text(lookup, self, text, target, found, error));
-    }
-    return BL_OK;
-}
-
-static bool is_in_period(const bl_filter *filter, const bl_record *record) {
-    static const char *const places[] = {"observedAt", "attestedAt", "correctedAt"};
-    const char *time = NULL;
-    for (size_t i = 0; !time && i < BL_COUNT(places); i++)
-        time = bl_json_text(record->spec, places[i]);
-    if (!time)
-        return !filter->since && !filter->until;
-    return (!filter->since || strcmp(time, filter->since) >= 0) &&
-           (!filter->until || strncmp(time, filter->until, strlen(filter->until)) <= 0);
-}
-
-bl_status bl_filter_admits(bl_snapshot *snapshot, const bl_filter *filter,
-                           const bl_summary *summary, bool *admits, bl_error *error) {
-    uint32_t kinds = filter->kinds ? filter->kinds : UINT32_MAX;
-    if (filter->since || filter->until)
-        kinds &= RUNS | REMARKS;
-    *admits = BIT(summary->kind) & kinds & (filter->states ? RUNS : UINT32_MAX);
-    if (!*admits || !filter->states)
-        return BL_OK;
-    bl_state state = BL_STATE_ACTIVE;
-    BL_TRY(bl_snapshot_state(snapshot, &summary->digest, &state, error));
-    *admits = filter->states & BIT(state);
-    return BL_OK;
-}
-
-/* RFC 8785 writes all but these as they are. */
-static bool is_verbatim(const char *text) {
-    while ((unsigned char)*text >= ' ' && *text != '"' && *text != '\\')
-        text++;
-    return !*text;
-}
-
-/* The words that a field looks for. */
-static bl_slice words_of(const bl_filter *filter, const field *self) {
-    const char *text = self->places[0] ? text_of(filter, self) : NULL;
-    return bl_str(text ? text : "");
-}
-
-static bool take_word(bl_slice *words, char word[TEXT_MAX + 1]) {
-    bl_slice taken;
-    if (!bl_take_field(words, ' ', &taken))
-        return false;
-    taken = bl_slice_part(taken, 0, TEXT_MAX);
-    *(char *)mempcpy(word, taken.data, taken.size) = '\0';
-    return true;
-}
-
-bool bl_filter_may_pass(const bl_filter *filter, bl_kind kind, const char *entry) {
-    char word[TEXT_MAX + 1];
-    for (size_t i = 0; i < BL_COUNT(fields); i++) {
-        if (BIT(kind) & (fields[i].referrers | REMARKS))
-            continue;
-        for (bl_slice words = words_of(filter, &fields[i]); take_word(&words, word);)
-            if (is_verbatim(word) && !strcasestr(entry, word))
-                return false;
-    }
-    return true;
-}
-
-bl_status bl_filter_passes(bl_lookup *lookup, const bl_filter *filter, const bl_record *record,
-                           bool *passes, bl_error *error) {
-    char word[TEXT_MAX + 1];
-    bl_lookup_trim(lookup);
-    *passes = is_in_period(filter, record);
-    for (size_t i = 0; i < BL_COUNT(fields); i++)
-        for (bl_slice words = words_of(filter, &fields[i]); *passes && take_word(&words, word);)
-            if (*word)
-                BL_TRY(find_text(lookup, &fields[i], word, record, passes, error));
-    return BL_OK;
-}
-
-bl_status bl_filter_match(bl_snapshot *snapshot, const bl_filter *filter, const bl_record *record,
-                          bool *matches, bl_error *error) {
-    BL_TRY(bl_filter_admits(snapshot, filter, &(bl_summary){record->digest, record->kind}, matches,
-                            error));
-    bl_lookup lookup = {.snapshot = snapshot};
-    bl_status status = *matches ? bl_filter_passes(&lookup, filter, record, matches, error) : BL_OK;
-    bl_lookup_free(&lookup);
-    return status;
 }

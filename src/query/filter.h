@@ -1,19 +1,45 @@
-/* A filter's three tests, from the cheapest to the dearest. A record must pass them all. */
+/* What a search asks for. The command line, the API, the pages and a monitor share one table. */
 #ifndef BL_QUERY_FILTER_H
 #define BL_QUERY_FILTER_H
 
-#include "query/find.h"
-#include "query/lookup.h"
+#include "record/terms.h"
 
-/* Kind and state, which need no entry. */
-BL_MUST_USE bl_status bl_filter_admits(bl_snapshot *snapshot, const bl_filter *filter,
-                                       const bl_summary *summary, bool *admits, bl_error *error);
+/* All conditions must hold. Starts as {0}. */
+typedef struct {
+    uint32_t kinds;  /* a bit for each bl_kind; 0 for any */
+    uint32_t states; /* the same for bl_state */
+    const char *text, *name, *title, *hardware, *source, *operation, *project; /* words */
+    const char *workload, *implementation, *environment, *model, *group;       /* REFs */
+    const char *signer;             /* a key's fingerprint */
+    const char *since, *until;      /* dates, both inclusive */
+    uint64_t best_rank, worst_rank; /* both 0 for any, and for none */
+    /* Paging. */
+    bool newest_first, has_start;
+    uint64_t start;  /* the index to start at: an earlier answer's `next` */
+    uint64_t offset; /* results to pass over from there */
+    uint64_t limit;  /* 0 for BL_FIND_LIMIT */
+    bool patient;    /* without this a page of large records ends early */
+} bl_filter;
 
-/* False if the entry's bytes lack a text that they would have to hold. It saves parsing. */
-bool bl_filter_may_pass(const bl_filter *filter, bl_kind kind, const char *entry);
+#define BL_FIND_LIMIT 25
+#define BL_FILTER_FIELDS 22
+#define BL_FILTER_TEXT_MAX 500
 
-/* Texts and dates. It trims the lookup. */
-BL_MUST_USE bl_status bl_filter_passes(bl_lookup *lookup, const bl_filter *filter,
-                                       const bl_record *record, bool *passes, bl_error *error);
+/* The conditions, and last the four for paging. NULL past the last. */
+typedef struct {
+    const char *name, *argument, *help;
+} bl_filter_field;
+const bl_filter_field *bl_filter_field_at(size_t position);
+
+/* Sets one field. `value` must outlive the filter. BL_USAGE "filter" for an unknown name or a bad
+ * value, saying what there is to choose from. */
+BL_MUST_USE bl_status bl_filter_set(bl_filter *filter, bl_slice name, const char *value,
+                                    bl_error *error);
+
+/* The same from one word: "kind=run". A word without "=" is the field `text`. */
+BL_MUST_USE bl_status bl_filter_parse(bl_filter *filter, const char *word, bl_error *error);
+
+/* The key (bl_link_key) of what a fingerprint spells, with or without its "SHA256:". */
+bool bl_signer_key(const char *fingerprint, uint64_t *key);
 
 #endif

@@ -1,88 +1,83 @@
 #include "query/find.h"
 
-#include "query/filter.h"
-#include "query/item.h"
-#include "store/derive.h"
+#include "query/context.h"
+#include "query/select.h"
+#include "store/budget.h"
 
-/* Work is counted in entries looked at. One that is parsed, with its references, counts as many. */
-#define PARSE_WORK 16
-#define WORK_MAX 1500000
-
-typedef struct {
-    const bl_filter *filter;
-    bl_lookup lookup;
-    bl_arena scratch; /* holds one entry */
-    uint64_t work;
-} search;
-
-static bl_status test_entry(search *state, bl_logged *entry, bool *passes, bl_error *error) {
-    bl_snapshot *snapshot = state->lookup.snapshot;
-    bl_summary summary;
-    BL_TRY(bl_store_summary(snapshot->txn, entry->index, &summary, error));
-    BL_TRY(bl_filter_admits(snapshot, state->filter, &summary, passes, error));
-    if (!*passes)
-        return BL_OK;
-    bl_slice bytes;
-    BL_TRY(bl_store_entry(snapshot->txn, entry->index, &bytes, error));
-    *passes =
-        bl_filter_may_pass(state->filter, summary.kind, bl_arena_copy(&state->scratch, bytes));
-    if (!*passes)
-        return BL_OK;
-    state->work += PARSE_WORK;
-    bl_record_read(&state->scratch, bytes, &entry->record);
-    return bl_filter_passes(&state->lookup, state->filter, &entry->record, passes, error);
+void bl_paging_put(bl_arena *arena, cJSON *result, uint64_t total, uint64_t offset,
+                   uint64_t limit) {
+    bl_json_put_uint(arena, result, "total", total);
+    bl_json_put_uint(arena, result, "offset", offset);
+    bl_json_put_optional(arena, result, "previous", offset > 0,
+                         (double)(offset - BL_MIN(offset, limit)));
 }
 
-/* A record counts once: a relabel is listed only where its first entry is not. */
-static bl_status is_listed(search *state, bl_logged *entry, bool *listed, bl_error *error) {
-    bl_arena_reset(&state->scratch);
-    BL_TRY(test_entry(state, entry, listed, error));
-    if (!*listed || !entry->record.manifest)
-        return BL_OK;
-    bl_target first;
-    bool repeats = false;
-    BL_TRY(bl_snapshot_resolve(state->lookup.snapshot, &entry->record.digest, &first, error));
-    if (first.found && first.index != entry->index)
-        BL_TRY(test_entry(state, &(bl_logged){.index = first.index}, &repeats, error));
-    *listed = !repeats;
-    return BL_OK;
-}
-
-static bl_status put_results(search *state, bl_arena *arena, cJSON *result, bl_error *error) {
-    const bl_filter *filter = state->filter;
-    uint64_t size = state->lookup.snapshot->size,
-             room = filter->limit ? filter->limit : BL_FIND_LIMIT;
-    /* Stepping back from entry 0 wraps around, which ends the loop as the last entry does. */
-    uint64_t step = filter->newest_first ? UINT64_MAX : 1;
-    bl_logged entry = {.index = filter->start};
-    if (filter->newest_first && (!filter->has_start || filter->start >= size))
-        entry.index = size - 1;
-
-    bl_json_put_uint(arena, result, "size", size);
-    cJSON *results = bl_json_put_array(arena, result, "results");
-    for (; entry.index < size; entry.index += step) {
-        bool listed = false;
-        if (!filter->patient && ++state->work > WORK_MAX)
-            break;
-        BL_TRY(is_listed(state, &entry, &listed, error));
-        if (!listed)
+/* Gives the entries of the page and the one after them, and adds the page's place to `result`. */
+static void choose_page(const bl_search *search, const bl_filter *filter, const bl_bits *selected,
+                        bl_numbers *page, bl_arena *arena, cJSON *result) {
+    uint64_t total = 0, before = 0, skipped = 0, limit = bl_filter_limit(filter);
+    for (uint64_t step = 0; step < search->size; step++) {
+        uint64_t index = filter->newest_first ? search->size - 1 - step : step;
+        if (!selected[index / 64]) {
+            step += filter->newest_first ? index % 64 : 63 - index % 64;
             continue;
-        if (room-- == 0)
-            break;
-        BL_TRY(bl_item_fill(&state->lookup, arena, &entry, NULL,
-                            bl_json_put_object(arena, results, NULL), error));
+        }
+        if (!bl_bits_has(selected, index))
+            continue;
+        total++;
+        bool started = !filter->has_start ||
+                       (filter->newest_first ? index <= filter->start : index >= filter->start);
+        if (!started || skipped++ < filter->offset)
+            before++;
+        else if (page->count <= limit)
+            *BL_PUSH(page) = index;
     }
-    bl_json_put_optional(arena, result, "next", entry.index < size, (double)entry.index);
-    return BL_OK;
+    bl_paging_put(arena, result, total, before, limit);
 }
 
-bl_status bl_query_find(bl_snapshot *snapshot, bl_arena *arena, const bl_filter *filter,
-                        cJSON **result, bl_error *error) {
-    search state = {.filter = filter, .lookup = {.snapshot = snapshot}};
+static bl_status put_results(bl_search *search, bl_arena *arena, const bl_filter *filter,
+                             const bl_numbers *page, cJSON *result, bl_error *error) {
+    bl_lookup lookup = {.snapshot = search->snapshot};
+    bl_budget budget = bl_budget_start(search->snapshot->txn);
+    cJSON *results = bl_json_put_array(arena, result, "results");
+    size_t done = 0, most = BL_MIN(page->count, bl_filter_limit(filter));
+    bl_status status = BL_OK;
+    while (status == BL_OK && done < most &&
+           (done == 0 || filter->patient || !bl_budget_spent(&budget)))
+        status = bl_item_in_context(&lookup, arena, page->items[done++], NULL,
+                                    bl_json_put_object(arena, results, NULL), error);
+    bl_json_put_optional(arena, result, "next", done < page->count,
+                         done < page->count ? (double)page->items[done] : 0);
+    bl_lookup_free(&lookup);
+    return status;
+}
+
+bl_status bl_search_find(bl_search *search, bl_arena *arena, const bl_filter *filter,
+                         cJSON **result, bl_error *error) {
+    bl_bits *selected = NULL;
+    bl_numbers page = {0};
     cJSON *answer = bl_json_new(arena, cJSON_Object);
-    bl_status status = put_results(&state, arena, answer, error);
+    bl_status status = bl_search_select(search, filter, &selected, error);
+    if (status == BL_OK) {
+        for (size_t i = 0; i < search->relabels.count; i++)
+            if (bl_bits_has(selected, search->relabels.items[i].target))
+                bl_bits_remove(selected, search->relabels.items[i].index);
+        bl_json_put_uint(arena, answer, "size", search->size);
+        choose_page(search, filter, selected, &page, arena, answer);
+        status = put_results(search, arena, filter, &page, answer, error);
+    }
+    free(selected);
+    free(page.items);
     *result = status == BL_OK ? answer : NULL;
-    bl_lookup_free(&state.lookup);
-    bl_arena_free(&state.scratch);
+    return status;
+}
+
+bl_status bl_search_once(bl_snapshot *snapshot, bl_search_query *query, bl_arena *arena,
+                         const bl_filter *filter, cJSON **result, bl_error *error) {
+    bl_search *search = NULL;
+    *result = NULL;
+    BL_TRY(bl_search_open(snapshot, &search, error));
+    bl_status status = query(search, arena, filter, result, error);
+    bl_search_close(search);
     return status;
 }

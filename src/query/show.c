@@ -1,6 +1,7 @@
 #include "query/show.h"
 
 #include "base/clock.h"
+#include "query/arrival.h"
 #include "query/attached.h"
 #include "query/credit.h"
 #include "query/item.h"
@@ -47,41 +48,6 @@ static bl_status put_credit(bl_snapshot *snapshot, bl_arena *arena, const bl_log
     return BL_OK;
 }
 
-/* 0 unless a quorum of the witnesses of `trust` cosigned the head. */
-static uint64_t witnessed_time(const bl_trust *trust, const bl_head *head) {
-    bl_assurance assurance;
-    bl_error unproven;
-    if (!trust || bl_trust_check(trust, &head->checkpoint, &assurance, &unproven) != BL_OK)
-        return 0;
-    return assurance.time;
-}
-
-static bl_status put_logged(bl_snapshot *snapshot, bl_arena *arena, uint64_t index,
-                            const bl_trust *trust, cJSON *result, bl_error *error) {
-    bl_head first;
-    BL_TRY(bl_head_find(snapshot->txn, arena, index + 1, &first, error));
-    /* A mirror knows no arrivals, only when each head was stored. */
-    bl_arrival arrival;
-    bl_status status = bl_arrival_find(snapshot->txn, arena, index, &arrival, error);
-    if (status == BL_NO)
-        arrival = (bl_arrival){.time = first.time};
-    else
-        BL_TRY(status);
-    /* A cosignature dates the entry only if its head is of this history. */
-    BL_TRY(bl_snapshot_extends(snapshot, &first.checkpoint.tree, error));
-    uint64_t witnessed = witnessed_time(trust, &first);
-    if (!witnessed)
-        witnessed = witnessed_time(trust, &snapshot->head);
-
-    cJSON *logged = bl_json_put_object(arena, result, "logged");
-    bl_json_put_uint(arena, logged, "size", first.checkpoint.tree.size);
-    bl_json_put_text(arena, logged, "time",
-                     arrival.time ? bl_time_format(arrival.time).text : NULL);
-    bl_json_put_text(arena, logged, "submitter", arrival.submitter);
-    bl_json_put_text(arena, logged, "witnessed", witnessed ? bl_time_format(witnessed).text : NULL);
-    return BL_OK;
-}
-
 static bl_status put_item(bl_snapshot *snapshot, bl_arena *arena, const bl_logged *entry,
                           cJSON *result, bl_error *error) {
     bl_lookup lookup = {.snapshot = snapshot};
@@ -115,7 +81,7 @@ bl_status bl_query_record(bl_snapshot *snapshot, bl_arena *arena, const bl_logge
                           error));
     BL_TRY(put_credit(snapshot, arena, entry, shown, error));
     BL_TRY(bl_attached_put(snapshot, arena, &record->digest, options, shown, error));
-    BL_TRY(put_logged(snapshot, arena, entry->index, options->trust, shown, error));
+    BL_TRY(bl_logged_put(snapshot, arena, entry->index, options->trust, shown, error));
     *result = shown;
     return BL_OK;
 }

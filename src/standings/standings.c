@@ -74,7 +74,7 @@ static bl_status store_rows(bl_txn *txn, const bl_standings *latest, bool *uncha
     *unchanged = stored == latest->index || latest->index == UINT64_MAX;
     if (*unchanged)
         return BL_OK;
-    BL_TRY(bl_facts_complete(txn, error));
+    BL_TRY(bl_store_catch_up(txn, error));
     bl_tree rows;
     bl_ranker *ranker = bl_ranker_new(txn, true);
     bl_status status = bl_ranker_move(ranker, latest->policy, latest->index, &rows, error);
@@ -142,7 +142,7 @@ static bl_status rank_next(bl_txn *txn, bl_ranker *ranker, const bl_policy *aske
 bl_status bl_standings_append(bl_txn *txn, const bl_policy *asked, bl_standings *standings,
                               bool *unchanged, bl_error *error) {
     BL_TRY(describe_latest(txn, BL_RANKING_V1, standings, error));
-    BL_TRY(bl_facts_complete(txn, error));
+    BL_TRY(bl_store_catch_up(txn, error));
     bl_standings_spec next = {.size = bl_store_size(txn)};
     bl_ranker *ranker = bl_ranker_new(txn, true);
     bl_status status = rank_next(txn, ranker, asked, &next, error);

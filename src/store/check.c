@@ -5,6 +5,7 @@
 #include "store/derive.h"
 #include "store/facts.h"
 #include "store/node.h"
+#include "store/search_index.h"
 #include "store/txn.h"
 
 #include <inttypes.h>
@@ -15,7 +16,8 @@
 struct bl_checker {
     bl_txn *txn;
     bool tree_only;
-    uint64_t size, segments;                       /* checked so far */
+    bl_search_index *search; /* of the entries that it covers, once one has been checked */
+    uint64_t size, segments; /* checked so far */
     bl_hash levels[BL_TREE_TAPES][BL_LEVEL_WIDTH]; /* the nodes that have no parent yet */
     bl_numbers postings, expected, stored;
 };
@@ -30,6 +32,7 @@ bl_checker *bl_checker_new(bl_txn *txn, bool tree_only) {
 void bl_checker_free(bl_checker *checker) {
     if (!checker)
         return;
+    bl_search_index_close(checker->search);
     free(checker->postings.items);
     free(checker->expected.items);
     free(checker->stored.items);
@@ -69,6 +72,19 @@ static bl_status check_summary(bl_checker *checker, const bl_derived *derived, b
     if (!same)
         return bl_fail(error, BL_NO, BL_E_INDEX,
                        "the stored facts of entry %" PRIu64 " are wrong" REPAIR, checker->size);
+    return BL_OK;
+}
+
+static bl_status check_terms(bl_checker *checker, const bl_derived *derived, bl_error *error) {
+    uint64_t stored = bl_search_index_stored(checker->txn);
+    bool same = true;
+    if (!checker->search)
+        BL_TRY(bl_search_index_open(checker->txn, stored, &checker->search, error));
+    if (checker->size < stored)
+        BL_TRY(bl_search_index_compare(checker->search, checker->size, derived, &same, error));
+    if (!same)
+        return bl_fail(error, BL_NO, BL_E_INDEX, "the search index misfiles entry %" PRIu64 REPAIR,
+                       checker->size);
     return BL_OK;
 }
 
@@ -118,6 +134,7 @@ bl_status bl_checker_add(bl_checker *checker, const bl_derived *derived, bl_erro
         derived = &as_filed;
     }
     BL_TRY(check_summary(checker, derived, error));
+    BL_TRY(check_terms(checker, derived, error));
     for (size_t i = 0; i < derived->key_count; i++)
         *BL_PUSH(&checker->postings) = derived->keys[i] + checker->size % BL_WINDOW;
     return ++checker->size % BL_WINDOW == 0 ? check_window(checker, error) : BL_OK;

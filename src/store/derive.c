@@ -4,6 +4,7 @@
 #include "store/list.h"
 #include "store/node.h"
 #include "store/scan.h"
+#include "store/search_index.h"
 #include "store/txn.h"
 
 typedef struct {
@@ -34,12 +35,14 @@ static void add_name(bl_derived *derived, const char *name) {
 
 bl_derived bl_derive(const bl_record *record) {
     bl_derived derived = {.leaf = record->leaf};
+    derived.terms_size = (uint32_t)bl_terms_write(record, derived.terms, sizeof derived.terms);
     add_key(&derived, BL_BY_LEAF, &record->leaf);
     if (record->form == BL_FORM_FOREIGN)
         return derived;
     derived.digest = record->digest;
     derived.kind = (uint8_t)record->kind;
     bl_facts_derive(record, &derived);
+    derived.links = bl_links_of(record, &derived.facts.run);
     add_key(&derived, BL_BY_DIGEST, &record->digest);
     add_name(&derived, record->name);
     add_name(&derived, record->external_id);
@@ -53,12 +56,19 @@ bl_derived bl_derive(const bl_record *record) {
     return derived;
 }
 
+/* Each takes the entry only if it has all before it. */
+static bl_status supplement(bl_txn *txn, uint64_t index, bl_slice entry, const bl_derived *derived,
+                            bl_error *error) {
+    BL_TRY(bl_facts_add(txn, index, entry, derived, error));
+    return bl_search_index_add(txn, index, entry, derived, error);
+}
+
 static bl_status add_derived(bl_txn *txn, bl_slice entry, const bl_derived *derived,
                              bl_error *error) {
     stored_summary summary = {.digest = derived->digest, .kind = derived->kind};
     txn->tapes.later_kinds |= bl_kind_is_later((bl_kind)derived->kind);
     BL_TRY(bl_tape_append(&txn->tapes, BL_TAPE_SUMMARIES, &summary, sizeof summary, error));
-    BL_TRY(bl_facts_add(txn, txn->index.size, entry, derived, error));
+    BL_TRY(supplement(txn, txn->index.size, entry, derived, error));
     BL_TRY(bl_nodes_add(txn, &derived->leaf, error));
     return bl_index_add(txn, derived, error);
 }
@@ -109,4 +119,33 @@ bl_status bl_store_rederive(bl_txn *txn, bl_error *error) {
     bl_index_free(&txn->index);
     BL_TRY(bl_list_truncate(txn, BL_LIST_ROWS, 0, error));
     return bl_store_scan(txn, 0, bl_store_size(txn), &scanner, txn, error);
+}
+
+typedef struct {
+    bl_txn *txn;
+    bool misfiled; /* the first release stored an entry of a kind that it did not know */
+} completion;
+
+static bl_status supplement_span(void *context, const bl_span *span, bl_error *error) {
+    completion *state = context;
+    const bl_derived *derived = span->scratch;
+    for (size_t i = 0; i < span->count; i++) {
+        bl_summary summary;
+        BL_TRY(bl_store_summary(state->txn, span->first + i, &summary, error));
+        state->misfiled |= summary.kind == BL_KIND_UNKNOWN && bl_kind_is_later(derived[i].kind);
+        BL_TRY(supplement(state->txn, span->first + i, span->entries[i], &derived[i], error));
+    }
+    return BL_OK;
+}
+
+bl_status bl_store_catch_up(bl_txn *txn, bl_error *error) {
+    static const bl_scanner scanner = {.scratch_size = BL_SPAN_SIZE * sizeof(bl_derived),
+                                       .work = bl_derive_span,
+                                       .finish = supplement_span};
+    completion state = {.txn = txn};
+    uint64_t from = BL_MIN(bl_facts_stored(txn), bl_search_index_stored(txn)),
+             to = bl_store_size(txn);
+    if (from < to)
+        BL_TRY(bl_store_scan(txn, from, to, &scanner, &state, error));
+    return state.misfiled ? bl_store_rederive(txn, error) : BL_OK;
 }

@@ -23,6 +23,10 @@ BL_MUST_USE bl_status bl_store_append(bl_txn *txn, bl_slice entry, const bl_deri
 BL_MUST_USE bl_status bl_store_summary(bl_txn *txn, uint64_t index, bl_summary *summary,
                                        bl_error *error);
 
+/* Stores the facts and search terms of every entry that has none yet. A commit does this by itself.
+ */
+BL_MUST_USE bl_status bl_store_catch_up(bl_txn *txn, bl_error *error);
+
 /* Discards all that is derived, Standings rows included, and derives the rest again. */
 BL_MUST_USE bl_status bl_store_rederive(bl_txn *txn, bl_error *error);
 

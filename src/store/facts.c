@@ -26,7 +26,7 @@ static size_t fixed_size(bl_kind kind) {
     return remark ? sizeof(bl_remark_facts) : 0;
 }
 
-static uint64_t stored_count(const bl_txn *txn) {
+uint64_t bl_facts_stored(const bl_txn *txn) {
     return txn->tapes.sizes[BL_TAPE_FACT_ENDS] / sizeof(uint64_t);
 }
 
@@ -80,7 +80,7 @@ static void pack(packed *out, const void *bytes, size_t size) {
 
 bl_status bl_facts_add(bl_txn *txn, uint64_t index, bl_slice entry, const bl_derived *derived,
                        bl_error *error) {
-    if (index != stored_count(txn))
+    if (index != bl_facts_stored(txn))
         return BL_OK;
     bl_summary summary = {.digest = derived->digest, .kind = (bl_kind)derived->kind};
     packed out;
@@ -133,7 +133,7 @@ bl_status bl_store_facts(bl_txn *txn, uint64_t index, bl_summary *summary, bl_fa
     if (measurements)
         measurements->count = 0;
     BL_TRY(bl_store_summary(txn, index, summary, error));
-    if (index < stored_count(txn)) {
+    if (index < bl_facts_stored(txn)) {
         BL_TRY(read_stored(txn, index, summary, facts, measurements, &sound, error));
     } else if (fixed_size(summary->kind) > 0) {
         bl_slice entry;
@@ -149,7 +149,7 @@ bl_status bl_store_facts(bl_txn *txn, uint64_t index, bl_summary *summary, bl_fa
 bl_status bl_facts_compare(bl_txn *txn, uint64_t index, const bl_derived *derived, bool *same,
                            bl_error *error) {
     *same = true;
-    if (index >= stored_count(txn))
+    if (index >= bl_facts_stored(txn))
         return BL_OK;
     bl_summary summary = {.digest = derived->digest, .kind = (bl_kind)derived->kind};
     bl_facts facts = {0};
@@ -159,32 +159,4 @@ bl_status bl_facts_compare(bl_txn *txn, uint64_t index, const bl_derived *derive
     *same = *same && hash_of(&measurements) == derived->measurements &&
             memcmp((const void *)&facts, &derived->facts, fixed_size(summary.kind)) == 0;
     return BL_OK;
-}
-
-typedef struct {
-    bl_txn *txn;
-    bool misfiled; /* the first release stored an entry of a kind that it did not know */
-} completion;
-
-static bl_status store_span(void *context, const bl_span *span, bl_error *error) {
-    completion *state = context;
-    const bl_derived *derived = span->scratch;
-    for (size_t i = 0; i < span->count; i++) {
-        bl_summary summary;
-        BL_TRY(bl_store_summary(state->txn, span->first + i, &summary, error));
-        state->misfiled |= summary.kind == BL_KIND_UNKNOWN && bl_kind_is_later(derived[i].kind);
-        BL_TRY(bl_facts_add(state->txn, span->first + i, span->entries[i], &derived[i], error));
-    }
-    return BL_OK;
-}
-
-bl_status bl_facts_complete(bl_txn *txn, bl_error *error) {
-    static const bl_scanner scanner = {.scratch_size = BL_SPAN_SIZE * sizeof(bl_derived),
-                                       .work = bl_derive_span,
-                                       .finish = store_span};
-    completion state = {.txn = txn};
-    uint64_t from = stored_count(txn), to = bl_store_size(txn);
-    if (from < to)
-        BL_TRY(bl_store_scan(txn, from, to, &scanner, &state, error));
-    return state.misfiled ? bl_store_rederive(txn, error) : BL_OK;
 }

@@ -12,10 +12,10 @@ BL_MUST_USE bl_status bl_store_facts(bl_txn *txn, uint64_t index, bl_summary *su
                                      bl_facts *facts, bl_measurements *measurements,
                                      bl_error *error);
 
-/* Stores the facts of every entry that has none yet. A commit does this by itself. */
-BL_MUST_USE bl_status bl_facts_complete(bl_txn *txn, bl_error *error);
-
 /* For the store's own files. */
+
+/* How many entries have theirs stored. */
+uint64_t bl_facts_stored(const bl_txn *txn);
 
 /* Sets the facts of `derived`. */
 void bl_facts_derive(const bl_record *record, bl_derived *derived);

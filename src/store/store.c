@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "store/database.h"
+#include "store/derive.h"
 #include "store/facts.h"
 #include "store/txn.h"
 
@@ -64,7 +65,7 @@ bl_status bl_txn_open(bl_store *store, bool write, bl_txn **opened, bl_error *er
 }
 
 bl_status bl_txn_commit(bl_txn *txn, bl_error *error) {
-    BL_TRY(bl_facts_complete(txn, error));
+    BL_TRY(bl_store_catch_up(txn, error));
     BL_TRY(bl_blocks_flush(txn, error));
     BL_TRY(bl_index_flush(txn, error));
     BL_TRY(bl_tapes_save(&txn->tapes, error));

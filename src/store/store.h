@@ -6,6 +6,7 @@
 
 #include "record/remark.h"
 #include "record/score.h"
+#include "record/terms.h"
 #include "tlog/merkle.h"
 
 /* Never carry one across fork. Threads may share it; so do all opens of one folder in a process. */
@@ -68,7 +69,10 @@ typedef struct {
     uint64_t keys[BL_KEYS_MAX];
     bl_facts facts;
     uint64_t measurements; /* a hash of a serving run's */
+    bl_links links;
+    uint32_t terms_size; /* which may be more than `terms` holds */
     uint8_t kind, key_count;
+    char terms[330];
 } bl_derived;
 
 /* An entry's digest and kind, without reading it. A foreign entry's digest is all zero. */

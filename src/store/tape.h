@@ -27,6 +27,10 @@ typedef enum {
     BL_TAPE_ROW_HEADER,
     BL_TAPE_ROWS, /* one for each stored level */
     BL_TAPE_ROWS_LAST = BL_TAPE_ROWS + BL_ROW_TAPES - 1,
+    BL_TAPE_SEARCH_FRAMES,
+    BL_TAPE_SEARCH_ENDS,
+    BL_TAPE_LAST_LINKS,
+    BL_TAPE_LAST_TERMS,
     BL_TAPE_COUNT = 64 /* the rest are free, and read as empty */
 } bl_tape;
 

@@ -2,7 +2,6 @@
 
 import pytest
 from harness import Log, fiction
-from harness.api import Api
 from harness.reference import digest
 
 GEMM = fiction.operation("gemm")
@@ -108,16 +107,3 @@ def test_an_empty_log_has_no_records(log):
 )
 def test_a_bad_filter_is_refused_with_the_way_out(small, words, hint):
     assert hint in small("find", *words, status=2).err
-
-
-@pytest.mark.slow
-def test_a_server_ends_a_costly_page_early_and_says_where_to_go_on(log, serve):
-    common, rare = fiction.run(), fiction.environment("osprey")
-    crowd = ({**common, "metadata": {"name": f"copy-{n}"}} for n in range(100_000))
-    log.add(*fiction.parts(), rare, *crowd, fiction.run(1, "rare", environment=rare))
-    assert names(log, "kind=run", "hardware=osprey") == ["rare"]
-    api, query = Api(serve(log).url), "/api/v1/records?kind=run&hardware=osprey"
-    first = api.get(query).json
-    assert first["results"] == []
-    last = api.get(f"{query}&start={first['next']}").json
-    assert ([item["name"] for item in last["results"]], last["next"]) == (["rare"], None)

@@ -1,0 +1,285 @@
+#include "query/history.h"
+
+#include "base/clock.h"
+#include "query/arrival.h"
+#include "query/context.h"
+#include "query/find.h"
+#include "query/item.h"
+#include "query/rank.h"
+#include "query/signers.h"
+#include "store/budget.h"
+#include "store/facts.h"
+#include "store/list.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#define DAY ((int64_t)24 * 60 * 60)
+#define LATE (30 * DAY)
+
+typedef struct {
+    uint64_t index;
+    int64_t seconds; /* observedAt */
+    uint32_t nanoseconds;
+    double cost; /* the value, negated where higher is better */
+} dated;
+
+typedef struct {
+    bl_snapshot *snapshot;
+    bl_arena arena;
+    bl_group group;
+    BL_VECTOR(dated) runs; /* in the history's order */
+    bl_numbers holders;    /* places in `runs` */
+} history;
+
+static int compare_dated(const void *first, const void *second) {
+    const dated *a = first, *b = second;
+    if (a->seconds != b->seconds)
+        return a->seconds < b->seconds ? -1 : 1;
+    if (a->nanoseconds != b->nanoseconds)
+        return a->nanoseconds < b->nanoseconds ? -1 : 1;
+    if (a->cost != b->cost)
+        return a->cost < b->cost ? -1 : 1;
+    return (a->index > b->index) - (a->index < b->index);
+}
+
+static bl_status read_date(const history *past, const bl_group_member *member, dated *run,
+                           bl_error *error) {
+    bl_summary summary;
+    bl_facts facts;
+    BL_TRY(bl_store_facts(past->snapshot->txn, member->index, &summary, &facts, NULL, error));
+    *run = (dated){.index = member->index,
+                   .seconds = facts.run.observed_seconds,
+                   .nanoseconds = facts.run.observed_nanoseconds,
+                   .cost = past->group.descending ? -member->value : member->value};
+    return BL_OK;
+}
+
+/* Starts from {snapshot}. */
+static bl_status history_read(history *past, const bl_record *run, const char *metric,
+                              bl_error *error) {
+    BL_TRY(bl_group_read(past->snapshot, &past->arena, run, metric, &past->group, error));
+    for (size_t i = 0; i < past->group.ordered; i++)
+        BL_TRY(read_date(past, &past->group.runs.items[i], BL_PUSH(&past->runs), error));
+    if (past->runs.count > 0)
+        qsort(past->runs.items, past->runs.count, sizeof(dated), compare_dated);
+    double best = INFINITY;
+    for (size_t i = 0; i < past->runs.count; i++) {
+        if (past->runs.items[i].cost < best)
+            *BL_PUSH(&past->holders) = i;
+        best = BL_MIN(best, past->runs.items[i].cost);
+    }
+    return BL_OK;
+}
+
+static void history_free(history *past) {
+    bl_arena_free(&past->arena);
+    bl_group_free(&past->group);
+    free(past->runs.items);
+    free(past->holders.items);
+}
+
+/* What the log knows of a record holder's date. Times are 0 where unknown. */
+typedef struct {
+    uint64_t arrived, sealed;
+    const dated *displaced; /* by a late record, else NULL */
+} dating;
+
+/* The size of the last head that does not cover the entry. */
+static bl_status size_before(bl_txn *txn, uint64_t index, uint64_t *size, bl_error *error) {
+    uint64_t count = 0;
+    *size = 0;
+    BL_TRY(bl_list_search(txn, BL_LIST_HEADS, index, &count, error));
+    return count > 0 ? bl_list_get(txn, BL_LIST_HEADS, count - 1, size, NULL, error) : BL_OK;
+}
+
+/* A run that is in the history of the first `size` entries, and that the one at `place` removes. */
+static const dated *displaced_by(const history *past, size_t place, uint64_t size) {
+    double best = INFINITY;
+    for (size_t i = 0; i < past->runs.count; i++) {
+        const dated *run = &past->runs.items[i];
+        if (run->index >= size || run->cost >= best)
+            continue;
+        if (i > place)
+            return run->cost >= past->runs.items[place].cost ? run : NULL;
+        best = run->cost;
+    }
+    return NULL;
+}
+
+static bl_status date_holder(const history *past, bl_arena *arena, size_t place, dating *dates,
+                             bl_error *error) {
+    bl_snapshot *snapshot = past->snapshot;
+    const dated *run = &past->runs.items[place];
+    bl_logged entry = {.index = run->index};
+    bl_run_signers signers;
+    bl_arrival arrival, seal = {0};
+    uint64_t earlier = 0;
+    BL_TRY(bl_snapshot_record(snapshot, arena, run->index, &entry.record, error));
+    BL_TRY(bl_arrival_of(snapshot, arena, run->index, &arrival, error));
+    BL_TRY(size_before(snapshot->txn, run->index, &earlier, error));
+    BL_TRY(bl_signers_find(snapshot, arena, &entry, &signers, error));
+    if (signers.count > 0 && signers.items[0].signature.index < earlier)
+        BL_TRY(bl_arrival_of(snapshot, arena, signers.items[0].signature.index, &seal, error));
+    uint64_t known = seal.time ? seal.time : arrival.time;
+    bool late = known && (int64_t)known - run->seconds > LATE;
+    *dates = (dating){.arrived = arrival.time,
+                      .sealed = seal.time,
+                      .displaced = late ? displaced_by(past, place, earlier) : NULL};
+    return BL_OK;
+}
+
+static bool is_future(const dated *run, uint64_t arrived) {
+    return arrived && run->seconds - (int64_t)arrived > DAY;
+}
+
+static void put_time(bl_arena *arena, cJSON *parent, const char *key, uint64_t time) {
+    bl_json_put_text(arena, parent, key, time ? bl_time_format(time).text : NULL);
+}
+
+static bl_status put_steps(const history *past, bl_arena *arena, cJSON *steps, bl_error *error) {
+    size_t total = past->holders.count, count = BL_MIN(total, BL_CURVE_MAX);
+    for (size_t i = 0; i < count; i++) {
+        const dated *run =
+            &past->runs.items[past->holders.items[i ? i * (total - 1) / (count - 1) : 0]];
+        bl_arrival arrival;
+        BL_TRY(bl_arrival_of(past->snapshot, arena, run->index, &arrival, error));
+        cJSON *step = bl_json_put_object(arena, steps, NULL);
+        bl_json_put_text(arena, step, "observedAt",
+                         bl_time_format((uint64_t)BL_MAX(run->seconds, 0)).text);
+        bl_json_put_number(arena, step, "value", past->group.descending ? -run->cost : run->cost);
+        put_time(arena, step, "loggedAt", arrival.time);
+    }
+    return BL_OK;
+}
+
+static bl_status fill_holder(history *past, bl_lookup *lookup, bl_arena *arena, size_t place,
+                             const bl_trust *trust, cJSON *item, bl_error *error) {
+    const dated *run = &past->runs.items[place];
+    bl_arena scratch = {0};
+    dating dates;
+    bl_status status = date_holder(past, &scratch, place, &dates, error);
+    bl_arena_free(&scratch);
+    BL_TRY(status);
+    BL_TRY(bl_item_in_context(lookup, arena, run->index, &past->group.measure, item, error));
+    BL_TRY(bl_logged_put(past->snapshot, arena, run->index, trust, item, error));
+    put_time(arena, item, "sealed", dates.sealed);
+    cJSON *marks = bl_json_put_array(arena, item, "marks");
+    if (dates.displaced)
+        bl_json_put_text(arena, marks, NULL, "late-record");
+    if (is_future(run, dates.arrived))
+        bl_json_put_text(arena, marks, NULL, "future");
+    return BL_OK;
+}
+
+static bl_status put_page(history *past, bl_lookup *lookup, bl_arena *arena, const bl_record *run,
+                          const bl_history_page *page, cJSON *result, bl_error *error) {
+    const bl_record *workload = NULL;
+    BL_TRY(bl_lookup_follow(lookup, run,
+                            run->kind == BL_KIND_RUN ? BL_ROLE_WORKLOAD : BL_ROLE_SERVING_WORKLOAD,
+                            &workload, error));
+    size_t total = past->holders.count, first = BL_MIN(page->offset, total), next = first;
+    bl_json_put_uint(arena, result, "size", past->snapshot->size);
+    bl_json_put_digest(arena, result, "group", &run->group);
+    bl_json_put_text(arena, result, "title", bl_record_label(workload));
+    bl_json_put_measure(arena, result, &past->group.measure);
+    bl_json_put_bool(arena, result, "descending", past->group.descending);
+    bl_paging_put(arena, result, total, first, page->limit);
+    BL_TRY(put_steps(past, arena, bl_json_put_array(arena, result, "steps"), error));
+
+    cJSON *results = bl_json_put_array(arena, result, "results");
+    bl_budget budget = bl_budget_start(past->snapshot->txn);
+    bl_lookup_learn(lookup, &past->group);
+    while (next < total && next - first < page->limit &&
+           (next == first || page->patient || !bl_budget_spent(&budget)))
+        BL_TRY(fill_holder(past, lookup, arena, past->holders.items[next++], page->trust,
+                           bl_json_put_object(arena, results, NULL), error));
+    bl_json_put_optional(arena, result, "next", next < total, (double)next);
+    return BL_OK;
+}
+
+bl_status bl_query_history(bl_snapshot *snapshot, bl_arena *arena, const bl_logged *run,
+                           const bl_history_page *page, cJSON **result, bl_error *error) {
+    history past = {.snapshot = snapshot};
+    bl_lookup lookup = {.snapshot = snapshot};
+    cJSON *answer = bl_json_new(arena, cJSON_Object);
+    bl_status status = history_read(&past, &run->record, page->metric, error);
+    if (status == BL_OK)
+        status = put_page(&past, &lookup, arena, &run->record, page, answer, error);
+    bl_lookup_free(&lookup);
+    history_free(&past);
+    *result = status == BL_OK ? answer : NULL;
+    return status;
+}
+
+typedef struct {
+    bl_date_visitor *visit;
+    void *context;
+    uint64_t undated;
+    bl_arena arena; /* of one run */
+} date_check;
+
+static bl_status tell(date_check *check, bl_snapshot *snapshot, uint64_t index, uint64_t arrived,
+                      const char *code, const char *consequence, bl_error *error) {
+    bl_logged run = {.index = index};
+    BL_TRY(bl_snapshot_record(snapshot, &check->arena, index, &run.record, error));
+    check->visit(check->context, &run, code,
+                 bl_arena_printf(&check->arena, "%s is dated %.10s but arrived on %.10s%s",
+                                 run.record.name, bl_json_text(run.record.spec, "observedAt"),
+                                 bl_time_format(arrived).text, consequence));
+    return BL_OK;
+}
+
+static bl_status check_group(date_check *check, history *past, uint64_t member, bl_bits *unchecked,
+                             bl_error *error) {
+    bl_snapshot *snapshot = past->snapshot;
+    bl_record record;
+    BL_TRY(bl_snapshot_record(snapshot, &past->arena, member, &record, error));
+    BL_TRY(history_read(past, &record, NULL, error));
+    for (size_t i = 0; i < past->group.runs.count; i++) {
+        dated run;
+        bl_arrival arrival;
+        bl_arena_reset(&check->arena);
+        BL_TRY(read_date(past, &past->group.runs.items[i], &run, error));
+        BL_TRY(bl_arrival_of(snapshot, &check->arena, run.index, &arrival, error));
+        bl_bits_remove(unchecked, run.index);
+        check->undated += arrival.time == 0;
+        if (is_future(&run, arrival.time))
+            BL_TRY(
+                tell(check, snapshot, run.index, arrival.time, "future", ", before that", error));
+    }
+    for (size_t i = 0; i < past->holders.count; i++) {
+        size_t place = past->holders.items[i];
+        dating dates;
+        bl_arena_reset(&check->arena);
+        BL_TRY(date_holder(past, &check->arena, place, &dates, error));
+        if (!dates.displaced)
+            continue;
+        const char *consequence = bl_arena_printf(
+            &check->arena, ", and takes a record from entry %" PRIu64 ", which was logged first",
+            dates.displaced->index);
+        BL_TRY(tell(check, snapshot, past->runs.items[place].index,
+                    dates.sealed ? dates.sealed : dates.arrived, "late-record", consequence,
+                    error));
+    }
+    return BL_OK;
+}
+
+bl_status bl_dates_check(bl_snapshot *snapshot, bl_date_visitor *visit, void *context,
+                         uint64_t *undated, bl_error *error) {
+    bl_search *search = NULL;
+    BL_TRY(bl_search_open(snapshot, &search, error));
+    date_check check = {.visit = visit, .context = context};
+    bl_status status = BL_OK;
+    BL_BITS_EACH (index, search->runs, search->size) {
+        if (status != BL_OK || bl_bits_has(search->relabelled, index))
+            continue;
+        history past = {.snapshot = snapshot};
+        status = check_group(&check, &past, index, search->runs, error);
+        history_free(&past);
+    }
+    *undated = check.undated;
+    bl_arena_free(&check.arena);
+    bl_search_close(search);
+    return status;
+}

@@ -1,0 +1,40 @@
+/* Who held a group's first place, by the dates that its runs claim, and which dates to doubt. */
+#ifndef BL_QUERY_HISTORY_H
+#define BL_QUERY_HISTORY_H
+
+#include "log/snapshot.h"
+
+typedef struct {
+    uint64_t offset, limit;
+    const char *metric;    /* as in bl_group_page */
+    const bl_trust *trust; /* or NULL */
+    bool patient;          /* without this a page of large runs ends early */
+} bl_history_page;
+
+/* The runs of the group of `run` that have a place in its order, by observedAt, then value, then
+ * index, keeping each that strictly beats all before it.
+ *
+ *   {size, group, title, metric, statistic, unit, descending,
+ *    total, offset, previous, next,
+ *    steps,      [{observedAt, value, loggedAt}] of all pages, thinned evenly to 300
+ *    results}    oldest first: items as find.h lists them, with `logged` (query/arrival.h) and
+ *       {sealed,    when the log got a Signature of it, if that was under an earlier head
+ *        marks}     ["late-record", "future"]: see bl_dates_check */
+BL_MUST_USE bl_status bl_query_history(bl_snapshot *snapshot, bl_arena *arena, const bl_logged *run,
+                                       const bl_history_page *page, cJSON **result,
+                                       bl_error *error);
+
+typedef void bl_date_visitor(void *context, const bl_logged *run, const char *code,
+                             const char *message);
+
+/* Visits every run whose date is in doubt, group by group:
+ *
+ *   late-record   It holds a record, arrived over 30 days after its observedAt, and removes from
+ *                 the history a run logged under an earlier head. A seal counts as its arrival.
+ *   future        Its observedAt is over a day after its arrival.
+ *
+ * `undated` counts the runs whose arrival the log does not know. */
+BL_MUST_USE bl_status bl_dates_check(bl_snapshot *snapshot, bl_date_visitor *visit, void *context,
+                                     uint64_t *undated, bl_error *error);
+
+#endif

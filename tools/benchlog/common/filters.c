@@ -1,0 +1,34 @@
+#include "benchlog/common/filters.h"
+
+cli_option cli_filter_options[BL_FILTER_FIELDS + 1];
+
+/* Each filter is an option too. */
+__attribute__((constructor)) static void list_options(void) {
+    for (size_t i = 0; i < BL_FILTER_FIELDS; i++) {
+        const bl_filter_field *field = bl_filter_field_at(i);
+        cli_filter_options[i] = (cli_option){
+            .name = field->name, .type = CLI_TEXT, .value = field->argument, .help = field->help};
+    }
+}
+
+static bl_status read_filter(const cli_call *call, bl_filter *filter, bl_error *error) {
+    const char *words = "";
+    for (const char **operand = call->operands; *operand; operand++) {
+        if (strchr(*operand, '='))
+            BL_TRY(bl_filter_parse(filter, *operand, error));
+        else
+            words = bl_arena_printf(call->arena, "%s %s", words, *operand);
+    }
+    for (const cli_option *option = cli_filter_options; option->name; option++)
+        if (cli_flag(call, option->name))
+            BL_TRY(
+                bl_filter_set(filter, bl_str(option->name), cli_text(call, option->name), error));
+    return bl_filter_set(filter, bl_str("text"), words, error);
+}
+
+bl_status cli_search(cli_call *call, cli_reading *reading, bl_search_query *query,
+                     bl_error *error) {
+    bl_filter filter = {.limit = cli_page_size(call), .patient = true};
+    BL_TRY(read_filter(call, &filter, error));
+    return bl_search_once(&reading->snapshot, query, call->arena, &filter, &call->result, error);
+}

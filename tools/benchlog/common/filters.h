@@ -1,0 +1,20 @@
+/* The filters of a search, as operands and as options. */
+#ifndef BENCHLOG_COMMON_FILTERS_H
+#define BENCHLOG_COMMON_FILTERS_H
+
+#include "benchlog/common/answers.h"
+#include "query/find.h"
+
+#define CLI_FILTER_HELP                                                                            \
+    "A FILTER is NAME=VALUE, which is the same as the option of that name, or a word for --text. " \
+    "Each word of a text must occur, in either letter case. A hardware name matches from the "     \
+    "start of a word and never half a number. A hardware, operation, project or source in double " \
+    "quotes must be the whole name."
+
+extern cli_option cli_filter_options[];
+
+/* Answers `query` for the call's filters. */
+BL_MUST_USE bl_status cli_search(cli_call *call, cli_reading *reading, bl_search_query *query,
+                                 bl_error *error);
+
+#endif
