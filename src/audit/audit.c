@@ -1,5 +1,6 @@
 #include "audit/audit.h"
 
+#include "audit/check_signatures.h"
 #include "audit/check_standings.h"
 #include "audit/export_diff.h"
 #include "audit/report_entries.h"
@@ -157,13 +158,32 @@ static bl_status check_standings(audit *all, bl_error *error) {
     return bl_audit_standings(&all->snapshot, &scope, options->progress, all->report, error);
 }
 
+/* A quick audit that saves its head may leave no Standings behind it unchecked. Those rest on the
+ * indexes, so they take a second pass. */
+static bl_status check_standings_alone(audit *all, bl_error *error) {
+    bl_txn *txn = all->snapshot.txn;
+    if (all->pass.standings.count == 0)
+        return BL_OK;
+    bl_audit_scan pass = {.snapshot = &all->snapshot,
+                          .report = all->report,
+                          .progress = all->options->progress,
+                          .checker = bl_checker_new(txn, false),
+                          .check_indexes = true};
+    bl_status status = bl_audit_scan_run(&pass, bl_store_size(txn), error);
+    if (status == BL_OK && !pass.index_mismatch)
+        status = bl_checker_finish(pass.checker, error);
+    free_pass(&pass);
+    free(pass.standings.items);
+    return status == BL_OK && !pass.index_mismatch ? check_standings(all, error) : status;
+}
+
 /* What follows rests on stored digests and indexes, so it waits until they have been checked. */
 static bl_status check_contents(audit *all, bl_error *error) {
     const bl_audit_options *options = all->options;
     if (options->quick && options->saving && !all->pass.index_mismatch) {
         say(all, BL_UNCHECKED, "contents",
-            "schemas, references and indexes; audit without --quick for those");
-        return check_standings(all, error);
+            "schemas, references and Signatures; audit without --quick for those");
+        return check_standings_alone(all, error);
     }
     if (options->quick || all->pass.index_mismatch) {
         say(all, BL_UNCHECKED, "contents",
@@ -179,6 +199,8 @@ static bl_status check_contents(audit *all, bl_error *error) {
     if (bl_report_count(all->report, BL_FAULT) == before)
         say(all, BL_CHECKED, "entries",
             "each is a canonical manifest, logged after the records that it requires");
+    BL_TRY(bl_audit_signatures(all->pass.cross_check, &all->snapshot, 0, options->progress,
+                               all->report, error));
     if (options->against)
         BL_TRY(bl_export_diff(all->pass.cross_check, &all->snapshot, options->against,
                               options->progress, all->report, error));

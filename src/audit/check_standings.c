@@ -1,33 +1,19 @@
 #include "audit/check_standings.h"
 
 #include "base/text.h"
-#include "standings/tally.h"
-
-#define STRIDE 16384 /* entries between beats */
+#include "standings/ranker.h"
 
 typedef struct {
-    bl_snapshot whole; /* the kept rows may be those of an entry that is not signed yet */
+    bl_snapshot whole; /* the stored rows may be those of an entry that is not signed yet */
     bl_report *report;
-    bl_progress progress;
     const bl_audit_standings_scope *scope;
-    uint64_t latest; /* in the scope */
-    uint64_t kept;   /* whose rows the store keeps */
-    bool rows_checked;
+    bl_ranker *ranker;
+    uint64_t latest;                  /* in the scope */
+    uint64_t stored[BL_POLICY_COUNT]; /* whose rows the store keeps, until they are checked */
     uint64_t held, failed, skipped, unknown;
-    uint64_t last_held, tallied;
-    bl_tally tally;
+    uint64_t last_held;
     bl_arena arena;
 } recounting;
-
-static bl_status tally_up_to(recounting *recount, uint64_t end, bl_error *error) {
-    while (recount->tallied < end) {
-        bl_range stride = {recount->tallied, BL_MIN(end, recount->tallied + STRIDE)};
-        bl_progress_report(recount->progress, stride.from, recount->whole.size);
-        BL_TRY(bl_tally_scan(&recount->tally, recount->whole.txn, stride, error));
-        recount->tallied = stride.to;
-    }
-    return BL_OK;
-}
 
 static void compare(recounting *recount, bl_about about, const bl_tree *claimed,
                     const bl_tree *actual) {
@@ -46,63 +32,67 @@ static void compare(recounting *recount, bl_about about, const bl_tree *claimed,
                                                 : "a run is left out or made up");
 }
 
+static bl_status read_entry(recounting *recount, uint64_t index, bl_record *record,
+                            bl_error *error) {
+    bl_arena_reset(&recount->arena);
+    return bl_snapshot_record(&recount->whole, &recount->arena, index, record, error);
+}
+
 static bl_status find_latest(recounting *recount, bl_error *error) {
     const bl_audit_standings_scope *scope = recount->scope;
     for (size_t i = scope->entries->count; i-- > 0 && recount->latest == BL_NO_INDEX;) {
+        uint64_t index = scope->entries->items[i];
         bl_record record;
-        uint64_t index = scope->entries->items[i], size = 0;
-        bl_tree rows;
-        bl_arena_reset(&recount->arena);
-        BL_TRY(bl_snapshot_record(&recount->whole, &recount->arena, index, &record, error));
-        if (index < scope->to && record.kind == BL_KIND_STANDINGS &&
-            bl_standings_read(&record, &size, &rows))
+        bl_standings_spec claimed;
+        BL_TRY(read_entry(recount, index, &record, error));
+        if (index < scope->to && bl_standings_parse(&record, &claimed))
             recount->latest = index;
     }
     return BL_OK;
 }
 
-static bl_status check_standings(recounting *recount, uint64_t index, bl_error *error) {
+static bool is_wanted(const recounting *recount, uint64_t index, bl_policy policy) {
     const bl_audit_standings_scope *scope = recount->scope;
-    bl_record record;
-    uint64_t size = 0;
-    bl_tree claimed;
-    bl_progress_report(recount->progress, index, recount->whole.size);
-    bl_arena_reset(&recount->arena);
-    BL_TRY(bl_snapshot_record(&recount->whole, &recount->arena, index, &record, error));
-    if (record.kind != BL_KIND_STANDINGS)
-        return BL_OK;
-    if (!bl_standings_read(&record, &size, &claimed)) {
-        recount->unknown += index < scope->to;
-        return BL_OK;
-    }
-    bool wanted = index == scope->cited ||
-                  (index < scope->to && (index >= scope->from || index == recount->latest));
-    recount->skipped += !wanted && index < scope->to;
-    if (!wanted && index != recount->kept)
-        return BL_OK;
-    BL_TRY(tally_up_to(recount, index, error));
+    bool cheap = bl_policy_by_index(policy);
+    return index == scope->cited ||
+           (index < scope->to && (cheap || index >= scope->from || index == recount->latest));
+}
 
-    bl_about about = {index, &record.digest};
-    bl_rows rows = {0};
-    bl_status status = BL_OK;
-    bl_tally_rows(&recount->tally, index, &rows);
-    if (wanted)
-        compare(recount, about, &claimed, &rows.tree);
-    if (index == recount->kept) {
-        recount->rows_checked = true;
-        status = bl_rows_check(recount->whole.txn, &rows, error);
-        (void)bl_report_holds(recount->report, status, about, error);
+static bl_status check_standings(recounting *recount, uint64_t index, bl_error *error) {
+    bool in_scope = index < recount->scope->to;
+    bl_record record;
+    bl_standings_spec claimed;
+    bl_tree actual;
+    BL_TRY(read_entry(recount, index, &record, error));
+    if (!bl_standings_parse(&record, &claimed)) {
+        recount->unknown += in_scope && record.kind == BL_KIND_STANDINGS;
+        return BL_OK;
     }
-    bl_rows_free(&rows);
+    bool wanted = is_wanted(recount, index, claimed.policy);
+    bool stored = index == recount->stored[claimed.policy];
+    recount->skipped += in_scope && !wanted;
+    if (!wanted && !stored)
+        return BL_OK;
+
+    bl_about about = {.index = index, .digest = &record.digest};
+    BL_TRY(bl_ranker_move(recount->ranker, claimed.policy, index, &actual, error));
+    if (wanted)
+        compare(recount, about, &claimed.rows, &actual);
+    if (!stored)
+        return BL_OK;
+    recount->stored[claimed.policy] = BL_NO_INDEX;
+    bl_status status = bl_ranker_check(recount->ranker, error);
+    (void)bl_report_holds(recount->report, status, about, error);
     return status == BL_NO ? BL_OK : status;
 }
 
 static void sum_up(const recounting *recount) {
-    if (recount->kept != BL_NO_INDEX && !recount->rows_checked)
-        bl_report_add(recount->report, BL_FAULT, "index", BL_ABOUT_NOTHING,
-                      "the store keeps rows for entry %s, which is no Standings entry; `benchlog "
-                      "reindex` rebuilds them",
-                      bl_grouped(recount->kept).text);
+    for (size_t i = 0; i < BL_POLICY_COUNT; i++)
+        if (recount->stored[i] != BL_NO_INDEX)
+            bl_report_add(recount->report, BL_FAULT, "index", BL_ABOUT_NOTHING,
+                          "the store keeps rows for entry %s, which is no Standings entry; "
+                          "`benchlog reindex` rebuilds them",
+                          bl_grouped(recount->stored[i]).text);
     uint64_t others = recount->skipped + recount->unknown;
     if (recount->held > 0 && recount->failed == 0 && others == 0)
         bl_report_add(recount->report, BL_CHECKED, "standings", BL_ABOUT_NOTHING,
@@ -124,17 +114,22 @@ bl_status bl_audit_standings(bl_snapshot *snapshot, const bl_audit_standings_sco
                              bl_progress progress, bl_report *report, bl_error *error) {
     recounting recount = {.whole = bl_snapshot_of(snapshot->txn),
                           .report = report,
-                          .progress = progress,
                           .scope = scope,
+                          .ranker = bl_ranker_new(snapshot->txn, scope->trust_stored),
                           .latest = BL_NO_INDEX};
-    bl_status status = bl_rows_kept(snapshot->txn, &recount.kept, error);
-    if (status == BL_OK)
-        status = find_latest(&recount, error);
-    for (size_t i = 0; i < scope->entries->count && status == BL_OK; i++)
+    bl_status status = find_latest(&recount, error);
+    for (bl_policy policy = 0; policy < BL_POLICY_COUNT && status == BL_OK; policy++) {
+        recount.stored[policy] = BL_NO_INDEX;
+        if (!scope->trust_stored)
+            status = bl_ranker_stored(snapshot->txn, policy, &recount.stored[policy], error);
+    }
+    for (size_t i = 0; i < scope->entries->count && status == BL_OK; i++) {
+        bl_progress_report(progress, scope->entries->items[i], recount.whole.size);
         status = check_standings(&recount, scope->entries->items[i], error);
+    }
     if (status == BL_OK)
         sum_up(&recount);
-    bl_tally_free(&recount.tally);
+    bl_ranker_free(recount.ranker);
     bl_arena_free(&recount.arena);
     return status;
 }

@@ -1,7 +1,5 @@
-/* Recomputing Standings entries, and the rows that the store keeps.
- *
- * It reads the runs again after the audit's pass. Holding them beside the cross-check's tables
- * would take more memory than a large log leaves, and by then the indexes have been checked. */
+/* Recomputing Standings entries, and the rows that the store keeps. It reads the store's facts and
+ * indexes, so an audit checks those first. */
 #ifndef BL_AUDIT_CHECK_STANDINGS_H
 #define BL_AUDIT_CHECK_STANDINGS_H
 
@@ -9,11 +7,15 @@
 #include "log/snapshot.h"
 #include "record/report.h"
 
-/* Which Standings to recompute: those in [from, to), the latest before `to`, and `cited`. */
+/* Which of `entries` to recompute: `cited`, and those below `to`. Of those that cost a ranking of
+ * the whole log, as under ranking-v1, the ones below `from` are left out, but for the latest. */
 typedef struct {
-    const bl_numbers *entries; /* ascending; every Standings entry of the store is among them */
+    const bl_numbers *entries; /* ascending; each may be a Standings entry */
     uint64_t from, to;
     uint64_t cited; /* or BL_NO_INDEX */
+    /* For a mirror's own rows: start from them. Else they are checked, and `entries` must have
+     * every Standings entry of the store. */
+    bool trust_stored;
 } bl_audit_standings_scope;
 
 /* The report counts those that were passed over. */

@@ -3,6 +3,7 @@
 #include "audit/compact_index.h"
 #include "base/map.h"
 #include "record/facts.h"
+#include "record/signature.h"
 #include "store/derive.h"
 
 struct bl_cross_check {
@@ -14,6 +15,7 @@ struct bl_cross_check {
     bl_map corrected;          /* from a run's digest to a bit for each state that it was given */
     bl_numbers unsettled;
     bl_successions successions;
+    bl_open_signatures signatures;
 };
 
 void bl_entry_facts_of(const bl_record *record, bl_entry_facts *facts) {
@@ -22,6 +24,8 @@ void bl_entry_facts_of(const bl_record *record, bl_entry_facts *facts) {
     facts->correction = bl_state_after(BL_STATE_ACTIVE, record);
     if (bl_kind_is_run(record->kind))
         facts->identity = bl_run_identity(record);
+    else
+        (void)bl_signature_leaf(record, &facts->identity);
     facts->reference_count = record->reference_count;
     memcpy(facts->references, record->references, sizeof facts->references);
 }
@@ -38,6 +42,7 @@ void bl_cross_check_free(bl_cross_check *cross_check) {
     bl_map_free(&cross_check->operations);
     bl_map_free(&cross_check->corrected);
     bl_successions_free(&cross_check->successions);
+    free(cross_check->signatures.items);
     free(cross_check->named.items);
     free(cross_check->unsettled.items);
     free(cross_check);
@@ -45,6 +50,10 @@ void bl_cross_check_free(bl_cross_check *cross_check) {
 
 uint64_t bl_cross_check_size(const bl_cross_check *cross_check) {
     return cross_check->named.count;
+}
+
+bl_open_signatures *bl_cross_check_signatures(bl_cross_check *cross_check) {
+    return &cross_check->signatures;
 }
 
 bl_successions *bl_cross_check_successions(bl_cross_check *cross_check) {
@@ -134,6 +143,9 @@ static bl_status enter(bl_cross_check *cross_check, bl_snapshot *snapshot,
             &cross_check->operations, &first->digest, cross_check->operations.count);
     if (facts->correction != BL_STATE_ACTIVE)
         *bl_map_put(&cross_check->corrected, &first->digest, 0) |= 1U << facts->correction;
+    if (facts->derived.kind == BL_KIND_SIGNATURE)
+        *BL_PUSH(&cross_check->signatures) =
+            (bl_open_signature){.index = index, .leaf = facts->identity};
     if (!bl_kind_is_run(facts->derived.kind))
         return BL_OK;
     uint32_t *twin = NULL;

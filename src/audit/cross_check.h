@@ -14,7 +14,7 @@ typedef struct {
     bl_derived derived;
     bl_form form;
     bl_state correction; /* what a Correction does to its subject; active for other kinds */
-    bl_hash identity;    /* of a run */
+    bl_hash identity;    /* of a run; of a Signature, the leaf that it names */
     bl_reference references[BL_REFERENCES_MAX];
     size_t reference_count;
 } bl_entry_facts;
@@ -36,6 +36,14 @@ BL_MUST_USE bl_status bl_cross_check_add(bl_cross_check *cross_check, bl_snapsho
 
 /* The entries since the last call that need a second look, ascending. The caller frees them. */
 bl_numbers bl_cross_check_take_unsettled(bl_cross_check *cross_check);
+
+/* Signatures that have not been checked, ascending. Whoever checks one takes it out. */
+typedef struct {
+    uint64_t index;
+    bl_hash leaf;
+} bl_open_signature;
+typedef BL_VECTOR(bl_open_signature) bl_open_signatures;
+bl_open_signatures *bl_cross_check_signatures(bl_cross_check *cross_check);
 
 /* What the review's checks for cycles have read so far. */
 bl_successions *bl_cross_check_successions(bl_cross_check *cross_check);

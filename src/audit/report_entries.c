@@ -39,17 +39,16 @@ static void review_form(review *entry) {
 }
 
 static void review_standings(review *entry) {
-    uint64_t size = 0;
-    bl_tree rows;
-    if (!bl_standings_read(&entry->record, &size, &rows))
+    bl_standings_spec claimed;
+    if (!bl_standings_parse(&entry->record, &claimed))
         bl_report_add(entry->report, BL_UNCHECKED, "policy", entry->about,
                       "the Standings at entry %s, whose policy %s is not known",
                       bl_grouped(entry->about.index).text,
                       bl_json_text(entry->record.spec, "policy"));
-    else if (size != entry->about.index)
+    else if (claimed.size != entry->about.index)
         bl_report_add(entry->report, BL_FAULT, "standings", entry->about,
                       "these Standings give %s as their size, which is not their index",
-                      bl_grouped(size).text);
+                      bl_grouped(claimed.size).text);
 }
 
 static bl_status review_relabel(review *entry, uint64_t first, bl_error *error) {

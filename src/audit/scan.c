@@ -1,6 +1,8 @@
 #include "audit/scan.h"
 
 #include "audit/audit.h"
+#include "audit/check_signatures.h"
+#include "audit/check_standings.h"
 #include "audit/report_entries.h"
 #include "store/check.h"
 #include "store/scan.h"
@@ -9,6 +11,10 @@ typedef struct {
     bl_arena arena;
     bl_entry_facts facts[BL_SPAN_SIZE];
 } scratch;
+
+static bool parses(const bl_audit_scan *pass) {
+    return pass->cross_check || pass->check_indexes;
+}
 
 static bl_status parse_span(void *context, const bl_span *span, bl_error *error) {
     (void)context, (void)error;
@@ -36,12 +42,11 @@ static bl_status finish_span(void *context, const bl_span *span, bl_error *error
     scratch *own = span->scratch;
     for (size_t i = 0; i < span->count; i++) {
         const bl_derived *derived = &own->facts[i].derived;
-        BL_TRY(check_stored(
-            pass, pass->cross_check ? derived : &(bl_derived){.leaf = span->leaves[i]}, error));
+        BL_TRY(check_stored(pass, parses(pass) ? derived : &(bl_derived){.leaf = span->leaves[i]},
+                            error));
         /* A canonical entry spells out its kind. */
-        if (pass->cross_check
-                ? derived->kind == BL_KIND_STANDINGS
-                : bl_slice_contains(span->entries[i], bl_kind_name(BL_KIND_STANDINGS)))
+        if (parses(pass) ? derived->kind == BL_KIND_STANDINGS
+                         : bl_slice_contains(span->entries[i], bl_kind_name(BL_KIND_STANDINGS)))
             *BL_PUSH(&pass->standings) = pass->done;
         if (pass->cross_check && !pass->index_mismatch && pass->done < pass->snapshot->size)
             BL_TRY(bl_cross_check_add(pass->cross_check, pass->snapshot, &own->facts[i], error));
@@ -62,10 +67,25 @@ static void release(void *argument) {
 
 bl_status bl_audit_scan_run(bl_audit_scan *pass, uint64_t end, bl_error *error) {
     bl_scanner scanner = {.scratch_size = sizeof(scratch),
-                          .work = pass->cross_check ? parse_span : NULL,
+                          .work = parses(pass) ? parse_span : NULL,
                           .finish = finish_span,
                           .release = release};
     return bl_store_scan(pass->snapshot->txn, pass->done, end, &scanner, pass, error);
+}
+
+static bl_status check_new(bl_audit_scan *pass, uint64_t from, bl_error *error) {
+    bl_snapshot *snapshot = pass->snapshot;
+    BL_TRY(bl_audit_scan_run(pass, snapshot->size, error));
+    BL_TRY(
+        bl_report_entries(pass->cross_check, snapshot, from, pass->progress, pass->report, error));
+    BL_TRY(bl_audit_signatures(pass->cross_check, snapshot, from, pass->progress, pass->report,
+                               error));
+    bl_numbers fresh = pass->standings;
+    for (; fresh.count > 0 && fresh.items[0] < from; fresh.count--)
+        fresh.items++;
+    bl_audit_standings_scope scope = {
+        .entries = &fresh, .to = snapshot->size, .cited = BL_NO_INDEX, .trust_stored = true};
+    return bl_audit_standings(snapshot, &scope, pass->progress, pass->report, error);
 }
 
 bl_status bl_audit_entries(bl_cross_check *cross_check, bl_snapshot *snapshot, uint64_t from,
@@ -74,8 +94,7 @@ bl_status bl_audit_entries(bl_cross_check *cross_check, bl_snapshot *snapshot, u
                           .report = report,
                           .cross_check = cross_check,
                           .done = bl_cross_check_size(cross_check)};
-    bl_status status = bl_audit_scan_run(&pass, snapshot->size, error);
+    bl_status status = check_new(&pass, from, error);
     free(pass.standings.items);
-    BL_TRY(status);
-    return bl_report_entries(cross_check, snapshot, from, pass.progress, report, error);
+    return status;
 }

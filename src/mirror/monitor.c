@@ -2,6 +2,7 @@
 
 #include "audit/scan.h"
 #include "base/file.h"
+#include "mirror/overtaken.h"
 #include "query/item.h"
 #include "query/select.h"
 #include "store/list.h"
@@ -100,6 +101,44 @@ static bl_status tell_entry(bl_monitor *monitor, bl_lookup *lookup, uint64_t ind
     return tell(monitor, event, error);
 }
 
+static bl_status tell_overtaken(bl_monitor *monitor, bl_snapshot *snapshot,
+                                const bl_overtaking *overtaking, bl_error *error) {
+    bl_snapshot before = *snapshot;
+    before.size = overtaking->index;
+    for (size_t i = 0; i < overtaking->losers.count; i++) {
+        const bl_group_member *loser = &overtaking->losers.items[i];
+        bl_logged entry = {.index = loser->index};
+        bool watched = false;
+        bl_arena_reset(&monitor->arena);
+        BL_TRY(read_watched(monitor, &before, &entry, &watched, error));
+        cJSON *event = new_event(monitor, "overtaken");
+        bl_json_put_uint(&monitor->arena, event, "index", loser->index);
+        bl_json_put_digest(&monitor->arena, event, "digest", &loser->digest);
+        bl_json_put_text(&monitor->arena, event, "name", entry.record.name);
+        bl_json_put_digest(&monitor->arena, event, "by", &overtaking->by);
+        bl_json_put_uint(&monitor->arena, event, "rank", loser->rank);
+        bl_json_put_uint(&monitor->arena, event, "of", loser->of);
+        if (watched)
+            BL_TRY(tell(monitor, event, error));
+    }
+    return BL_OK;
+}
+
+static bl_status tell_entries(bl_monitor *monitor, bl_lookup *lookup, bl_error *error) {
+    bl_snapshot *snapshot = lookup->snapshot;
+    bl_overtaking overtaking = {0};
+    bl_status status = BL_OK;
+    for (uint64_t index = monitor->told; status == BL_OK && index < snapshot->size; index++) {
+        status = tell_entry(monitor, lookup, index, error);
+        if (status == BL_OK && monitor->watch->overtaken)
+            status = bl_overtaking_step(&overtaking, snapshot, index, error);
+        if (status == BL_OK)
+            status = tell_overtaken(monitor, snapshot, &overtaking, error);
+    }
+    bl_overtaking_free(&overtaking);
+    return status;
+}
+
 /* Tells each line of one of a report's lists. With a snapshot, only those about watched entries. */
 static bl_status tell_lines(bl_monitor *monitor, bl_snapshot *snapshot, const char *name,
                             const cJSON *lines, bl_error *error) {
@@ -131,8 +170,7 @@ static bl_status tell_checkpoint(bl_monitor *monitor, const bl_snapshot *snapsho
 static bl_status tell_news(bl_monitor *monitor, bl_lookup *lookup, bl_report *report,
                            bl_error *error) {
     bl_snapshot *snapshot = lookup->snapshot;
-    for (uint64_t index = monitor->told; index < snapshot->size; index++)
-        BL_TRY(tell_entry(monitor, lookup, index, error));
+    BL_TRY(tell_entries(monitor, lookup, error));
     BL_TRY(bl_audit_entries(monitor->cross_check, snapshot, monitor->told, report, error));
     const cJSON *lists = bl_report_json(report), *faults = bl_json_get(lists, "faults");
     BL_TRY(tell_lines(monitor, snapshot, "finding", bl_json_get(lists, "findings"), error));

@@ -2,6 +2,7 @@
  *
  *   {event: "entry", ...}       an item of query/query.h
  *   {event: "correction", ...}  the same, with action, subject, replacement and reason
+ *   {event: "overtaken", index, digest, name, by, rank, of}   after the entry `by`
  *   {event: "finding" or "fault", code, index, digest, message}
  *   {event: "checkpoint", origin, size, root}   after the events that it covers
  *
@@ -14,6 +15,7 @@
 
 typedef struct {
     bl_filter filter; /* of entries and their findings; every fault is told */
+    bool overtaken;   /* tell when a run that passes the filter loses first place */
     bl_status (*tell)(void *context, const cJSON *event, bl_error *error);
     void *context;
 } bl_watch;

@@ -128,9 +128,10 @@ static bl_status read_options(mirroring *self, bl_error *error) {
     cli_call *call = self->call;
     if (!cli_log_is_local(call))
         return cli_usage(error, "--log names the folder to fill, and SOURCE the log to copy");
-    if (!cli_flag(call, "follow") &&
-        (cli_flag(call, "filter") || cli_flag(call, "interval") || cli_flag(call, "once")))
-        return cli_usage(error, "--filter, --interval and --once go with --follow");
+    if (!cli_flag(call, "follow") && (cli_flag(call, "filter") || cli_flag(call, "interval") ||
+                                      cli_flag(call, "once") || cli_flag(call, "overtaken")))
+        return cli_usage(error, "--filter, --overtaken, --interval and --once go with --follow");
+    self->watch.overtaken = cli_flag(call, "overtaken");
     for (const char *const *word = cli_list(call, "filter"); *word; word++)
         BL_TRY(bl_filter_parse(&self->watch.filter, *word, error));
     return BL_OK;
@@ -170,6 +171,7 @@ static bl_status run(cli_call *call, bl_error *error) {
 static const cli_option options[] = {
     {"follow", CLI_FLAG, NULL, "keep copying, and print what is new as JSON Lines"},
     {"filter", CLI_LIST, "FILTER", "report only the records that `find FILTER` would list"},
+    {"overtaken", CLI_FLAG, NULL, "report each such run that loses first place"},
     {"interval", CLI_DURATION, "DURATION", "between two looks at the source; 10s by default"},
     {"once", CLI_FLAG, NULL, "stop after one look, as for a scheduled job"},
     {"max-age", CLI_DURATION, "DURATION", "fail if the latest checkpoint is older than this"},
@@ -190,11 +192,12 @@ const cli_command cli_mirror = {
             "A fork or a rollback exits 1 and saves both signed heads, which `benchlog verify` "
             "explains to a third party.\n"
             "With --follow it prints an event for each new entry, correction, finding and "
-            "checkpoint, outlasts a source that is down, and exits 1 at the first fault.",
+            "checkpoint, recomputes each new Standings entry, outlasts a source that is down, and "
+            "exits 1 at the first fault.",
     .examples = "benchlog mirror https://example.org/runs --log copy --trust runs.vkey\n"
                 "# Watch one project, and notice a log that stops\n"
                 "benchlog mirror https://example.org/runs --log copy --trust runs.vkey --follow "
-                "--filter project=tern --max-age 2d",
+                "--filter project=tern --overtaken --max-age 2d",
     .run = run,
     .render = render,
 };
