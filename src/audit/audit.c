@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "log/settings.h"
 #include "log/signer_state.h"
+#include "query/history.h"
 #include "store/check.h"
 #include "verify/verify.h"
 
@@ -47,7 +48,8 @@ static void read_state(audit *all, bl_log *log) {
     if (!all->options->key_path || bl_log_settings(log, all->arena, &settings, &flaw) != BL_OK ||
         settings.mirror)
         return;
-    if (bl_signer_state_read(all->options->key_path, settings.origin, &edge, &flaw) == BL_OK) {
+    const char *stem = bl_state_stem(all->arena, &settings, all->options->key_path);
+    if (bl_signer_state_read(stem, settings.origin, &edge, &flaw) == BL_OK) {
         all->remembered = bl_edge_tree(&edge);
         all->heads.remembered = &all->remembered;
     } else if (bl_error_is(&flaw, BL_E_BAD_STATE)) {
@@ -158,6 +160,26 @@ static bl_status check_standings(audit *all, bl_error *error) {
     return bl_audit_standings(&all->snapshot, &scope, options->progress, all->report, error);
 }
 
+static void report_date(void *context, const bl_logged *run, const char *code,
+                        const char *message) {
+    const audit *all = context;
+    bl_report_add(all->report, BL_FINDING, code,
+                  (bl_about){.index = run->index, .digest = &run->record.digest}, "%s", message);
+}
+
+static bl_status check_dates(audit *all, bl_error *error) {
+    uint64_t undated = 0;
+    bl_progress_report(all->options->progress, 0, 0);
+    BL_TRY(bl_dates_check(&all->snapshot, report_date, all, &undated, error));
+    say(all, BL_CHECKED, "dates",
+        "each run's observedAt was held against when the log, by its unsigned word, got the run");
+    if (undated > 0)
+        bl_report_add(all->report, BL_UNCHECKED, "dates", BL_ABOUT_NOTHING,
+                      "the dates of %s run%s, for which the log gives no time of arrival",
+                      bl_grouped(undated).text, undated == 1 ? "" : "s");
+    return BL_OK;
+}
+
 /* A quick audit that saves its head may leave no Standings behind it unchecked. Those rest on the
  * indexes, so they take a second pass. */
 static bl_status check_standings_alone(audit *all, bl_error *error) {
@@ -201,6 +223,8 @@ static bl_status check_contents(audit *all, bl_error *error) {
             "each is a canonical manifest, logged after the records that it requires");
     BL_TRY(bl_audit_signatures(all->pass.cross_check, &all->snapshot, 0, options->progress,
                                all->report, error));
+    if (options->dates)
+        BL_TRY(check_dates(all, error));
     if (options->against)
         BL_TRY(bl_export_diff(all->pass.cross_check, &all->snapshot, options->against,
                               options->progress, all->report, error));

@@ -12,6 +12,7 @@ typedef struct {
     uint64_t at;           /* or BL_LATEST */
     bool quick;            /* hashes and signatures only */
     bool all_standings;    /* those before `since` too */
+    bool dates;            /* hold each run's date against its arrival; not with `quick` */
     bool saving;           /* the head will be a later audit's `since`, so must hide no Standings */
     double max_age;        /* in seconds, or below 0 for any */
     const char *since_name;   /* or NULL */

@@ -15,10 +15,11 @@
 struct bl_monitor {
     const bl_watch *watch;
     bl_cross_check *cross_check;
-    bl_buf path;      /* of the file that holds `told` */
-    uint64_t told;    /* entries below this are old */
-    bl_arena arena;   /* of one event */
-    bl_bits *watched; /* the entries that pass the filter, while a snapshot is told */
+    bl_buf path;             /* of the file that holds `told` */
+    uint64_t told;           /* entries below this are old */
+    bl_arena arena;          /* of one event */
+    bl_bits *watched;        /* the entries that pass the filter, while a snapshot is told */
+    bl_bits *watched_before; /* those that did at `told`, since a filter may name a rank */
 };
 
 static bl_status save_cursor(bl_monitor *monitor, uint64_t told, bl_error *error) {
@@ -103,23 +104,22 @@ static bl_status tell_entry(bl_monitor *monitor, bl_lookup *lookup, uint64_t ind
 
 static bl_status tell_overtaken(bl_monitor *monitor, bl_snapshot *snapshot,
                                 const bl_overtaking *overtaking, bl_error *error) {
-    bl_snapshot before = *snapshot;
-    before.size = overtaking->index;
     for (size_t i = 0; i < overtaking->losers.count; i++) {
         const bl_group_member *loser = &overtaking->losers.items[i];
-        bl_logged entry = {.index = loser->index};
-        bool watched = false;
+        bl_record run;
+        if (!bl_bits_has(monitor->watched, loser->index) &&
+            !(loser->index < monitor->told && bl_bits_has(monitor->watched_before, loser->index)))
+            continue;
         bl_arena_reset(&monitor->arena);
-        BL_TRY(read_watched(monitor, &before, &entry, &watched, error));
+        BL_TRY(bl_snapshot_record(snapshot, &monitor->arena, loser->index, &run, error));
         cJSON *event = new_event(monitor, "overtaken");
         bl_json_put_uint(&monitor->arena, event, "index", loser->index);
         bl_json_put_digest(&monitor->arena, event, "digest", &loser->digest);
-        bl_json_put_text(&monitor->arena, event, "name", entry.record.name);
+        bl_json_put_text(&monitor->arena, event, "name", run.name);
         bl_json_put_digest(&monitor->arena, event, "by", &overtaking->by);
         bl_json_put_uint(&monitor->arena, event, "rank", loser->rank);
         bl_json_put_uint(&monitor->arena, event, "of", loser->of);
-        if (watched)
-            BL_TRY(tell(monitor, event, error));
+        BL_TRY(tell(monitor, event, error));
     }
     return BL_OK;
 }
@@ -183,18 +183,30 @@ static bl_status tell_news(bl_monitor *monitor, bl_lookup *lookup, bl_report *re
                    bl_json_text(faults->child, "message"));
 }
 
+static bl_status select_at(const bl_monitor *monitor, const bl_snapshot *snapshot, uint64_t size,
+                           bl_bits **watched, bl_error *error) {
+    bl_snapshot then = *snapshot;
+    bl_search *search = NULL;
+    then.size = size;
+    BL_TRY(bl_search_open(&then, &search, error));
+    bl_status status = bl_search_select(search, &monitor->watch->filter, watched, error);
+    bl_search_close(search);
+    return status;
+}
+
 bl_status bl_monitor_tell(bl_monitor *monitor, bl_snapshot *snapshot, bl_error *error) {
     if (monitor->told >= snapshot->size)
         return BL_OK;
     bl_arena arena = {0};
     bl_lookup lookup = {.snapshot = snapshot};
-    bl_search *search = NULL;
-    BL_TRY(bl_search_open(snapshot, &search, error));
-    bl_status status = bl_search_select(search, &monitor->watch->filter, &monitor->watched, error);
-    bl_search_close(search);
+    bl_status status = select_at(monitor, snapshot, snapshot->size, &monitor->watched, error);
+    if (status == BL_OK && monitor->watch->overtaken && monitor->told > 0)
+        status = select_at(monitor, snapshot, monitor->told, &monitor->watched_before, error);
     if (status == BL_OK)
         status = tell_news(monitor, &lookup, bl_report_new(&arena, false, NULL), error);
     free(monitor->watched);
+    free(monitor->watched_before);
+    monitor->watched = monitor->watched_before = NULL;
     bl_lookup_free(&lookup);
     bl_arena_free(&arena);
     return status;

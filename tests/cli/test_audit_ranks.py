@@ -79,6 +79,12 @@ def test_a_project_is_told_when_a_rival_takes_its_record():
     assert "overtaken" not in {event["event"] for event in look(ledger.add(fiction.run(5)))}
 
 
+def test_a_filter_on_rank_watches_the_run_that_had_it():
+    first, faster = fiction.run(8000), fiction.run(7000)
+    assert overtaken(Ledger(KEY, *PARTS, first), "--filter", "rank=1") == []
+    assert overtaken(Ledger(KEY, *PARTS, first, faster), "--filter", "rank=1") == [(digest(first), digest(faster), 2)]
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_the_events_are_those_of_ranking_after_every_entry(seed):
     chance, ledger, runs, expected, leaders = random.Random(seed), Ledger(KEY, *PARTS), [], [], set()

@@ -38,6 +38,7 @@ static bl_status audit_watched(cli_call *call, cli_watch *watch, bl_report *repo
         .at = call->at,
         .quick = cli_flag(call, "quick"),
         .all_standings = cli_flag(call, "all-standings"),
+        .dates = cli_flag(call, "dates"),
         .saving = cli_flag(call, "save"),
         .max_age = cli_seconds(call, "max-age", -1),
         .since_name = cli_text(call, "since"),
@@ -82,9 +83,11 @@ static bl_status save_checkpoint(cli_call *call, bl_error *error) {
 }
 
 static bl_status run(cli_call *call, bl_error *error) {
-    if (cli_flag(call, "quick") && (cli_flag(call, "against") || cli_flag(call, "all-standings")))
-        return cli_usage(error, "--quick reads no manifest, so it cannot go with --against or "
-                                "--all-standings");
+    if (cli_flag(call, "quick") &&
+        (cli_flag(call, "against") || cli_flag(call, "all-standings") || cli_flag(call, "dates")))
+        return cli_usage(error,
+                         "--quick reads no manifest, so it cannot go with --against, --dates or "
+                         "--all-standings");
     BL_TRY(check_save_path(cli_text(call, "save"), error));
     bl_report *report = cli_report(call);
     if (!call->json)
@@ -123,6 +126,7 @@ const cli_command cli_audit = {
             {"against", CLI_TEXT, "EXPORT",
              "name each run that this export changes, adds or lacks"},
             {"max-age", CLI_DURATION, "DURATION", "fail if the latest checkpoint is older"},
+            {"dates", CLI_FLAG, NULL, "find backdated records, and runs dated in the future"},
             {"quick", CLI_FLAG, NULL, "check hashes and signatures only"},
             {"all-standings", CLI_FLAG, NULL, "recompute the Standings entries before --since too"},
             {"strict", CLI_FLAG, NULL, "fail on findings too"},
