@@ -12,6 +12,9 @@ typedef struct {
      * NULL.
      */
     bl_queue_work *batch;
+    /* May put a page in place of the JSON of an error that has just been answered. It must not
+     * wait, and may be NULL. */
+    void (*explain)(void *context, bl_exchange *exchange, const bl_error *error);
     void *context;
 } bl_service;
 

@@ -21,8 +21,11 @@ typedef struct {
 } visit;
 
 static void refuse(bl_exchange *exchange, const bl_error *error) {
+    const bl_service *service = ((visit *)exchange)->requests->service;
     bl_buf_free(&exchange->body);
     bl_answer_error(exchange, error, NULL);
+    if (service->explain)
+        service->explain(service->context, exchange, error);
 }
 
 static void run_step(const bl_requests *requests, bl_handler *step, bl_exchange *exchange) {
@@ -132,6 +135,7 @@ static enum MHD_Result take_headers(visit *call, const char *method) {
     exchange->method = bl_arena_copy(&exchange->arena, bl_str(method));
     exchange->authorization = header(call, "Authorization");
     const char *codings = header(call, "Accept-Encoding");
+    exchange->accepts_html = bl_accepts(header(call, "Accept"), "text/html");
     exchange->accepts_gzip = bl_accepts(codings, "gzip");
     exchange->accepts_zstd = bl_accepts(codings, "zstd");
 

@@ -1,22 +1,36 @@
 #include "httpd/target.h"
 
 #include "base/text.h"
+#include "web/address.h"
 
 #include <sodium.h>
 #include <strings.h>
 
-/* RFC 3986, 2.1. In a form, "+" is a space too. */
-static bl_status decode(bl_arena *arena, bl_slice text, bool form, const char **decoded,
+enum { PLUS_IS_SPACE = 1, BARE_PERCENT = 2 };
+
+static bool take_escape(bl_slice *text, char *byte) {
+    bl_slice rest = *text, digits;
+    if (!bl_take(&rest, 2, &digits) ||
+        sodium_hex2bin((uint8_t *)byte, 1, digits.data, 2, NULL, NULL, NULL) != 0)
+        return false;
+    *text = rest;
+    return true;
+}
+
+/* RFC 3986, 2.1. */
+static bl_status decode(bl_arena *arena, bl_slice text, unsigned rules, const char **decoded,
                         bl_error *error) {
     char *bytes = bl_arena_alloc(arena, text.size + 1, 1);
     size_t size = 0;
     for (bl_slice taken; bl_take(&text, 1, &taken); size++) {
-        if (!bl_slice_is(taken, "%"))
-            bytes[size] = (char)(form && bl_slice_is(taken, "+") ? ' ' : taken.data[0]);
-        else if (!bl_take(&text, 2, &taken) ||
-                 sodium_hex2bin((uint8_t *)&bytes[size], 1, taken.data, 2, NULL, NULL, NULL) != 0)
+        bool percent = bl_slice_is(taken, "%");
+        if (percent && take_escape(&text, &bytes[size]))
+            continue;
+        if (percent && !(rules & BARE_PERCENT))
             return bl_fail(error, BL_USAGE, BL_E_REQUEST,
                            "a %% must be followed by two hex digits; write %%25 for the sign");
+        bytes[size] =
+            (char)(rules & PLUS_IS_SPACE && bl_slice_is(taken, "+") ? ' ' : taken.data[0]);
     }
     if (strlen(bytes) != size || !bl_text_valid((bl_slice){bytes, size}))
         return bl_fail(error, BL_USAGE, BL_E_REQUEST, "a URL or a form must be UTF-8, without NUL");
@@ -24,14 +38,15 @@ static bl_status decode(bl_arena *arena, bl_slice text, bool form, const char **
     return BL_OK;
 }
 
-bl_status bl_fields_read(bl_arena *arena, bl_slice text, const cJSON **fields, bl_error *error) {
+static bl_status read_fields(bl_arena *arena, bl_slice text, unsigned rules, const cJSON **fields,
+                             bl_error *error) {
     cJSON *object = bl_json_new(arena, cJSON_Object);
     for (bl_slice pair, raw_name; bl_take_field(&text, '&', &pair);) {
         const char *name = NULL, *value = NULL;
         if (!bl_take_field(&pair, '=', &raw_name))
             continue;
-        BL_TRY(decode(arena, raw_name, true, &name, error));
-        BL_TRY(decode(arena, pair, true, &value, error));
+        BL_TRY(decode(arena, raw_name, rules | PLUS_IS_SPACE, &name, error));
+        BL_TRY(decode(arena, pair, rules | PLUS_IS_SPACE, &value, error));
         bl_json_put_text(arena, object, name, value);
     }
     const cJSON *repeated = bl_json_sort(object);
@@ -40,6 +55,10 @@ bl_status bl_fields_read(bl_arena *arena, bl_slice text, const cJSON **fields, b
                        repeated->string);
     *fields = object;
     return BL_OK;
+}
+
+bl_status bl_fields_read(bl_arena *arena, bl_slice text, const cJSON **fields, bl_error *error) {
+    return read_fields(arena, text, 0, fields, error);
 }
 
 static bool matches(const char *pattern, bl_slice path, bl_slice *argument) {
@@ -57,15 +76,26 @@ static bool matches(const char *pattern, bl_slice path, bl_slice *argument) {
            bl_slice_equal(bl_slice_part(path, argument->size, SIZE_MAX), wanted);
 }
 
+static bool fits(bl_arena *arena, const bl_route *route, bl_slice path, bl_slice *argument) {
+    if (matches(route->pattern, path, argument))
+        return true;
+    if (!route->forgiving)
+        return false;
+    bl_slice tidy = bl_path_tidy(arena, path);
+    return matches(route->pattern, tidy, argument) ||
+           matches(route->pattern, bl_path_unpunctuated(tidy), argument);
+}
+
 bl_status bl_target_read(bl_exchange *exchange, const bl_route *routes, bl_error *error) {
     bl_slice path = exchange->path, argument;
     bl_slice query = bl_slice_part(bl_str(exchange->target), path.size + 1, SIZE_MAX);
     for (const bl_route *route = routes; route->pattern; route++) {
-        if (!matches(route->pattern, path, &argument))
+        if (!fits(&exchange->arena, route, path, &argument))
             continue;
+        unsigned rules = route->bare_percent ? BARE_PERCENT : 0;
         exchange->route = route;
-        BL_TRY(decode(&exchange->arena, argument, false, &exchange->argument, error));
-        return bl_fields_read(&exchange->arena, query, &exchange->query, error);
+        BL_TRY(decode(&exchange->arena, argument, rules, &exchange->argument, error));
+        return read_fields(&exchange->arena, query, rules, &exchange->query, error);
     }
     return bl_fail(error, BL_NO, BL_E_NOT_FOUND, "there is nothing at %.*s", BL_SLICE_ARGS(path));
 }

@@ -26,7 +26,7 @@ BL_MUST_USE bl_status bl_parameter_number(const bl_exchange *exchange, const cha
 BL_MUST_USE bl_status bl_parameters_check(const bl_exchange *exchange, const char *names,
                                           bl_error *error);
 
-/* Whether an Accept-Encoding header, which may be NULL, allows the coding `name`. */
+/* Whether an Accept or Accept-Encoding header, which may be NULL, lists and allows `name`. */
 bool bl_accepts(const char *header, const char *name);
 
 #endif

@@ -106,10 +106,6 @@ const char *bl_value_text(bl_arena *arena, const cJSON *value) {
     return bl_arena_adopt(arena, &text).data;
 }
 
-const char *bl_quantity_text(bl_arena *arena, double value, const char *unit) {
-    return bl_measure_text(arena, &(bl_measure){.unit = unit, .value = value});
-}
-
 bool bl_item_is_run(const cJSON *item) {
     return bl_kind_is_run(bl_kind_named(bl_text_at(item, "kind")));
 }

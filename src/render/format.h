@@ -2,6 +2,7 @@
 #ifndef BL_RENDER_FORMAT_H
 #define BL_RENDER_FORMAT_H
 
+#include "render/quantity.h"
 #include "render/result.h"
 
 /* "rank 2 of 2 in this log at size 19,770" */
@@ -35,9 +36,6 @@ const char *bl_day_text(bl_arena *arena, const char *instant);
 
 /* Any value on one line: "dtype=bf16, shape=[1, 32]". */
 const char *bl_value_text(bl_arena *arena, const cJSON *value);
-
-/* "551.7 µs" */
-const char *bl_quantity_text(bl_arena *arena, double value, const char *unit);
 
 /* Only such an item has the members from `state` on. */
 bool bl_item_is_run(const cJSON *item);

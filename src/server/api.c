@@ -2,6 +2,8 @@
 #include "server/api.h"
 
 #include "base/clock.h"
+#include "base/spelling.h"
+#include "base/text.h"
 #include "httpd/target.h"
 #include "query/cite.h"
 #include "query/find.h"
@@ -9,7 +11,9 @@
 #include "query/rank.h"
 #include "query/show.h"
 #include "render/reference.h"
+#include "server/routes.h"
 
+#define API_PREFIX "/api/v1/"
 #define PAGE_SIZE 100
 #define PAGE_SIZE_MAX 1000
 
@@ -168,8 +172,41 @@ bl_status bl_get_comparison(void *context, bl_exchange *exchange, bl_error *erro
     return ask(context, exchange, "at metric with", compare, error);
 }
 
+/* The route whose last fixed word is nearest to one of the path's, or NULL. */
+static const char *nearest_route(bl_arena *arena, bl_slice path) {
+    static const char *const synonyms[][2] = {{"search", "records"},     {"find", "records"},
+                                              {"show", "records"},       {"cite", "citation"},
+                                              {"prove", "proof"},        {"rank", "group"},
+                                              {"compare", "comparison"}, {"import", "entries"}};
+    const char *nearest = NULL;
+    for (bl_slice segment; bl_take_field(&path, '/', &segment);) {
+        bl_spelling spelling = {.word = bl_arena_copy(arena, segment)};
+        for (size_t i = 0; i < BL_COUNT(synonyms); i++)
+            if (bl_slice_is(segment, synonyms[i][0]))
+                spelling.word = synonyms[i][1];
+        for (const bl_route *route = bl_routes; route->pattern && segment.size > 3; route++) {
+            const char *before = spelling.nearest;
+            if (bl_slice_starts(bl_str(route->pattern), API_PREFIX))
+                bl_spelling_try(&spelling, strrchr(route->pattern, '/') + 1);
+            nearest = spelling.nearest != before ? route->pattern : nearest;
+        }
+    }
+    return nearest;
+}
+
 bl_status bl_get_nothing(void *context, bl_exchange *exchange, bl_error *error) {
     (void)context;
-    return bl_fail(error, BL_NO, BL_E_NOT_FOUND, "the API has no route %.*s",
-                   BL_SLICE_ARGS(exchange->path));
+    bl_arena *arena = &exchange->arena;
+    bl_slice path = bl_text_cut(exchange->path, 120);
+    const char *nearest = nearest_route(arena, path), *routes = "";
+    for (const bl_route *route = bl_routes; route->pattern; route++) {
+        bl_slice rest = bl_str(route->pattern);
+        if (bl_take_literal(&rest, API_PREFIX))
+            routes = bl_arena_printf(arena, "%s%s%s", routes, *routes ? ", " : "", rest.data);
+    }
+    return bl_fail(error, BL_NO, BL_E_NOT_FOUND,
+                   "the API has no route %.*s; %s%s%sunder " API_PREFIX
+                   " are: %s. Write a slash within {ref} as %%2F",
+                   BL_SLICE_ARGS(path), nearest ? "did you mean " : "", nearest ? nearest : "",
+                   nearest ? "? Those " : "those ", routes);
 }

@@ -54,35 +54,6 @@ bl_status bl_get_history(void *context, bl_exchange *exchange, bl_error *error) 
     return bl_serving_read(context, BL_LATEST, read_history, exchange, error);
 }
 
-bl_page_request bl_page_request_of(const bl_serving *serving, bl_exchange *exchange,
-                                   const cJSON *fields) {
-    const char *path = *exchange->argument
-                           ? bl_arena_printf(&exchange->arena, "/%s", exchange->argument)
-                           : bl_arena_copy(&exchange->arena, exchange->path);
-    return (bl_page_request){.path = path, .fields = fields, .writable = serving->writer != NULL};
-}
-
-void bl_answer_page(bl_exchange *exchange, const bl_page *page) {
-    bl_answer_text(exchange, page->status, page->content_type, page->body);
-    exchange->answer.cache = page->cache_control;
-    exchange->answer.policy = page->policy;
-    exchange->answer.location = page->location;
-    exchange->answer.compress = true;
-}
-
-static bl_status read_page(const bl_serving *serving, bl_snapshot *snapshot, bl_exchange *exchange,
-                           bl_error *error) {
-    (void)error;
-    bl_page_request request = bl_page_request_of(serving, exchange, exchange->query);
-    bl_page page = bl_web_get(snapshot, &exchange->arena, &request);
-    bl_answer_page(exchange, &page);
-    return BL_OK;
-}
-
-bl_status bl_get_page(void *context, bl_exchange *exchange, bl_error *error) {
-    return bl_serving_read(context, BL_LATEST, read_page, exchange, error);
-}
-
 static bl_status read_health(const bl_serving *serving, bl_snapshot *snapshot,
                              bl_exchange *exchange, bl_error *error) {
     (void)serving, (void)snapshot, (void)error;

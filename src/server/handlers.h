@@ -4,7 +4,7 @@
 
 #include "server/auth.h"
 #include "server/writer.h"
-#include "web/web.h"
+#include "web/form.h"
 
 /* The context of every handler. */
 typedef struct {
@@ -13,6 +13,7 @@ typedef struct {
     bl_auth *auth;             /* this and the next are NULL in a read-only server */
     bl_writer *writer;
     struct bl_auto_publish *auto_publish; /* or NULL */
+    bl_form_times form_times;
 } bl_serving;
 
 /* Answers from one snapshot of the log, as it was at size `at`. */
@@ -22,7 +23,8 @@ BL_MUST_USE bl_status bl_serving_read(const bl_serving *serving, uint64_t at,
                                       bl_serving_reader *reader, bl_exchange *exchange,
                                       bl_error *error);
 
-bl_handler bl_get_file, bl_get_history, bl_get_page, bl_get_health, bl_get_metrics;
+bl_handler bl_get_file, bl_get_history, bl_get_health, bl_get_metrics;
+bl_handler bl_get_page;
 bl_page_request bl_page_request_of(const bl_serving *serving, bl_exchange *exchange,
                                    const cJSON *fields);
 void bl_answer_page(bl_exchange *exchange, const bl_page *page);

@@ -4,6 +4,8 @@
 
 #include "web/page.h"
 
+#include <stdatomic.h>
+
 /* Adds `forms` to `parent`: the two blank ones about the run `subject`. */
 void bl_forms_put(bl_arena *arena, cJSON *parent, const char *subject);
 
@@ -11,8 +13,17 @@ void bl_forms_put(bl_arena *arena, cJSON *parent, const char *subject);
 #define BL_WEB_FORM_PATH "/attest"
 #define BL_WEB_FORM_TOKEN "token"
 
-/* The Attestation that a posted form asks for, not yet validated. BL_NO "form" if it names no
- * run. */
+/* When recent forms were first posted. Starts as {0}; threads may share it. */
+typedef struct {
+    _Atomic uint64_t
+        slots[1024]; /* a hash of the fields in the upper half, the time in the lower */
+} bl_form_times;
+
+/* The time to give a posted form: `now`, or when the same one was posted a few minutes ago. A
+ * second click then makes the same entry, which the log takes for a duplicate. */
+uint64_t bl_form_time(bl_form_times *times, const cJSON *fields, uint64_t now);
+
+/* The Attestation that a posted form asks for. BL_NO "form" says which field to mend. */
 BL_MUST_USE bl_status bl_web_form_manifest(bl_arena *arena, const bl_page_request *request,
                                            const char *author, uint64_t time, cJSON **manifest,
                                            bl_error *error);
@@ -20,8 +31,16 @@ BL_MUST_USE bl_status bl_web_form_manifest(bl_arena *arena, const bl_page_reques
 /* Leads back to the run's page, once the entry is signed. */
 bl_page bl_web_form_accepted(bl_arena *arena, const bl_page_request *request);
 
-/* Shows the form again under `message`, with all that was typed but the token. */
-bl_page bl_web_form_refused(bl_snapshot *snapshot, bl_arena *arena, const bl_page_request *request,
-                            unsigned status, const char *message);
+/* Shows the form again under the `refusal`, with all that was typed but the token. */
+bl_page bl_web_form_again(bl_snapshot *snapshot, bl_arena *arena, const bl_page_request *request,
+                          unsigned status, const bl_error *refusal);
+
+static inline bl_page bl_web_form_refused(bl_snapshot *snapshot, bl_arena *arena,
+                                          const bl_page_request *request, unsigned status,
+                                          const char *message) {
+    bl_error refusal;
+    bl_error_set(&refusal, BL_NO, BL_E_FORM, "%s", message);
+    return bl_web_form_again(snapshot, arena, request, status, &refusal);
+}
 
 #endif

@@ -11,7 +11,7 @@
 /* Links are relative, so that a proxy may put the site under any prefix. */
 static const char *way_to_root(bl_arena *arena, const bl_page_request *request) {
     bl_buf way = {0};
-    bl_slice rest = bl_slice_part(bl_str(request->path), 1, SIZE_MAX), folder;
+    bl_slice rest = bl_slice_part(bl_str(request->address), 1, SIZE_MAX), folder;
     while (bl_take_until(&rest, '/', &folder))
         bl_buf_add_str(&way, "../");
     return way.size ? bl_arena_adopt(arena, &way).data : "./";
@@ -24,8 +24,8 @@ bl_page_context bl_page_context_start(bl_snapshot *snapshot, bl_arena *arena,
     bl_json_put_text(arena, model, "root", root);
     bl_json_put_text(arena, model, "assets",
                      bl_arena_printf(arena, "%sassets/%s/", root, bl_web_assets_version));
-    bl_json_put_text(arena, model, "origin", snapshot->settings.origin);
-    bl_json_put_uint(arena, model, "size", snapshot->size);
+    bl_json_put_text(arena, model, "origin", snapshot ? snapshot->settings.origin : "benchlog");
+    bl_json_put_optional(arena, model, "size", snapshot, snapshot ? (double)snapshot->size : 0);
     bl_json_put_bool(arena, model, "writable", request->writable);
     return (bl_page_context){
         .snapshot = snapshot, .arena = arena, .request = request, .model = model};
@@ -42,6 +42,8 @@ bl_status bl_page_context_resolve(bl_page_context *context, const char *ref, boo
     bl_status status =
         run ? bl_ref_resolve_run(context->snapshot, context->arena, ref, entry, error)
             : bl_ref_resolve(context->snapshot, context->arena, ref, entry, error);
+    if (status != BL_OK && bl_error_is(error, BL_E_NOT_FOUND))
+        context->unknown = ref;
     if (status == BL_OK || !bl_error_is(error, BL_E_AMBIGUOUS))
         return status;
     bl_candidates *candidates = bl_arena_alloc(context->arena, 1, sizeof *candidates);

@@ -13,9 +13,11 @@ typedef struct {
     cJSON *model;    /* starts with {root, assets, origin, size, writable} */
     /* A page may set this, relative to the site's root, in place of a model. */
     const char *redirect;
+    const char *unknown;             /* a REF that names nothing, for the page that says so */
     const bl_candidates *candidates; /* of an ambiguous REF, for the page that says so */
 } bl_page_context;
 
+/* `snapshot` is NULL only for the page of a failure. */
 bl_page_context bl_page_context_start(bl_snapshot *snapshot, bl_arena *arena,
                                       const bl_page_request *request);
 

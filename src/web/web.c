@@ -1,7 +1,8 @@
 /* The table of routes, the embedded files, and the page for a failure. */
 #include "web/web.h"
 
-#include "render/format.h"
+#include "web/address.h"
+#include "web/failure.h"
 #include "web/files.h"
 #include "web/group.h"
 #include "web/home.h"
@@ -27,14 +28,6 @@ static const struct {
                    {".js", "text/javascript; charset=utf-8"},
                    {".svg", "image/svg+xml"},
                    {".html", "text/html; charset=utf-8"}};
-
-static const struct {
-    const char *code;
-    unsigned status;
-    const char *title;
-} failures[] = {{BL_E_NOT_FOUND, 404, "Not found"},
-                {BL_E_NOT_A_RUN, 404, "Not a run"},
-                {BL_E_AMBIGUOUS, 409, "Several records match"}};
 
 static const bl_web_file *verifier_file(void) {
     return bl_web_file_find(bl_web_assets, bl_str(BL_WEB_VERIFIER_NAME));
@@ -64,41 +57,8 @@ static const bl_web_file *asset_at(bl_slice path) {
                : NULL;
 }
 
-static void put_candidates(const bl_page_context *context, const bl_candidates *candidates) {
-    bl_arena *arena = context->arena;
-    cJSON *list = bl_json_put_array(arena, context->model, "candidates");
-    for (size_t i = 0; i < candidates->count; i++) {
-        const bl_logged *entry = &candidates->entries[i];
-        cJSON *candidate = bl_json_put_object(arena, list, NULL);
-        bl_json_put_uint(arena, candidate, "index", entry->index);
-        bl_json_put_digest(arena, candidate, "digest", &entry->record.digest);
-        bl_json_put_text(arena, candidate, "kind", bl_kind_name(entry->record.kind));
-        bl_json_put_text(arena, candidate, "title",
-                         bl_label_text(bl_json_get(entry->record.manifest, "metadata")));
-    }
-    bl_json_put_bool(arena, context->model, "more", candidates->more);
-}
-
-static bl_page failure_page(const bl_page_context *failed, const bl_error *error) {
-    bl_page_context context =
-        bl_page_context_start(failed->snapshot, failed->arena, failed->request);
-    unsigned status = error->status == BL_USAGE ? 400 : 500;
-    const char *title = status == 400 ? "Not understood" : "The log could not answer";
-    for (size_t i = 0; i < BL_COUNT(failures); i++)
-        if (bl_error_is(error, failures[i].code)) {
-            status = failures[i].status;
-            title = failures[i].title;
-        }
-    bl_json_put_text(context.arena, context.model, "title", title);
-    if (failed->candidates)
-        put_candidates(&context, failed->candidates);
-    else
-        bl_json_put_text(context.arena, context.model, "message", error->message);
-    return bl_page_render(&context, "failure.html", status);
-}
-
 bl_page bl_web_get(bl_snapshot *snapshot, bl_arena *arena, const bl_page_request *request) {
-    bl_slice path = bl_str(request->path);
+    bl_slice path = bl_path_tidy(arena, bl_str(request->path));
     const bl_web_file *asset = asset_at(path);
     if (asset)
         return file_page(asset, "public, max-age=31536000, immutable");
@@ -118,5 +78,5 @@ bl_page bl_web_get(bl_snapshot *snapshot, bl_arena *arena, const bl_page_request
         return context.redirect ? bl_page_redirect(arena, request, context.redirect)
                                 : bl_page_render(&context, routes[i].template, 200);
     }
-    return failure_page(&context, &error);
+    return bl_failure_page(&context, &error);
 }

@@ -6,6 +6,7 @@
 
 typedef struct {
     const char *path;    /* decoded, and starting with "/" */
+    const char *address; /* the path as the browser has it, which links are relative to */
     const cJSON *fields; /* the query string or the posted form, as an object of strings */
     bool writable;       /* whether the server takes submissions */
 } bl_page_request;

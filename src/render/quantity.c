@@ -1,0 +1,131 @@
+#include "render/quantity.h"
+
+#include "base/text.h"
+
+#include <float.h>
+#include <math.h>
+
+#define GROUPED_MAX 1e15 /* larger numbers get an exponent */
+
+/* With `places` decimals, less the zeros at their end. */
+static const char *fixed_text(bl_arena *arena, double value, int places) {
+    bl_slice decimals = bl_str(bl_arena_printf(arena, "%.*f", places, fabs(value))), whole;
+    (void)bl_take_field(&decimals, '.', &whole);
+    while (decimals.size && decimals.data[decimals.size - 1] == '0')
+        decimals.size--;
+    return bl_arena_printf(arena, "%s%s%s%.*s", value < 0 ? "-" : "",
+                           bl_grouped(strtoull(whole.data, NULL, 10)).text,
+                           decimals.size ? "." : "", BL_SLICE_ARGS(decimals));
+}
+
+static const char *digits_text(bl_arena *arena, double value, int more) {
+    double size = fabs(value);
+    if (size < 1 || size >= GROUPED_MAX)
+        return bl_arena_printf(arena, "%.*g", 3 + more, value);
+    return fixed_text(arena, value, more + (size < 1e4) + (size < 1e5));
+}
+
+const char *bl_number_text(bl_arena *arena, double value) {
+    return digits_text(arena, value, 0);
+}
+
+static bool cut_suffix(bl_slice *text, const char *suffix) {
+    size_t size = strlen(suffix);
+    if (text->size <= size || !bl_slice_is(bl_slice_part(*text, text->size - size, size), suffix))
+        return false;
+    text->size -= size;
+    return true;
+}
+
+static char *with_spaces(bl_arena *arena, bl_slice token) {
+    char *text = bl_arena_copy(arena, token);
+    for (char *at = text; (at = strchr(at, '_'));)
+        *at = ' ';
+    return text;
+}
+
+const char *bl_unit_text(bl_arena *arena, const char *unit) {
+    static const char *const symbols[][2] = {
+        {"us", "µs"},         {"x", "×"},           {"percent", "%"},     {"b", "B"},
+        {"kb", "kB"},         {"mb", "MB"},         {"gb", "GB"},         {"tb", "TB"},
+        {"kib", "KiB"},       {"mib", "MiB"},       {"gib", "GiB"},       {"tib", "TiB"},
+        {"flop", "FLOP"},     {"gflop", "GFLOP"},   {"tflop", "TFLOP"},   {"flops", "FLOPS"},
+        {"kflops", "kFLOPS"}, {"mflops", "MFLOPS"}, {"gflops", "GFLOPS"}, {"tflops", "TFLOPS"},
+        {"pflops", "PFLOPS"}, {"gops", "GOPS"},     {"tops", "TOPS"},     {"qps", "QPS"},
+        {"mbps", "Mbps"},     {"gbps", "Gbps"}};
+    bl_slice name = bl_str(unit);
+    bool rate = cut_suffix(&name, "_per_second") || cut_suffix(&name, "_per_sec") ||
+                cut_suffix(&name, "_per_s") || cut_suffix(&name, "_s");
+    const char *text = with_spaces(arena, name);
+    for (size_t i = 0; i < BL_COUNT(symbols); i++)
+        if (bl_slice_is(name, symbols[i][0]))
+            text = symbols[i][1];
+    return rate ? bl_arena_printf(arena, "%s/s", text) : text;
+}
+
+bool bl_unit_is_scaled(const char *unit) {
+    return strcmp(unit, "ns") == 0 || strcmp(unit, "s") == 0;
+}
+
+/* With `more` digits than usual. */
+static const char *quantity_text(bl_arena *arena, double value, const char *unit, int more) {
+    if (!bl_unit_is_scaled(unit))
+        return bl_arena_printf(arena, "%s %s", digits_text(arena, value, more),
+                               bl_unit_text(arena, unit));
+    if (!more)
+        return bl_measure_text(arena, &(bl_measure){.unit = unit, .value = value});
+    static const char *const units[] = {"ns", "µs", "ms", "s"};
+    double nanoseconds = unit[0] == 's' ? value * 1e9 : value;
+    int step = (nanoseconds >= 1e3) + (nanoseconds >= 1e6) + (nanoseconds >= 1e9);
+    double scaled = nanoseconds / pow(1000, step);
+    int places = more + (step ? 1 + (scaled < 10) : 0);
+    return bl_arena_printf(arena, "%.*f %s", places, scaled, units[step]);
+}
+
+const char *bl_quantity_text(bl_arena *arena, double value, const char *unit) {
+    return quantity_text(arena, value, unit, 0);
+}
+
+const char *bl_distinct_quantity_text(bl_arena *arena, double value, double other,
+                                      const char *unit) {
+    int more = 0;
+    while (value != other && more < DBL_DECIMAL_DIG &&
+           strcmp(quantity_text(arena, value, unit, more),
+                  quantity_text(arena, other, unit, more)) == 0)
+        more++;
+    return quantity_text(arena, value, unit, more);
+}
+
+const char *bl_statistic_text(const char *statistic) {
+    bool empty =
+        !statistic || strcmp(statistic, "unspecified") == 0 || strcmp(statistic, "reported") == 0;
+    return empty ? NULL : statistic;
+}
+
+const char *bl_metric_text(bl_arena *arena, const char *metric, const char *statistic) {
+    static const char *const units[] = {"_ns", "_us", "_ms", "_tps", "_qps", "_rps"};
+    bl_slice name = bl_str(metric);
+    for (size_t i = 0; i < BL_COUNT(units); i++)
+        (void)cut_suffix(&name, units[i]);
+    statistic = bl_statistic_text(statistic);
+    return bl_arena_printf(arena, "%s%s%s", statistic ? statistic : "", statistic ? " " : "",
+                           with_spaces(arena, name));
+}
+
+const char *bl_measurement_text(bl_arena *arena, const bl_measure *measure) {
+    return bl_arena_printf(arena, "%s %s", bl_quantity_text(arena, measure->value, measure->unit),
+                           bl_metric_text(arena, measure->metric, measure->statistic));
+}
+
+const char *bl_percent_text(bl_arena *arena, double fraction) {
+    double percent = 100 * fraction;
+    if (percent >= 10)
+        return bl_arena_printf(arena, "%s%%", bl_number_text(arena, round(percent)));
+    return bl_arena_printf(arena, "%.2g%%", percent);
+}
+
+const char *bl_ratio_text(bl_arena *arena, double ratio) {
+    if (ratio >= 1000)
+        return bl_arena_printf(arena, "%s×", bl_number_text(arena, round(ratio)));
+    return bl_arena_printf(arena, ratio < 0.1 ? "%.2g×" : "%.2f×", ratio);
+}

@@ -1,0 +1,13 @@
+/* The paths of addresses as people paste them. */
+#ifndef BL_WEB_ADDRESS_H
+#define BL_WEB_ADDRESS_H
+
+#include "base/arena.h"
+
+/* With one slash before each segment, and none at its end. The root stays "/". */
+bl_slice bl_path_tidy(bl_arena *arena, bl_slice path);
+
+/* Without what a sentence may have put after it, such as a full stop or a bracket. */
+bl_slice bl_path_unpunctuated(bl_slice path);
+
+#endif
