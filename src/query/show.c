@@ -5,6 +5,7 @@
 #include "query/attached.h"
 #include "query/credit.h"
 #include "query/item.h"
+#include "query/signers.h"
 
 static void put_manifest(bl_arena *arena, cJSON *parent, const bl_record *record) {
     bl_json_put(parent, "manifest",
@@ -82,6 +83,9 @@ bl_status bl_query_record(bl_snapshot *snapshot, bl_arena *arena, const bl_logge
     BL_TRY(put_credit(snapshot, arena, entry, shown, error));
     BL_TRY(bl_attached_put(snapshot, arena, &record->digest, options, shown, error));
     BL_TRY(bl_logged_put(snapshot, arena, entry->index, options->trust, shown, error));
+    cJSON *signers = NULL;
+    BL_TRY(bl_signers_json(snapshot, arena, entry, options->trust, &signers, error));
+    bl_json_put(shown, "signers", signers);
     *result = shown;
     return BL_OK;
 }

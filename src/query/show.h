@@ -14,6 +14,7 @@ typedef struct {
  *   {origin, size, permalink, manifest,
  *    flaw,         why this version does not understand the entry, or null
  *    credit,       as in credit.h; null for an entry that is no manifest
+ *    signers,      as in signers.h
  *    warnings,     [{code, message}]: "relabel"
  *    references,   by role, those of its references too: {digest, index, kind, manifest}, the last
  *                  three null if the log has no such record

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "record/facts.h"
+#include "record/rank.h"
 #include "record/remark.h"
 #include "json/number.h"
 
@@ -127,7 +128,43 @@ const char *bl_standing_text(bl_arena *arena, const cJSON *item, uint64_t size) 
     const char *reason = bl_text_at(item, "unranked");
     if (reason)
         return bl_arena_printf(arena, "no rank: %s", reason);
-    return bl_rank_text(arena, bl_count_at(item, "rank"), bl_count_at(item, "of"), size);
+    const char *place = bl_place_text(arena, bl_count_at(item, "rank"), bl_count_at(item, "of"),
+                                      bl_count_at(item, "position"), bl_count_at(item, "tied"));
+    return bl_arena_printf(arena, "%s in this log at size %s", place, bl_grouped(size).text);
+}
+
+const char *bl_order_text(bl_arena *arena, const cJSON *ordered) {
+    const char *metric = bl_text_at(ordered, "metric");
+    if (!metric)
+        return NULL;
+    return bl_arena_printf(arena, "by %s, %s",
+                           bl_metric_text(arena, metric, bl_text_at(ordered, "statistic")),
+                           bl_direction_text(bl_flag_at(ordered, "descending")));
+}
+
+const char *bl_unchecked_text(const cJSON *item) {
+    return cJSON_IsFalse(bl_member_at(item, "correctnessChecked")) ? "correctness not checked"
+                                                                   : NULL;
+}
+
+const char *bl_note_type_text(const char *type) {
+    static const char *const texts[][2] = {{"could_not_reproduce", "could not reproduce"},
+                                           {"environment_note", "on the environment"},
+                                           {"regression_observed", "regression"}};
+    for (size_t i = 0; i < BL_COUNT(texts); i++)
+        if (strcmp(type, texts[i][0]) == 0)
+            return texts[i][1];
+    return type;
+}
+
+const char *bl_counted(bl_arena *arena, uint64_t count, const char *noun) {
+    return bl_arena_printf(arena, "%s %s%s", bl_grouped(count).text, noun, count == 1 ? "" : "s");
+}
+
+const char *bl_joined(bl_arena *arena, const char *a, const char *between, const char *b) {
+    if (a && b)
+        return bl_arena_printf(arena, "%s%s%s", a, between, b);
+    return a ? a : b;
 }
 
 const char *bl_evidence_text(bl_arena *arena, const cJSON *item) {

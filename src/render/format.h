@@ -49,6 +49,21 @@ const char *bl_latency_text(bl_arena *arena, const cJSON *nanoseconds);
 /* Where an item's run stands at `size`: its rank, or "no rank: it was retracted". */
 const char *bl_standing_text(bl_arena *arena, const cJSON *item, uint64_t size);
 
+/* Of a run's item or a group: "by median latency, lowest first". NULL if it has no metric. */
+const char *bl_order_text(bl_arena *arena, const cJSON *ordered);
+
+/* "correctness not checked" for the item of a run whose harness compares no outputs, else NULL. */
+const char *bl_unchecked_text(const cJSON *item);
+
+/* An Attestation's type: "could not reproduce". */
+const char *bl_note_type_text(const char *type);
+
+/* "1 run", "1,024 runs" */
+const char *bl_counted(bl_arena *arena, uint64_t count, const char *noun);
+
+/* Either may be NULL, which gives the other. */
+const char *bl_joined(bl_arena *arena, const char *a, const char *between, const char *b);
+
 /* An item's evidence level, and what that had to do without. */
 const char *bl_evidence_text(bl_arena *arena, const cJSON *item);
 

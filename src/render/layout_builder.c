@@ -9,6 +9,7 @@ bl_layout bl_layout_new(bl_arena *arena, const char *title) {
     bl_json_put_text(arena, layout.json, "title", title);
     layout.alerts = bl_json_put_array(arena, layout.json, "alerts");
     layout.summary = bl_json_put_array(arena, layout.json, "summary");
+    layout.facts = layout.rows = bl_json_put_array(arena, layout.json, "facts");
     layout.sections = bl_json_put_array(arena, layout.json, "sections");
     return layout;
 }
@@ -25,6 +26,27 @@ cJSON *bl_layout_say(bl_layout *layout, cJSON *list, const char *format, ...) {
 void bl_layout_link(bl_layout *layout, cJSON *cell, const char *ref) {
     if (cell && ref)
         bl_json_put_text(layout->arena, cell, "ref", ref);
+}
+
+void bl_layout_link_page(bl_layout *layout, cJSON *cell, const char *route, const char *key,
+                         const char *run) {
+    if (!cell || !key)
+        return;
+    cJSON *page = bl_json_put_object(layout->arena, cell, "page");
+    bl_json_put_text(layout->arena, page, "route", route);
+    bl_json_put_text(layout->arena, page, "key", key);
+    if (run)
+        bl_json_put_text(layout->arena, page, "run", run);
+}
+
+void bl_layout_detail(bl_layout *layout, cJSON *cell, const char *text) {
+    if (text && *text)
+        bl_json_put_text(layout->arena, cell, "detail", text);
+}
+
+void bl_layout_warn(bl_layout *layout, cJSON *cell) {
+    if (cell)
+        bl_json_put_bool(layout->arena, cell, "warns", true);
 }
 
 const char *bl_layout_index_ref(bl_layout *layout, const cJSON *entry) {

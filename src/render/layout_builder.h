@@ -5,10 +5,10 @@
 #include "render/format.h"
 #include "render/layout.h"
 
-/* Each call adds to the latest section, table or line. */
+/* Each call adds to the latest section, table or line. Rows before the first section are facts. */
 typedef struct {
     bl_arena *arena;
-    cJSON *json, *alerts, *summary, *sections, *section, *rows, *lines, *cells;
+    cJSON *json, *alerts, *summary, *facts, *sections, *section, *rows, *lines, *cells;
 } bl_layout;
 
 bl_layout bl_layout_new(bl_arena *arena, const char *title);
@@ -18,6 +18,16 @@ cJSON *bl_layout_say(bl_layout *layout, cJSON *list, const char *format, ...) BL
 
 /* Makes a cell stand for a record. Either may be NULL. */
 void bl_layout_link(bl_layout *layout, cJSON *cell, const char *ref);
+
+/* Makes a cell lead to another page. `cell`, `key` and `run` may be NULL. */
+void bl_layout_link_page(bl_layout *layout, cJSON *cell, const char *route, const char *key,
+                         const char *run);
+
+/* Gives a table's cell a second line, unless `text` is NULL or empty. */
+void bl_layout_detail(bl_layout *layout, cJSON *cell, const char *text);
+
+/* Marks a cell as a warning. It may be NULL. */
+void bl_layout_warn(bl_layout *layout, cJSON *cell);
 
 /* "@17", of an object with an `index`. */
 const char *bl_layout_index_ref(bl_layout *layout, const cJSON *entry);

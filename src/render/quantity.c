@@ -67,33 +67,25 @@ bool bl_unit_is_scaled(const char *unit) {
     return strcmp(unit, "ns") == 0 || strcmp(unit, "s") == 0;
 }
 
-/* With `more` digits than usual. */
-static const char *quantity_text(bl_arena *arena, double value, const char *unit, int more) {
-    if (!bl_unit_is_scaled(unit))
-        return bl_arena_printf(arena, "%s %s", digits_text(arena, value, more),
-                               bl_unit_text(arena, unit));
-    if (!more)
-        return bl_measure_text(arena, &(bl_measure){.unit = unit, .value = value});
-    static const char *const units[] = {"ns", "µs", "ms", "s"};
-    double nanoseconds = unit[0] == 's' ? value * 1e9 : value;
-    int step = (nanoseconds >= 1e3) + (nanoseconds >= 1e6) + (nanoseconds >= 1e9);
-    double scaled = nanoseconds / pow(1000, step);
-    int places = more + (step ? 1 + (scaled < 10) : 0);
-    return bl_arena_printf(arena, "%.*f %s", places, scaled, units[step]);
+/* A time is rounded as KernelIndex does it, which would leave too little of a few nanoseconds. */
+static bool is_rounded_time(double value, const char *unit) {
+    return bl_unit_is_scaled(unit) && (unit[0] == 's' || fabs(value) >= 100);
 }
 
 const char *bl_quantity_text(bl_arena *arena, double value, const char *unit) {
-    return quantity_text(arena, value, unit, 0);
+    return bl_distinct_quantity_text(arena, value, value, unit);
 }
 
 const char *bl_distinct_quantity_text(bl_arena *arena, double value, double other,
                                       const char *unit) {
+    if (is_rounded_time(value, unit))
+        return bl_measure_text_beside(arena, &(bl_measure){.unit = unit, .value = value}, other);
     int more = 0;
     while (value != other && more < DBL_DECIMAL_DIG &&
-           strcmp(quantity_text(arena, value, unit, more),
-                  quantity_text(arena, other, unit, more)) == 0)
+           strcmp(digits_text(arena, value, more), digits_text(arena, other, more)) == 0)
         more++;
-    return quantity_text(arena, value, unit, more);
+    return bl_arena_printf(arena, "%s %s", digits_text(arena, value, more),
+                           bl_unit_text(arena, unit));
 }
 
 const char *bl_statistic_text(const char *statistic) {

@@ -1,15 +1,15 @@
 #include "render/record.h"
 
-#include "render/run.h"
-
 #include "base/text.h"
 #include "record/facts.h"
+#include "render/header.h"
+#include "render/run.h"
 
 static void add_plain(bl_layout *layout, const cJSON *answer) {
     const cJSON *reference = NULL;
     bl_layout_section(layout, "identity", "Identity");
     bl_layout_row(layout, "kind", bl_json_text(answer, "manifest.kind"));
-    bl_layout_credit(layout, answer);
+    bl_layout_authors(layout, answer);
     bl_layout_fields(layout, bl_json_at(answer, "manifest.metadata"), " title authors ");
     cJSON_ArrayForEach (reference, bl_member_at(answer, "references"))
         bl_layout_reference(layout, reference);
@@ -52,7 +52,8 @@ static void add_notes(bl_layout *layout, const cJSON *answer) {
         const cJSON *spec = bl_json_at(attestation, "manifest.spec");
         const cJSON *latency = bl_json_get(spec, "observedLatencyNs");
         const char *text = bl_attestation_text(arena, spec);
-        bl_layout_link(layout, bl_layout_row(layout, bl_json_text(spec, "type"), text),
+        bl_layout_link(layout,
+                       bl_layout_row(layout, bl_note_type_text(bl_json_text(spec, "type")), text),
                        bl_text_at(attestation, "digest"));
         if (latency)
             bl_layout_row(layout, "· observed", bl_latency_text(arena, latency));

@@ -4,7 +4,7 @@
 
 #include "render/layout.h"
 
-/* Each takes the answer of the query of that name (query/query.h, query/find.h).
+/* Takes the answer of query/show.h.
  *
  * A run's sections are identity, correctness, workload, measurements, protocol, environment,
  * artifacts, notes, corrections, relabels and log; a serving run has model and configuration in

@@ -1,61 +1,10 @@
 #include "render/run.h"
 
 #include "record/facts.h"
+#include "render/header.h"
 
 static const cJSON *spec_of(const cJSON *answer, const char *role) {
     return bl_json_at(bl_json_get(bl_member_at(answer, "references"), role), "manifest.spec");
-}
-
-static const char *joined(bl_arena *arena, const char *a, const char *between, const char *b) {
-    if (a && b)
-        return bl_arena_printf(arena, "%s%s%s", a, between, b);
-    return a ? a : b;
-}
-
-/* The scores that sources publish beside a run, as their own pages word them. */
-static const char *native_text(bl_arena *arena, const cJSON *metrics) {
-    static const struct {
-        const char *key, *before, *after;
-        int places;
-    } scores[] = {
-        {"sol_score", "SOL ", "", 4},
-        {"avg_speedup", "", "× reference", 2},
-        {"speedup_factor", "", "× reference", 2},
-    };
-    const char *text = NULL;
-    for (size_t i = 0; i < BL_COUNT(scores); i++) {
-        const cJSON *score = bl_json_get(metrics, scores[i].key);
-        if (cJSON_IsNumber(score))
-            text = joined(arena, text, " · ",
-                          bl_arena_printf(arena, "%s%.*f%s", scores[i].before, scores[i].places,
-                                          score->valuedouble, scores[i].after));
-    }
-    const cJSON *faster = bl_json_get(metrics, "fast_1_count");
-    const cJSON *cases = bl_json_get(metrics, "fast_1_total");
-    if (faster && cases)
-        text = joined(arena, text, " · ",
-                      bl_arena_printf(arena, "%s/%s cases faster", bl_value_text(arena, faster),
-                                      bl_value_text(arena, cases)));
-    return text;
-}
-
-static void add_summary(bl_layout *layout, const cJSON *answer, const cJSON *spec) {
-    bl_arena *arena = layout->arena;
-    bl_slice unit = bl_str(bl_amount_text(arena, answer)), value;
-    if (bl_take_until(&unit, ' ', &value)) {
-        cJSON *headline = bl_json_put_object(arena, layout->json, "headline");
-        bl_json_put(headline, "value", bl_json_new_text(arena, value));
-        bl_json_put(headline, "unit", bl_json_new_text(arena, unit));
-        bl_json_put_text(arena, headline, "statistic", bl_text_at(answer, "statistic"));
-    }
-    bl_layout_say(layout, layout->summary, "%s",
-                  bl_standing_text(arena, answer, bl_count_at(answer, "size")));
-    bl_layout_say(layout, layout->summary, "%sobserved %s",
-                  bl_text_at(answer, "source") ? "source-native comparison · " : "",
-                  bl_day_text(arena, bl_text_at(answer, "observedAt")));
-    const char *native = native_text(arena, bl_json_at(spec, "sourceNative.metrics"));
-    if (native)
-        bl_layout_say(layout, layout->summary, "%s", native);
 }
 
 static void add_reference(bl_layout *layout, const char *label, const cJSON *reference) {
@@ -64,21 +13,12 @@ static void add_reference(bl_layout *layout, const char *label, const cJSON *ref
     if (metadata)
         bl_layout_link(layout, bl_layout_row(layout, label, bl_label_text(metadata)), digest);
     else if (digest)
-        bl_layout_row(layout, label, joined(layout->arena, digest, " ", "(not in this log)"));
+        bl_layout_row(layout, label, bl_joined(layout->arena, digest, " ", "(not in this log)"));
 }
 
 void bl_layout_reference(bl_layout *layout, const cJSON *reference) {
     if (reference)
         add_reference(layout, reference->string, reference);
-}
-
-void bl_layout_credit(bl_layout *layout, const cJSON *answer) {
-    if (!bl_member_at(answer, "credit"))
-        return;
-    bl_layout_row(layout, "authors",
-                  bl_names_text(layout->arena, bl_member_at(answer, "credit.authors")));
-    bl_layout_row(layout, "kernel by",
-                  bl_names_text(layout->arena, bl_member_at(answer, "credit.kernelAuthors")));
 }
 
 /* Whoever has seen a run can log the implementation that it lacks, under any name. */
@@ -95,12 +35,11 @@ static void add_identity(bl_layout *layout, const cJSON *answer, const cJSON *sp
     const cJSON *revision = bl_json_get(spec_of(answer, "implementation"), "projectRevision");
     const char *key = bl_text_at(answer, "comparisonKey");
     bl_layout_section(layout, "identity", "Identity");
-    bl_layout_credit(layout, answer);
     add_implementation(layout, answer);
-    bl_layout_row(layout, "project", bl_text_at(answer, "project"));
+    bl_layout_project(layout, answer);
     bl_layout_row(layout, "revision",
-                  joined(layout->arena, bl_json_text(revision, "version"), " · ",
-                         bl_json_text(revision, "commit")));
+                  bl_joined(layout->arena, bl_json_text(revision, "version"), " · ",
+                            bl_json_text(revision, "commit")));
     bl_layout_row(layout, "repository", bl_json_text(revision, "repository"));
     bl_layout_reference(layout, bl_json_at(answer, "references.operation"));
     bl_layout_row(layout, "comparison key",
@@ -121,10 +60,14 @@ static const cJSON *open_reference(bl_layout *layout, const cJSON *answer, const
     return spec_of(answer, role);
 }
 
-static void add_correctness(bl_layout *layout, const cJSON *spec) {
+static void add_correctness(bl_layout *layout, const cJSON *answer, const cJSON *spec) {
     const char *status = bl_json_text(spec, "status");
     bl_layout_section(layout, "correctness", "Correctness");
-    if (strcmp(status, "passed") == 0 && !bl_json_get(spec, "correctness")) {
+    if (bl_unchecked_text(answer)) {
+        bl_layout_say(
+            layout, layout->rows,
+            "The harness compares no outputs, so \"passed\" says only that the run finished.");
+    } else if (strcmp(status, "passed") == 0 && !bl_json_get(spec, "correctness")) {
         bl_layout_say(layout, layout->rows,
                       "Marked passed; the run publishes no correctness figures.");
         return;
@@ -153,16 +96,18 @@ static void add_measurements(bl_layout *layout, const cJSON *spec) {
     const cJSON *part = NULL;
     bl_layout_section(layout, "measurements", "Measurements");
     cJSON_ArrayForEach (part, bl_json_at(spec, "timing.latencyNs"))
-        bl_layout_row(layout, joined(arena, "latency", " · ", part->string),
+        bl_layout_row(layout, bl_joined(arena, "latency", " · ", part->string),
                       bl_latency_text(arena, part));
     bl_layout_fields(layout, bl_json_get(spec, "timing"),
                      " latencyNs primaryStatistic rawSamples ");
     cJSON_ArrayForEach (part, bl_json_get(spec, "measurements")) {
         bl_measure measure = bl_measure_of(part);
         const cJSON *samples = bl_json_get(part, "sampleCount");
-        bl_layout_row(layout, joined(arena, measure.metric, " · ", measure.statistic),
-                      joined(arena, bl_measure_text(arena, &measure),
-                             " · samples: ", samples ? bl_value_text(arena, samples) : NULL));
+        bl_layout_row(layout,
+                      bl_joined(arena, bl_metric_text(arena, measure.metric, NULL), " · ",
+                                bl_statistic_text(measure.statistic)),
+                      bl_joined(arena, bl_quantity_text(arena, measure.value, measure.unit),
+                                " · samples: ", samples ? bl_value_text(arena, samples) : NULL));
     }
     const cJSON *native = bl_json_at(spec, "sourceNative.metrics");
     if (native)
@@ -173,8 +118,8 @@ static void add_measurements(bl_layout *layout, const cJSON *spec) {
 
 static void add_harness(bl_layout *layout, const cJSON *harness) {
     bl_layout_row(layout, "harness",
-                  joined(layout->arena, bl_json_text(harness, "name"), " ",
-                         bl_json_text(harness, "version")));
+                  bl_joined(layout->arena, bl_json_text(harness, "name"), " ",
+                            bl_json_text(harness, "version")));
     bl_layout_fields(layout, harness, " name version ");
 }
 
@@ -230,12 +175,12 @@ static void add_serving(bl_layout *layout, const cJSON *answer, const cJSON *spe
 
 void bl_layout_run(bl_layout *layout, const cJSON *answer) {
     const cJSON *spec = bl_json_at(answer, "manifest.spec");
-    add_summary(layout, answer, spec);
+    bl_layout_run_header(layout, answer);
     add_identity(layout, answer, spec);
     if (bl_kind_named(bl_text_at(answer, "kind")) == BL_KIND_SERVING_RUN) {
         add_serving(layout, answer, spec);
     } else {
-        add_correctness(layout, spec);
+        add_correctness(layout, answer, spec);
         add_workload(layout, answer);
         add_measurements(layout, spec);
         add_protocol(layout, answer);

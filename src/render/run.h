@@ -4,11 +4,8 @@
 
 #include "render/layout_builder.h"
 
-/* Adds the headline and the summary, and the sections from identity to artifacts. */
+/* Adds the header, and the sections from identity to artifacts. */
 void bl_layout_run(bl_layout *layout, const cJSON *answer);
-
-/* Rows for those whom the record is credited to. */
-void bl_layout_credit(bl_layout *layout, const cJSON *answer);
 
 /* A row for one of the answer's `references`. NULL adds none. */
 void bl_layout_reference(bl_layout *layout, const cJSON *reference);

@@ -65,20 +65,21 @@ static void add_rows(bl_buf *out, const cJSON *rows) {
 static void measure_cells(const cJSON *cells, size_t *widths) {
     const cJSON *cell = cells->child;
     for (size_t i = 0; cell && i < COLUMNS_MAX; i++, cell = cell->next) {
-        size_t width = add_text(NULL, cell, "text");
+        size_t width = BL_MAX(add_text(NULL, cell, "text"), add_text(NULL, cell, "detail"));
         widths[i] = BL_MAX(widths[i], BL_MIN(width, CELL_WIDTH_MAX));
     }
 }
 
+/* Adds the line of the cells' `key`: their texts, or their details. */
 static void add_cells(bl_buf *out, const cJSON *columns, const size_t *widths, const cJSON *cells,
-                      bool marked) {
+                      const char *key, bool marked) {
     const cJSON *column = columns->child, *cell = cells->child;
     bl_buf_add_str(out, marked ? "> " : "  ");
     for (size_t i = 0; column && cell && i < COLUMNS_MAX; i++) {
         bool numeric = bl_json_get(column, "numeric");
         if (numeric)
-            pad(out, add_text(NULL, cell, "text"), widths[i]);
-        size_t used = add_text(out, cell, "text");
+            pad(out, add_text(NULL, cell, key), widths[i]);
+        size_t used = add_text(out, cell, key);
         pad(out, numeric ? widths[i] : used, widths[i]);
         bl_buf_add_str(out, "  ");
         column = column->next;
@@ -87,15 +88,26 @@ static void add_cells(bl_buf *out, const cJSON *columns, const size_t *widths, c
     end_line(out);
 }
 
+static bool has_details(const cJSON *cells) {
+    const cJSON *cell = cells->child;
+    while (cell && !bl_json_get(cell, "detail"))
+        cell = cell->next;
+    return cell;
+}
+
 static void add_table(bl_buf *out, const cJSON *table) {
     const cJSON *columns = bl_json_get(table, "columns"), *row = NULL;
     size_t widths[COLUMNS_MAX] = {0};
     measure_cells(columns, widths);
     cJSON_ArrayForEach (row, bl_json_get(table, "rows"))
         measure_cells(bl_json_get(row, "cells"), widths);
-    add_cells(out, columns, widths, columns, false);
-    cJSON_ArrayForEach (row, bl_json_get(table, "rows"))
-        add_cells(out, columns, widths, bl_json_get(row, "cells"), bl_json_get(row, "marked"));
+    add_cells(out, columns, widths, columns, "text", false);
+    cJSON_ArrayForEach (row, bl_json_get(table, "rows")) {
+        const cJSON *cells = bl_json_get(row, "cells");
+        add_cells(out, columns, widths, cells, "text", bl_json_get(row, "marked"));
+        if (has_details(cells))
+            add_cells(out, columns, widths, cells, "detail", false);
+    }
 }
 
 void bl_layout_write(bl_buf *out, const cJSON *layout) {
@@ -115,6 +127,9 @@ void bl_layout_write(bl_buf *out, const cJSON *layout) {
         end_line(out);
     }
     add_rows(out, bl_json_get(layout, "summary"));
+    if (bl_json_get(layout, "facts")->child)
+        end_line(out);
+    add_rows(out, bl_json_get(layout, "facts"));
     cJSON_ArrayForEach (part, bl_json_get(layout, "sections")) {
         end_line(out);
         if (add_text(out, part, "title"))

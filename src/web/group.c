@@ -1,7 +1,8 @@
 #include "web/group.h"
 
 #include "query/rank.h"
-#include "render/list.h"
+#include "render/compare.h"
+#include "render/group.h"
 #include "web/plot.h"
 
 #define PAGE_SIZE 50

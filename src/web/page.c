@@ -1,10 +1,14 @@
 #include "web/page.h"
 
+#include "web/link.h"
 #include "web/template.h"
 
-#define POLICY                                                                                     \
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "                    \
-    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+/* A static page carries the first part itself, and fetches its citation. */
+#define OWN_POLICY                                                                                 \
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; form-action "        \
+    "'self'; base-uri 'none'"
+#define POLICY OWN_POLICY "; frame-ancestors 'none'"
+#define STATIC_POLICY OWN_POLICY "; connect-src 'self'"
 
 #define SHORT_CELL 22 /* the most bytes that a table keeps on one line */
 
@@ -27,8 +31,16 @@ bl_page_context bl_page_context_start(bl_snapshot *snapshot, bl_arena *arena,
     bl_json_put_text(arena, model, "origin", snapshot ? snapshot->settings.origin : "benchlog");
     bl_json_put_optional(arena, model, "size", snapshot, snapshot ? (double)snapshot->size : 0);
     bl_json_put_bool(arena, model, "writable", request->writable);
-    return (bl_page_context){
-        .snapshot = snapshot, .arena = arena, .request = request, .model = model};
+    bl_json_put_bool(arena, model, "static", request->static_site);
+    bl_json_put_text(arena, model, "policy", request->static_site ? STATIC_POLICY : NULL);
+    bl_page_context context = {
+        .snapshot = snapshot, .arena = arena, .request = request, .root = root, .model = model};
+    cJSON *links = bl_json_put_object(arena, model, "links");
+    bl_json_put_text(arena, links, "home",
+                     request->static_site ? bl_arena_printf(arena, "%sindex.html", root) : root);
+    bl_json_put_text(arena, links, "search", bl_link(&context, "search", NULL, NULL));
+    bl_json_put_text(arena, links, "leaders", bl_link(&context, "leaders", NULL, NULL));
+    return context;
 }
 
 const char *bl_request_field(bl_arena *arena, const bl_page_request *request, const char *name) {
@@ -66,28 +78,47 @@ cJSON *bl_option_put(bl_arena *arena, cJSON *options, const char *value, const c
     return option;
 }
 
+static void link_cell(const bl_page_context *context, cJSON *cell) {
+    const char *ref = bl_json_text(cell, "ref"), *href = NULL;
+    const cJSON *page = bl_json_get(cell, "page");
+    if (page)
+        href = bl_link(context, bl_json_text(page, "route"), bl_json_text(page, "key"),
+                       bl_json_text(page, "run"));
+    else if (ref)
+        href = bl_link(context, "records", ref, NULL);
+    if (href)
+        bl_json_put_text(context->arena, cell, "href", href);
+}
+
 /* Each cell learns its column's heading and alignment, since a template cannot look them up. */
-static void label_cells(bl_arena *arena, const cJSON *table) {
-    const cJSON *row = NULL, *column = NULL;
+static void prepare_table(const bl_page_context *context, const cJSON *table) {
+    bl_arena *arena = context->arena;
+    const cJSON *row = NULL;
     cJSON_ArrayForEach (row, bl_json_get(table, "rows")) {
-        cJSON *cell = bl_json_get(row, "cells")->child;
-        cJSON_ArrayForEach (column, bl_json_get(table, "columns")) {
-            if (!cell)
-                break;
-            const char *class = bl_json_get(column, "numeric") ? "numeric" : NULL;
+        const cJSON *column = bl_json_get(table, "columns")->child;
+        for (cJSON *cell = bl_json_get(row, "cells")->child; cell && column;
+             cell = cell->next, column = column->next) {
+            const char *detail = bl_json_text(cell, "detail");
+            bool wraps = BL_MAX(strlen(bl_json_text(cell, "text")), detail ? strlen(detail) : 0) >
+                         SHORT_CELL;
             bl_json_put_text(arena, cell, "column", bl_json_text(column, "text"));
             bl_json_put_text(arena, cell, "class",
-                             strlen(bl_json_text(cell, "text")) > SHORT_CELL ? "long" : class);
-            cell = cell->next;
+                             bl_json_get(column, "numeric") ? "numeric"
+                             : wraps                        ? "long"
+                                                            : NULL);
+            link_cell(context, cell);
         }
     }
 }
 
-static void mark_digests(bl_arena *arena, const cJSON *rows) {
+static void prepare_rows(const bl_page_context *context, const cJSON *rows) {
     cJSON *row = NULL;
-    cJSON_ArrayForEach (row, rows)
-        if (bl_slice_starts(bl_str(bl_json_text(row, "text")), "sha256:"))
-            bl_json_put_bool(arena, row, "code", true);
+    cJSON_ArrayForEach (row, rows) {
+        bl_slice text = bl_str(bl_json_text(row, "text"));
+        if (bl_slice_starts(text, "sha256:") || bl_slice_starts(text, "SHA256:"))
+            bl_json_put_bool(context->arena, row, "code", true);
+        link_cell(context, row);
+    }
 }
 
 /* Titles are often one long identifier, which a line may break in after each underscore. */
@@ -99,12 +130,19 @@ static void split_title(bl_arena *arena, cJSON *layout) {
     bl_json_put(parts, NULL, bl_json_new_text(arena, rest));
 }
 
-cJSON *bl_layout_put(const bl_page_context *context, cJSON *layout) {
+cJSON *bl_layout_prepare(const bl_page_context *context, cJSON *layout) {
     const cJSON *section = NULL;
+    prepare_rows(context, bl_json_get(layout, "alerts"));
+    prepare_rows(context, bl_json_get(layout, "facts"));
     cJSON_ArrayForEach (section, bl_json_get(layout, "sections")) {
-        mark_digests(context->arena, bl_json_get(section, "rows"));
-        label_cells(context->arena, bl_json_get(section, "table"));
+        prepare_rows(context, bl_json_get(section, "rows"));
+        prepare_table(context, bl_json_get(section, "table"));
     }
+    return layout;
+}
+
+cJSON *bl_layout_put(const bl_page_context *context, cJSON *layout) {
+    bl_layout_prepare(context, layout);
     split_title(context->arena, layout);
     if (!bl_json_get(context->model, "title"))
         bl_json_put_text(context->arena, context->model, "title", bl_json_text(layout, "title"));
@@ -123,7 +161,10 @@ bl_page bl_page_render(const bl_page_context *context, const char *name, unsigne
     bl_buf html = {0};
     bl_template_fill(&html, bl_str(bl_arena_printf(context->arena, "{{>%s}}", name)),
                      bl_web_templates, context->model);
-    return html_page(status, bl_arena_adopt(context->arena, &html));
+    bl_page page = html_page(status, bl_arena_adopt(context->arena, &html));
+    page.citation = context->citation;
+    page.next = context->next;
+    return page;
 }
 
 bl_page bl_page_redirect(bl_arena *arena, const bl_page_request *request, const char *target) {

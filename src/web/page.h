@@ -9,8 +9,11 @@ typedef struct {
     bl_snapshot *snapshot;
     bl_arena *arena;
     const bl_page_request *request;
-    const char *ref; /* the path after its route's prefix */
-    cJSON *model;    /* starts with {root, assets, origin, size, writable} */
+    const char *ref;   /* the path after its route's prefix */
+    const char *root;  /* the way there from this page: "../" */
+    cJSON *model;      /* starts with {root, assets, origin, size, writable, static, links} */
+    bl_slice citation; /* this and the next are as in bl_page */
+    uint64_t next;
     /* A page may set this, relative to the site's root, in place of a model. */
     const char *redirect;
     const char *unknown;             /* a REF that names nothing, for the page that says so */
@@ -32,11 +35,14 @@ BL_MUST_USE bl_status bl_page_context_resolve(bl_page_context *context, const ch
 BL_MUST_USE bl_status bl_offset_read(const bl_page_context *context, uint64_t *offset,
                                      bl_error *error);
 
-/* Adds `layout` (render/layout.h) to the model, and returns it. Its title is the page's, unless the
+/* Gives a layout (render/layout.h) the links and classes that templates need, and returns it. */
+cJSON *bl_layout_prepare(const bl_page_context *context, cJSON *layout);
+
+/* The same, and adds it to the model as `layout`. Its title is the page's, unless the
  * model has one. */
 cJSON *bl_layout_put(const bl_page_context *context, cJSON *layout);
 
-/* Fills the template `name` from the visit's model. */
+/* Fills the template `name` from the context's model. */
 bl_page bl_page_render(const bl_page_context *context, const char *name, unsigned status);
 
 /* `target` is relative to the site's root. */

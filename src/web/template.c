@@ -1,9 +1,8 @@
 #include "web/template.h"
 
 #include "base/text.h"
+#include "web/address.h"
 #include "json/number.h"
-
-#include <ctype.h>
 
 #define SHORT_DIGEST 19 /* "sha256:" and twelve digits */
 
@@ -37,11 +36,7 @@ static void add_short(bl_buf *out, const cJSON *value) {
 
 /* For a part of a URL. */
 static void add_encoded(bl_buf *out, const cJSON *value) {
-    for (const char *text = cJSON_GetStringValue(value); text && *text; text++)
-        if ((uint8_t)*text < 0x80 && (isalnum((uint8_t)*text) || strchr("-_.:", *text)))
-            bl_buf_add_byte(out, *text);
-        else
-            bl_buf_printf(out, "%%%02X", (uint8_t)*text);
+    bl_buf_add_encoded(out, cJSON_GetStringValue(value));
 }
 
 /* For a link that a record supplies. */
@@ -59,16 +54,35 @@ static const struct {
                {"encoded", add_encoded},
                {"https", add_https}};
 
-/* Safe in an element and in a quoted attribute. */
+/* How many bytes at the start of `text` are ASCII and need no escape. */
+static size_t plain_size(bl_slice text) {
+    size_t size = 0;
+    for (; size < text.size; size++) {
+        char byte = text.data[size];
+        if ((uint8_t)byte < ' ' || (uint8_t)byte > '~' || byte == '<' || byte == '>' ||
+            byte == '&' || byte == '"' || byte == '\'')
+            break;
+    }
+    return size;
+}
+
+/* Safe in an element and in a quoted attribute, of HTML or XML. */
 static void add_escaped(bl_buf *out, bl_slice text) {
-    while (text.size > 0) {
+    for (bl_slice plain; bl_take(&text, plain_size(text), &plain);) {
+        bl_buf_add(out, plain);
+        if (text.size == 0)
+            break;
         bl_slice start = text;
         uint32_t rune = 0;
         if (!bl_take_rune(&text, &rune))
             text = bl_slice_part(text, 1, SIZE_MAX);
         bl_slice character = bl_slice_part(start, 0, start.size - text.size);
         if (rune == '<' || rune == '>' || rune == '&' || rune == '"' || rune == '\'')
-            bl_buf_printf(out, "&#%u;", rune);
+            bl_buf_add(out, (bl_slice){.data = (char[]){'&', '#', (char)('0' + rune / 10),
+                                                        (char)('0' + rune % 10), ';'},
+                                       .size = 5});
+        else if (rune == 0xfffe || rune == 0xffff) /* XML has no such characters */
+            bl_buf_printf(out, "\\u%x", rune);
         else if (rune == '\n' || rune == '\t' || (rune && !bl_rune_is_control(rune)))
             bl_buf_add(out, character);
         else

@@ -17,6 +17,7 @@ static const struct {
 } routes[] = {
     {"/", false, "home.html", bl_home_page},
     {"/search", false, "search.html", bl_search_page},
+    {"/leaders", false, "search.html", bl_search_page},
     {"/records/", true, "record.html", bl_record_page},
     {"/groups/", true, "group.html", bl_ranking_page},
     {"/compare/", true, "compare.html", bl_compare_page},

@@ -9,6 +9,7 @@ typedef struct {
     const char *address; /* the path as the browser has it, which links are relative to */
     const cJSON *fields; /* the query string or the posted form, as an object of strings */
     bool writable;       /* whether the server takes submissions */
+    bool static_site;    /* whether the page will be a file, whose links must lead to other files */
 } bl_page_request;
 
 /* A whole reply, in the arena that it was made in. */
@@ -18,6 +19,10 @@ typedef struct {
     const char *policy;   /* the Content-Security-Policy */
     const char *location; /* of a redirect, else NULL */
     bl_slice body;
+    /* For a static site: the citation that goes beside the page, and the offset of the page that
+     * continues it. Empty and 0 where there is none. */
+    bl_slice citation;
+    uint64_t next;
 } bl_page;
 
 /* Answers a GET. A failure is a page too, so any path may be passed. */

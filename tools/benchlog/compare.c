@@ -1,6 +1,6 @@
+#include "render/compare.h"
 #include "benchlog/common/answers.h"
 #include "query/rank.h"
-#include "render/list.h"
 
 static bl_status answer(cli_call *call, cli_reading *reading, bl_error *error) {
     bl_logged runs[2];

@@ -1,0 +1,102 @@
+#include "web/link.h"
+
+#include "render/result.h"
+#include "web/address.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+#define SLUG_MAX 40 /* bytes, before the hash that tells similar names apart */
+
+/* The filter that a route stands for, or NULL. */
+static const char *filter_of(const char *route) {
+    return strcmp(route, "hardware") == 0   ? "hardware"
+           : strcmp(route, "projects") == 0 ? "project"
+                                            : NULL;
+}
+
+const char *bl_static_folder(bl_arena *arena, const char *route, const char *key) {
+    if (!key || !filter_of(route))
+        return bl_arena_printf(arena, "%s%s%s", route, key ? "/" : "", key ? key : "");
+    char slug[SLUG_MAX + 1] = {0};
+    size_t size = 0;
+    for (const char *at = key; *at && size < SLUG_MAX; at++)
+        if ((uint8_t)*at < 0x80 && isalnum((uint8_t)*at))
+            slug[size++] = (char)tolower((uint8_t)*at);
+        else if (size > 0 && slug[size - 1] != '-')
+            slug[size++] = '-';
+    bl_hash hash = bl_sha256(bl_str(key));
+    return bl_arena_printf(arena, "%s/%s%s%.16s", route, slug,
+                           size && slug[size - 1] != '-' ? "-" : "",
+                           &bl_digest_text(&hash).text[strlen("sha256:")]);
+}
+
+const char *bl_static_page_name(bl_arena *arena, uint64_t offset) {
+    return offset ? bl_arena_printf(arena, "%" PRIu64 ".html", offset) : "index.html";
+}
+
+const char *bl_link(const bl_page_context *context, const char *route, const char *key,
+                    const char *run) {
+    bl_arena *arena = context->arena;
+    if (strcmp(route, "section") == 0)
+        return bl_arena_printf(arena, "#%s", key);
+    if (context->request->static_site) {
+        if (strcmp(route, "compare") == 0 || (strcmp(route, "records") == 0 && key[0] == '@'))
+            return NULL;
+        return bl_arena_printf(arena, "%s%s/index.html", context->root,
+                               bl_static_folder(arena, route, key));
+    }
+    bl_buf link = {0};
+    if (filter_of(route)) {
+        bl_buf_printf(&link, "%sleaders?%s=", context->root, filter_of(route));
+        bl_buf_add_encoded(&link, bl_arena_printf(arena, "\"%s\"", key));
+    } else {
+        bl_buf_printf(&link, "%s%s%s", context->root, route, key ? "/" : "");
+        bl_buf_add_encoded(&link, run ? run : key);
+    }
+    return bl_arena_adopt(arena, &link).data;
+}
+
+static void add_field(bl_buf *query, const char *name, const char *value) {
+    bl_buf_add_str(query, query->size > 1 ? "&" : "");
+    bl_buf_add_encoded(query, name);
+    bl_buf_add_byte(query, '=');
+    bl_buf_add_encoded(query, value);
+}
+
+const char *bl_query_with(const bl_page_context *context, const char *name, const char *value) {
+    bl_buf query = {0};
+    const cJSON *field = NULL;
+    bl_buf_add_byte(&query, '?');
+    cJSON_ArrayForEach (field, context->request->fields)
+        if (*field->valuestring && strcmp(field->string, name) != 0 &&
+            strcmp(field->string, "offset") != 0 && strcmp(field->string, "start") != 0)
+            add_field(&query, field->string, field->valuestring);
+    if (value)
+        add_field(&query, name, value);
+    return bl_arena_adopt(context->arena, &query).data;
+}
+
+static const char *page_link(const bl_page_context *context, const char *cursor, uint64_t place) {
+    if (context->request->static_site)
+        return bl_static_page_name(context->arena, place);
+    return bl_query_with(context, cursor, bl_arena_printf(context->arena, "%" PRIu64, place));
+}
+
+void bl_pager_put(bl_page_context *context, const cJSON *answer, uint64_t size,
+                  const char *cursor) {
+    bl_arena *arena = context->arena;
+    uint64_t offset = bl_count_at(answer, "offset"), previous = offset - BL_MIN(offset, size);
+    bool more = bl_member_at(answer, "next"), static_site = context->request->static_site;
+    if (!offset && !more)
+        return;
+    context->next = bl_count_at(answer, "next");
+    cJSON *pager = bl_json_put_object(arena, context->model, "pager");
+    /* A page of large entries ends early, so only the first and the next are sure to be files. */
+    if (offset && (previous || static_site))
+        bl_json_put_text(arena, pager, "first", page_link(context, "offset", 0));
+    if (offset && !static_site)
+        bl_json_put_text(arena, pager, "previous", page_link(context, "offset", previous));
+    if (more)
+        bl_json_put_text(arena, pager, "next", page_link(context, cursor, context->next));
+}
