@@ -9,9 +9,7 @@
 /* "26 to 50 of 1,764 matching records in this log at size 19,770" */
 static bl_layout start_list(bl_arena *arena, const cJSON *answer, const char *noun) {
     uint64_t count = (uint64_t)cJSON_GetArraySize(bl_member_at(answer, "results"));
-    uint64_t total = bl_optional_count_at(answer, "total"),
-             offset = bl_optional_count_at(answer, "offset");
-    total = BL_MAX(total, count);
+    uint64_t total = bl_count_at(answer, "total"), offset = bl_count_at(answer, "offset");
     const char *place = count == total ? ""
                         : count
                             ? bl_arena_printf(arena, "%s to %s of ", bl_grouped(offset + 1).text,
@@ -31,7 +29,7 @@ static const char *shortened(bl_arena *arena, const char *text) {
 
 static cJSON *add_hardware(bl_layout *layout, const cJSON *item) {
     const char *hardware = bl_text_at(item, "hardware");
-    uint64_t count = bl_optional_count_at(item, "accelerators");
+    uint64_t count = bl_count_at(item, "accelerators");
     cJSON *cell = bl_layout_cell(
         layout, bl_joined(layout->arena, count ? bl_grouped(count).text : NULL, " × ", hardware));
     bl_layout_link_page(layout, cell, "hardware", hardware, NULL);
@@ -58,7 +56,7 @@ static void add_record(bl_layout *layout, const cJSON *item) {
     cJSON *title = bl_cell_title(layout, item);
     if (run)
         bl_layout_detail(layout, title,
-                         bl_joined(arena, shortened(arena, bl_json_text(item, "shape")), " · ",
+                         bl_joined(arena, shortened(arena, bl_text_at(item, "shape")), " · ",
                                    bl_unchecked_text(item)));
 }
 
@@ -92,8 +90,7 @@ static const char *lead_text(bl_arena *arena, const cJSON *item) {
     const cJSON *lead = bl_member_at(item, "lead");
     if (!bl_member_at(item, "second"))
         return "alone";
-    /* Leaders say with a boolean what other items say with a count. */
-    if (bl_flag_at(item, "tied") || bl_count_at(item, "tied") > 1)
+    if (bl_flag_at(item, "shared"))
         return "tied";
     if (!lead)
         return NULL;
@@ -104,16 +101,16 @@ static const char *lead_text(bl_arena *arena, const cJSON *item) {
 static void add_leader(bl_layout *layout, const cJSON *item) {
     bl_arena *arena = layout->arena;
     const char *metric = bl_text_at(item, "metric");
-    bool ranked = bl_count_at(item, "ranked") > 0, descending = bl_flag_at(item, "descending");
+    bool descending = bl_flag_at(item, "descending");
     bl_layout_line(layout, false);
     add_workload(layout, item);
     add_hardware(layout, item);
-    cJSON *best = bl_layout_cell(layout, ranked ? bl_amount_text(arena, item) : "none ranked");
-    if (ranked && metric)
+    cJSON *best = bl_layout_cell(layout, bl_amount_text(arena, item));
+    if (metric)
         bl_layout_detail(layout, best,
                          descending ? bl_direction_text(true)
                                     : bl_metric_text(arena, metric, bl_text_at(item, "statistic")));
-    bl_layout_cell(layout, ranked ? lead_text(arena, item) : NULL);
+    bl_layout_cell(layout, lead_text(arena, item));
     bl_layout_cell(layout, bl_grouped(bl_count_at(item, "count")).text);
     bl_layout_detail(
         layout, bl_cell_title(layout, item),

@@ -24,9 +24,7 @@ BL_MUST_USE bl_status bl_serving_read(const bl_serving *serving, uint64_t at,
                                       bl_error *error);
 
 bl_handler bl_get_file, bl_get_history, bl_get_health, bl_get_metrics;
-bl_handler bl_get_page;
-bl_page_request bl_page_request_of(const bl_serving *serving, bl_exchange *exchange,
-                                   const cJSON *fields);
-void bl_answer_page(bl_exchange *exchange, const bl_page *page);
+
+#include "server/pages.h"
 
 #endif

@@ -35,7 +35,7 @@ const char *bl_static_page_name(bl_arena *arena, uint64_t offset) {
     return offset ? bl_arena_printf(arena, "%" PRIu64 ".html", offset) : "index.html";
 }
 
-const char *bl_link(const bl_page_context *context, const char *route, const char *key,
+const char *bl_href(const bl_page_context *context, const char *route, const char *key,
                     const char *run) {
     bl_arena *arena = context->arena;
     if (strcmp(route, "section") == 0)

@@ -14,7 +14,7 @@
 #include "web/page.h"
 
 /* The link from the context's page, or NULL if the site has no such page. */
-const char *bl_link(const bl_page_context *context, const char *route, const char *key,
+const char *bl_href(const bl_page_context *context, const char *route, const char *key,
                     const char *run);
 
 /* A page's folder in a static site: "hardware/nvidia-b200-5f0c1e2a". */

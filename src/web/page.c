@@ -38,8 +38,8 @@ bl_page_context bl_page_context_start(bl_snapshot *snapshot, bl_arena *arena,
     cJSON *links = bl_json_put_object(arena, model, "links");
     bl_json_put_text(arena, links, "home",
                      request->static_site ? bl_arena_printf(arena, "%sindex.html", root) : root);
-    bl_json_put_text(arena, links, "search", bl_link(&context, "search", NULL, NULL));
-    bl_json_put_text(arena, links, "leaders", bl_link(&context, "leaders", NULL, NULL));
+    bl_json_put_text(arena, links, "search", bl_href(&context, "search", NULL, NULL));
+    bl_json_put_text(arena, links, "leaders", bl_href(&context, "leaders", NULL, NULL));
     return context;
 }
 
@@ -82,10 +82,10 @@ static void link_cell(const bl_page_context *context, cJSON *cell) {
     const char *ref = bl_json_text(cell, "ref"), *href = NULL;
     const cJSON *page = bl_json_get(cell, "page");
     if (page)
-        href = bl_link(context, bl_json_text(page, "route"), bl_json_text(page, "key"),
+        href = bl_href(context, bl_json_text(page, "route"), bl_json_text(page, "key"),
                        bl_json_text(page, "run"));
     else if (ref)
-        href = bl_link(context, "records", ref, NULL);
+        href = bl_href(context, "records", ref, NULL);
     if (href)
         bl_json_put_text(context->arena, cell, "href", href);
 }

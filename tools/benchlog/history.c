@@ -1,0 +1,46 @@
+#include "query/history.h"
+#include "benchlog/common/answers.h"
+#include "query/ref.h"
+#include "render/list.h"
+
+static bl_status answer(cli_call *call, cli_reading *reading, bl_error *error) {
+    bl_history_page page = {.offset = cli_number(call, "offset", 0),
+                            .limit = cli_number(call, "limit", cli_page_size(call)),
+                            .metric = cli_text(call, "metric"),
+                            .trust = reading->trust,
+                            .patient = true};
+    bl_logged entry;
+    BL_TRY(bl_ref_resolve_run(&reading->snapshot, call->arena, call->operands[0], &entry, error));
+    return bl_query_history(&reading->snapshot, call->arena, &entry, &page, &call->result, error);
+}
+
+static bl_status run(cli_call *call, bl_error *error) {
+    return cli_read(call, answer, error);
+}
+
+static void render(bl_buf *out, const cJSON *result) {
+    cli_render_layout(out, result, bl_layout_of_history);
+    cli_render_next(out, result, "--offset");
+}
+
+const cli_command cli_history = {
+    .name = "history",
+    .group = CLI_READ,
+    .summary = "list who held first place in a run's group, oldest first",
+    .operands = "REF",
+    .globals = CLI_READING,
+    .options =
+        (const cli_option[]){
+            {"metric", CLI_TEXT, "METRIC[:STATISTIC]", "order serving runs by this metric"},
+            {"offset", CLI_NUMBER, "N", "skip the first N records"},
+            {"limit", CLI_NUMBER, "N", "list at most N records (25, or 1000 with --json)"},
+            {0},
+        },
+    .help = "The order is that of the dates that the runs claim, which are their authors' word. So "
+            "each is shown beside the day when the log got the run, or its seal. A run is marked "
+            "if it is dated in the future, or if it came over 30 days late and took a record from "
+            "a run that was logged first.\n" CLI_REF_HELP,
+    .examples = "benchlog history 4a8d4a41",
+    .run = run,
+    .render = render,
+};
