@@ -23,8 +23,7 @@ static const char *first_author(const bl_record *record) {
 typedef struct {
     bl_hash_text key; /* empty if unknown */
     const char *evidence, *project, *hardware;
-    const char *comparator; /* its workload's */
-    bool implementation_logged;
+    bool implementation_logged, has_workload, checked;
 } background;
 
 /* Clears `*target` unless it was logged before the run's `first` entry. */
@@ -52,7 +51,8 @@ static bl_status read_kernel(bl_lookup *lookup, const bl_record *run, uint64_t f
     facts->implementation_logged = implementation;
     BL_TRY(keep_if_credited(lookup->snapshot, &implementation, first, error));
     facts->project = first_author(implementation);
-    facts->comparator = text_of(workload, "spec.correctness.comparator");
+    facts->has_workload = workload;
+    facts->checked = workload && bl_checks_correctness(workload->manifest);
     facts->hardware = text_of(environment, "spec.hardware.product");
     return BL_OK;
 }
@@ -119,9 +119,8 @@ static bl_status fill_run(bl_lookup *lookup, bl_arena *arena, const bl_logged *e
     bl_json_put_bool(arena, item, "descending", measured && bl_higher_is_better(&measure));
     bl_json_put_text(arena, item, "evidence", facts.evidence);
     bl_json_put_bool(arena, item, "implementationLogged", facts.implementation_logged);
-    if (facts.comparator)
-        bl_json_put_bool(arena, item, "correctnessChecked",
-                         strcmp(facts.comparator, "not_asserted") != 0);
+    if (facts.has_workload)
+        bl_json_put_bool(arena, item, "correctnessChecked", facts.checked);
     else
         bl_json_put_text(arena, item, "correctnessChecked", NULL);
     bl_json_put_text(arena, item, "project", facts.project);

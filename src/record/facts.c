@@ -186,12 +186,25 @@ bl_hash bl_run_group(bl_arena *arena, const bl_record *run) {
                     bl_json_text(run->spec, "workloadDigest"), "\"}")));
 }
 
-bl_hash bl_comparison_key(const bl_record *run, const bl_record *workload) {
+bool bl_checks_correctness(const cJSON *workload) {
+    const char *comparator = bl_json_text(workload, "spec.correctness.comparator");
+    return comparator && strcmp(comparator, "not_asserted") != 0;
+}
+
+bl_hash bl_correctness_key(const bl_record *workload) {
     bl_arena arena = {0};
-    cJSON *policy = bl_json_new(&arena, cJSON_Object), *parts = bl_json_new(&arena, cJSON_Object);
+    cJSON *policy = bl_json_new(&arena, cJSON_Object);
     bl_json_put(policy, "correctness",
                 bl_json_copy(&arena, bl_json_get(workload->spec, "correctness")));
-    bl_hash correctness = bl_json_hash(policy);
+    bl_hash key = bl_json_hash(policy);
+    bl_arena_free(&arena);
+    return key;
+}
+
+bl_hash bl_comparison_key(const bl_record *run, const bl_record *workload) {
+    bl_arena arena = {0};
+    cJSON *parts = bl_json_new(&arena, cJSON_Object);
+    bl_hash correctness = bl_correctness_key(workload);
     bl_json_put_digest(&arena, parts, "correctness", &correctness);
     bl_json_put_text(&arena, parts, "environment", bl_json_text(run->spec, "environmentDigest"));
     bl_json_put_text(&arena, parts, "metric", bl_metric_key(&arena, run));
@@ -262,14 +275,16 @@ cJSON *bl_cohort_parts(bl_arena *arena, const bl_record *run, const bl_record *m
     return parts;
 }
 
+bool bl_has_raw_evidence(const bl_record *run) {
+    return bl_json_at(run->spec, "timing.rawSamples") ||
+           bl_json_at(run->spec, "evidence.rawSamples") || bl_json_at(run->spec, "evidence.logs");
+}
+
 const char *bl_evidence_level(const bl_record *run, const bl_record *implementation) {
     bool source =
         implementation && (bl_json_get(implementation->spec, "source") ||
                            bl_json_at(implementation->spec, "projectRevision.repository"));
-    bool raw = bl_json_at(run->spec, "timing.rawSamples") ||
-               bl_json_at(run->spec, "evidence.rawSamples") ||
-               bl_json_at(run->spec, "evidence.logs");
-    return source && raw ? "reproducible" : "reported";
+    return source && bl_has_raw_evidence(run) ? "reproducible" : "reported";
 }
 
 /* Cuts what an instant may be written with or without: its Z, and zeros after the minutes. */

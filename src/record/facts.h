@@ -49,6 +49,12 @@ const char *bl_metric_key(bl_arena *arena, const bl_record *run);
 /* What bl_record_make stores as a run's `group`. */
 bl_hash bl_run_group(bl_arena *arena, const bl_record *run);
 
+/* Whether runs of a WorkloadCase or WorkloadSuite manifest have their outputs checked. */
+bool bl_checks_correctness(const cJSON *workload);
+
+/* The part of a comparison key that stands for a workload's test of correctness. */
+bl_hash bl_correctness_key(const bl_record *workload);
+
 /* `workload` is the WorkloadCase or WorkloadSuite that the kernel run names. */
 bl_hash bl_comparison_key(const bl_record *run, const bl_record *workload);
 
@@ -57,6 +63,9 @@ bl_hash bl_comparison_key(const bl_record *run, const bl_record *workload);
  * bl_json_hash of this. With both NULL it leaves out what they add, which their digests fix. */
 cJSON *bl_cohort_parts(bl_arena *arena, const bl_record *run, const bl_record *model,
                        const bl_record *workload);
+
+/* Whether a kernel run names its raw samples or its logs. */
+bool bl_has_raw_evidence(const bl_record *run);
 
 /* "reproducible" or "reported", for a kernel run. `implementation` is NULL if it is not known. */
 const char *bl_evidence_level(const bl_record *run, const bl_record *implementation);

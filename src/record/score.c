@@ -19,13 +19,13 @@ static int64_t day_number(int64_t year, int64_t month, int64_t day) {
     return year * 365 + year / 4 - year / 100 + year / 400 + ((month + 9) % 12 * 153 + 2) / 5 + day;
 }
 
-/* "2026-04-14T21:45:24.5Z", perhaps without its fraction or its seconds. */
-static void set_observed(bl_score *score, bl_slice at) {
+bl_instant bl_instant_of(const char *text) {
+    bl_slice at = bl_str(text);
     int64_t days = day_number(digits_at(at, 0, 4), digits_at(at, 5, 2), digits_at(at, 8, 2)) -
                    day_number(1970, 1, 1);
-    score->observed_seconds =
-        days * DAY + digits_at(at, 11, 2) * 3600 + digits_at(at, 14, 2) * 60 + digits_at(at, 17, 2);
-    score->observed_nanoseconds = (uint32_t)digits_at(at, 20, 9);
+    int64_t time = digits_at(at, 11, 2) * 3600 + digits_at(at, 14, 2) * 60 + digits_at(at, 17, 2);
+    return (bl_instant){.seconds = days * DAY + time,
+                        .nanoseconds = (uint32_t)digits_at(at, 20, 9)};
 }
 
 static void set_timing(bl_score *score, const cJSON *timing, const bl_measure *central) {
@@ -57,8 +57,9 @@ bl_score bl_score_of(const bl_record *run) {
     if (implementation)
         score.implementation = *implementation;
     const char *observed = bl_json_text(run->spec, "observedAt");
-    if (observed)
-        set_observed(&score, bl_str(observed));
+    bl_instant instant = observed ? bl_instant_of(observed) : (bl_instant){0};
+    score.observed_seconds = instant.seconds;
+    score.observed_nanoseconds = instant.nanoseconds;
 
     bl_measure central;
     if (!bl_central_measure(run, &central))

@@ -32,6 +32,14 @@ typedef struct {
     uint32_t flags;
 } bl_score;
 
+typedef struct {
+    int64_t seconds; /* since 1970 */
+    uint32_t nanoseconds;
+} bl_instant;
+
+/* Reads "2026-04-14T21:45:24.5Z", perhaps without its fraction or its seconds. */
+bl_instant bl_instant_of(const char *text);
+
 /* From a run of either kind. */
 bl_score bl_score_of(const bl_record *run);
 
