@@ -219,9 +219,14 @@ static bool read_value(reader *in, cJSON *value, int depth) {
 
 bl_status bl_json_read(bl_arena *arena, bl_slice text, bl_place place, cJSON **value,
                        bl_error *error) {
+    return bl_json_read_within(arena, text, BL_DOCUMENT_MAX, place, value, error);
+}
+
+bl_status bl_json_read_within(bl_arena *arena, bl_slice text, size_t limit, bl_place place,
+                              cJSON **value, bl_error *error) {
     reader in = {.arena = arena, .size = text.size, .place = place, .error = error};
-    if (text.size > BL_DOCUMENT_MAX) {
-        refuse(&in, BL_E_LIMIT, "the document is larger than the limit of 4 MiB");
+    if (text.size > limit) {
+        refuse(&in, BL_E_LIMIT, "the document is larger than the limit of %zu MiB", limit >> 20);
         return BL_NO;
     }
     in.text = bl_arena_reserve(arena, text.size + PADDING);

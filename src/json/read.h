@@ -21,4 +21,8 @@ typedef struct {
 BL_MUST_USE bl_status bl_json_read(bl_arena *arena, bl_slice text, bl_place place, cJSON **value,
                                    bl_error *error);
 
+/* The same for the one format that may be larger. `limit` is a whole number of MiB. */
+BL_MUST_USE bl_status bl_json_read_within(bl_arena *arena, bl_slice text, size_t limit,
+                                          bl_place place, cJSON **value, bl_error *error);
+
 #endif

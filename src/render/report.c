@@ -100,6 +100,68 @@ static void add_section(bl_buf *out, const cJSON **rest, const bl_slice *file, u
     }
 }
 
+/* Adds the codes of the lines about `file` that lie at the front of `*lines`, and takes those. */
+static void take_codes(bl_buf *codes, const cJSON **lines, bl_slice file) {
+    for (const cJSON *first = *lines; *lines && bl_slice_equal(text_of(*lines, "file"), file);
+         *lines = (*lines)->next) {
+        const cJSON *same = first;
+        while (!has_code(same, text_of(*lines, "code")))
+            same = same->next;
+        if (same == *lines)
+            bl_buf_printf(codes, "%s%s", codes->size ? ", " : "", text_of(same, "code").data);
+    }
+}
+
+/* A line for each file that passed, or each that failed, if there is anything to say of it. */
+static uint64_t add_files(bl_buf *out, const cJSON *report, bool passed) {
+    const cJSON *rest[BL_COUNT(lists)] = {0}, *file = NULL;
+    uint64_t silent = 0;
+    for (size_t i = BL_FINDING; i <= BL_FAULT; i++)
+        for (rest[i] = cJSON_GetArrayItem(bl_json_get(report, lists[i].key), 0);
+             rest[i] && !bl_json_get(rest[i], "file");)
+            rest[i] = rest[i]->next;
+    cJSON_ArrayForEach (file, bl_json_get(report, "files")) {
+        bl_buf codes = {0};
+        for (size_t i = BL_FAULT; i >= BL_FINDING; i--)
+            take_codes(&codes, &rest[i], text_of(file, "file"));
+        const char *state = bl_json_text(file, "state");
+        if (state && strcmp(state, "unknown") == 0)
+            bl_buf_printf(&codes, "%sstate unknown", codes.size ? ", " : "");
+        if (passed == (bool)cJSON_IsTrue(bl_json_get(file, "ok")) && codes.size > 0) {
+            bl_buf_printf(out, "  %-*s  ", LABEL_WIDTH, passed ? "holds, but" : "failed");
+            bl_buf_add_visible(out, text_of(file, "file"));
+            bl_buf_printf(out, " (%s)\n", codes.data);
+        }
+        silent += codes.size == 0;
+        bl_buf_free(&codes);
+    }
+    return silent;
+}
+
+/* The failures come last, where a terminal leaves them in sight. */
+static void add_summary(bl_buf *out, const cJSON *report) {
+    const cJSON *passed_over = bl_json_get(report, "passedOver"), *path = NULL;
+    int shown = 0, unchecked = cJSON_GetArraySize(passed_over);
+    if (cJSON_GetArraySize(bl_json_get(report, "files")) + unchecked < 2)
+        return;
+    bl_buf_add_str(out, "summary:\n");
+    cJSON_ArrayForEach (path, passed_over) {
+        if (shown++ == BL_REPORT_EXAMPLES)
+            break;
+        bl_buf_printf(out, "  %-*s  ", LABEL_WIDTH, "passed over");
+        bl_buf_add_visible(out, bl_str(path->valuestring));
+        bl_buf_add_byte(out, '\n');
+    }
+    if (unchecked > BL_REPORT_EXAMPLES)
+        bl_buf_printf(out, "  %-*s  and %s more\n", LABEL_WIDTH, "passed over",
+                      bl_grouped((uint64_t)unchecked - BL_REPORT_EXAMPLES).text);
+    uint64_t plain = add_files(out, report, true);
+    if (plain > 0)
+        bl_buf_printf(out, "  %-*s  %s file%s, with no finding\n", LABEL_WIDTH, "verified",
+                      bl_grouped(plain).text, plain == 1 ? "" : "s");
+    (void)add_files(out, report, false);
+}
+
 static void add_verdict(bl_buf *out, const cJSON *report, const uint64_t *counts) {
     const cJSON *files = bl_json_get(report, "files"), *file = NULL;
     uint64_t total = (uint64_t)cJSON_GetArraySize(files), failed = 0;
@@ -137,6 +199,7 @@ static void add_report(bl_buf *out, const cJSON *report, const cJSON *shared) {
         bl_buf_add_str(out, "for every file:\n");
         add_span(out, (span){.verdict = BL_UNCHECKED, .first = shared->child, .end = NULL});
     }
+    add_summary(out, report);
     add_verdict(out, report, counts);
 }
 

@@ -121,6 +121,11 @@ void bl_vkey_format(bl_buf *out, const bl_vkey *key) {
     format_key(out, key, key->public_key);
 }
 
+void bl_vkey_set_type(bl_vkey *key, bl_key_type type) {
+    key->type = type;
+    set_id(key);
+}
+
 bool bl_vkey_verify(const bl_vkey *key, bl_slice message, bl_slice signature) {
     return signature.size == BL_SIGNATURE_SIZE &&
            crypto_sign_verify_detached((const uint8_t *)signature.data,
@@ -166,10 +171,12 @@ static bl_status read_private(int file, const char *path, char *text, size_t *si
         if (got < 0 && errno != EINTR)
             return bl_fail_errno(error, "cannot read the key file %s", path);
     }
-    if (about.st_mode & (S_IRWXG | S_IRWXO))
+    /* A mounted secret is often readable by the service's group, and then writable by nobody. */
+    mode_t allowed = about.st_mode & S_IWUSR ? 0 : S_IRGRP;
+    if (about.st_mode & (S_IRWXG | S_IRWXO) & ~allowed)
         return bl_fail(error, BL_TROUBLE, BL_E_KEY_EXPOSED,
                        "%s: other users have access to this private key (mode %04o); "
-                       "run chmod 600 on it, and rotate it if anyone may have read it",
+                       "run chmod 600 (or 440) on it, and rotate it if anyone may have read it",
                        path, about.st_mode & ACCESSPERMS);
     return BL_OK;
 }

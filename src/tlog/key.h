@@ -24,6 +24,10 @@ bool bl_key_name_valid(bl_slice name);
 /* BL_USAGE "bad-key". The message never quotes `text`, which might be a secret. */
 BL_MUST_USE bl_status bl_vkey_parse(bl_slice text, bl_vkey *key, bl_error *error);
 void bl_vkey_format(bl_buf *out, const bl_vkey *key);
+
+/* Gives it the id that goes with the new type. */
+void bl_vkey_set_type(bl_vkey *key, bl_key_type type);
+
 bool bl_vkey_verify(const bl_vkey *key, bl_slice message, bl_slice signature);
 
 /* The private keys of one key file, in guarded memory: one, or two during a rotation. All have

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "tlog/pasted.h"
 
 #include <inttypes.h>
 
@@ -89,6 +90,17 @@ const bl_party *bl_party_find(const bl_party *parties, size_t count, const bl_vk
     return NULL;
 }
 
+/* Some policies list a witness under the type of a log. */
+static bl_status refuse_log_key(bl_arena *arena, bl_vkey key, bl_error *error) {
+    bl_buf text = {0};
+    bl_vkey_set_type(&key, BL_KEY_WITNESS);
+    bl_vkey_format(&text, &key);
+    return bl_fail(error, BL_USAGE, BL_E_TRUST,
+                   "this is a log's key, and a witness needs a cosigning key (type 4); for this "
+                   "witness write %s",
+                   bl_arena_adopt(arena, &text).data);
+}
+
 /* "<vkey> [<url>]" */
 static bl_status add_party(parser *p, bl_slice *line, const char *name, bl_error *error) {
     bool is_log = name == NULL;
@@ -96,9 +108,10 @@ static bl_status add_party(parser *p, bl_slice *line, const char *name, bl_error
     size_t *count = is_log ? &p->trust->log_count : &p->trust->witness_count;
     if (bl_vkey_parse(take_word(line), &party.key, error) != BL_OK)
         return refuse(error, error->message);
-    if (party.key.type != (is_log ? BL_KEY_LOG : BL_KEY_WITNESS))
-        return refuse(error, is_log ? "this is a witness's key; list it as \"witness <name> <key>\""
-                                    : "this is a log's key, and a witness needs a cosigning key");
+    if (is_log && party.key.type != BL_KEY_LOG)
+        return refuse(error, "this is a witness's key; list it as \"witness <name> <key>\"");
+    if (!is_log && party.key.type != BL_KEY_WITNESS)
+        return refuse_log_key(p->arena, party.key, error);
     if (bl_party_find(p->logs, p->trust->log_count, &party.key) ||
         bl_party_find(p->witnesses, p->trust->witness_count, &party.key))
         return refuse(error, "an earlier line has the same public key; a witness must not share "
@@ -213,15 +226,53 @@ bl_status bl_trust_parse(bl_arena *arena, bl_slice text, const char *name, bl_tr
     return BL_OK;
 }
 
+static bool is_key(bl_slice word) {
+    bl_vkey key;
+    bl_error cause;
+    return bl_vkey_parse(word, &key, &cause) == BL_OK;
+}
+
+/* A policy or a list of keys with a mistake in it must not pass for a reference, which would drop
+ * its quorum. Nor may a file to be checked, whose records could hold any key. */
+static bool may_be_reference(bl_slice text) {
+    bool has_prose = false;
+    if (bl_slice_contains(text, BL_PRIVATE_MARK) || bl_slice_contains(text, "\"checkpoint\""))
+        return false;
+    for (bl_slice line; bl_take_field(&text, '\n', &line);) {
+        bl_slice first = take_word(&line), second = take_word(&line);
+        if (bl_slice_is(first, "quorum") || (bl_slice_is(first, "log") && is_key(second)))
+            return false;
+        has_prose |=
+            first.size > 0 && !bl_slice_starts(first, "#") && (second.size || !is_key(first));
+    }
+    return has_prose;
+}
+
+static bl_status parse_setting(bl_arena *arena, bl_slice text, const char *name, bl_trust *trust,
+                               bl_error *error) {
+    bl_vkey key;
+    bl_status status = bl_trust_parse(arena, text, name, trust, error);
+    size_t found =
+        status != BL_OK && may_be_reference(bl_text_skip_bom(text)) ? bl_pasted_key(text, &key) : 0;
+    if (found > 1)
+        return bl_fail(error, BL_USAGE, BL_E_TRUST,
+                       "%s: this text holds several keys; give only the log's", name);
+    if (found == 0)
+        return status;
+    bl_buf alone = {0};
+    bl_vkey_format(&alone, &key);
+    return bl_trust_parse(arena, bl_arena_adopt(arena, &alone), name, trust, error);
+}
+
 bl_status bl_trust_load(bl_arena *arena, const char *setting, bl_trust *trust, bl_error *error) {
     /* A key is tried first, so that no file can stand in for it by bearing its name. */
-    bl_status status = bl_trust_parse(arena, bl_str(setting), "--trust", trust, error);
+    bl_status status = parse_setting(arena, bl_str(setting), "--trust", trust, error);
     if (status == BL_OK || (strpbrk(setting, "+\n") && !bl_file_exists(setting)))
         return status;
     bl_buf text = {0};
     status = bl_file_read(setting, FILE_MAX, &text, error);
     if (status == BL_OK)
-        status = bl_trust_parse(arena, bl_buf_slice(&text), setting, trust, error);
+        status = parse_setting(arena, bl_buf_slice(&text), setting, trust, error);
     else
         status = bl_fail(error, status == BL_NO ? BL_USAGE : status, error->code,
                          "%s; --trust takes a verifier key, a file with one, or a policy file",

@@ -27,7 +27,8 @@ typedef struct {
 BL_MUST_USE bl_status bl_trust_parse(bl_arena *arena, bl_slice text, const char *name,
                                      bl_trust *trust, bl_error *error);
 
-/* `setting` is a verifier key or the path of such a text, as --trust takes it. */
+/* As --trust takes it: such a text, a pasted reference that holds one key, or the path of either.
+ */
 BL_MUST_USE bl_status bl_trust_load(bl_arena *arena, const char *setting, bl_trust *trust,
                                     bl_error *error);
 

@@ -1,8 +1,9 @@
 #include "verify/citation.h"
 
-#include "base/map.h"
 #include "base/text.h"
+#include "verify/entries.h"
 #include "verify/members.h"
+#include "verify/signers.h"
 #include "verify/state.h"
 #include "json/write.h"
 
@@ -22,24 +23,23 @@ cJSON *bl_citation_new(bl_arena *arena, const bl_hash *subject, const char *perm
     return citation;
 }
 
-static void put_entry(bl_arena *arena, cJSON *object, const bl_proven *entry) {
-    bl_json_put_uint(arena, object, "index", entry->index);
-    bl_json_put(object, "manifest", bl_json_copy(arena, entry->value));
-    bl_members_put_proof(arena, object, "proof", &entry->proof);
-}
-
 void bl_citation_add(bl_arena *arena, cJSON *citation, const bl_proven *entry) {
     cJSON *entries = cJSON_GetObjectItemCaseSensitive(citation, "entries");
-    put_entry(arena, bl_json_put_object(arena, entries, NULL), entry);
+    bl_members_put_entry(arena, bl_json_put_object(arena, entries, NULL), entry);
 }
 
 void bl_citation_add_standing(bl_arena *arena, cJSON *citation, const bl_proven *standings,
                               const bl_proven *row) {
     cJSON *standing = bl_json_put_object(arena, citation, "standing");
-    put_entry(arena, standing, standings);
-    bl_json_put(standing, "row", bl_json_copy(arena, row->value));
-    bl_json_put_uint(arena, standing, "rowIndex", row->index);
-    bl_members_put_proof(arena, standing, "rowProof", &row->proof);
+    bl_members_put_entry(arena, standing, standings);
+    bl_members_put_row(arena, standing, row);
+}
+
+void bl_citation_add_signatures(bl_arena *arena, cJSON *citation) {
+    cJSON *format = cJSON_GetObjectItemCaseSensitive(citation, "format");
+    if (strcmp(format->valuestring, BL_CITATION_FORMAT) == 0)
+        format->valuestring = bl_arena_copy(arena, bl_str(BL_SIGNED_CITATION_FORMAT));
+    bl_json_put_array(arena, citation, "signatures");
 }
 
 static void write_value(bl_buf *out, const char *before, const cJSON *value, const char *after) {
@@ -63,21 +63,6 @@ void bl_citation_write(bl_buf *out, const cJSON *citation) {
     }
     bl_buf_add_str(out, "}\n");
 }
-
-typedef struct {
-    uint64_t index;
-    bl_record record;
-    bool reached;
-} cited;
-
-typedef struct {
-    bl_check *check;
-    BL_VECTOR(cited) entries; /* the subject first */
-    bl_map positions;         /* in `entries`, by digest */
-    bl_map absent;            /* optional references that were reported as not shown */
-    bl_buf shown;             /* the others, as text */
-    BL_VECTOR(bl_logged_correction) corrections;
-} graph;
 
 /* What comes before "/records/" and the subject, in a link's path, is the log's address. That may
  * hold a hash of its own. */
@@ -106,194 +91,81 @@ static bool names_another(bl_slice link, const bl_hash *subject) {
     return false;
 }
 
-static bl_status read_entry(graph *g, const cJSON *object, bl_error *error) {
-    bl_proven given = {0};
-    const bl_member members[] = {
-        {"index", BL_MEMBER_WHOLE, &given.index},
-        {"manifest", BL_MEMBER_OBJECT, (void *)&given.value},
-        {"proof", BL_MEMBER_PROOF, &given.proof},
-        {0},
-    };
-    size_t position = g->entries.count;
-    g->check->about = BL_ABOUT_NOTHING;
-    cited *entry = BL_PUSH(&g->entries);
-    BL_TRY(bl_members_read(object, "an entry", members, error));
-    *entry = (cited){.index = given.index};
-    BL_TRY(bl_check_manifest(g->check, &given, &entry->record, error));
-    if (*bl_map_put(&g->positions, &entry->record.digest, position) != position)
-        return bl_fail(error, BL_NO, BL_E_DUPLICATE, "the citation holds %s twice",
-                       bl_digest_text(&entry->record.digest).text);
-    return BL_OK;
-}
-
-static void set_entry(graph *g, const cited *entry) {
-    bl_check_set_entry(g->check, entry->index, &entry->record.digest);
-}
-
-static cited *find(const graph *g, const bl_hash *digest) {
-    const uint64_t *position = digest ? bl_map_get(&g->positions, digest) : NULL;
-    return position ? &g->entries.items[*position] : NULL;
-}
-
-static bl_status check_reference(const cited *from, const bl_reference *reference, const cited *to,
-                                 bl_error *error) {
-    if (!to)
-        return bl_fail(error, BL_NO, BL_E_MISSING_REFERENCE,
-                       "%s names the %s %s, which the citation does not hold",
-                       bl_digest_text(&from->record.digest).text, bl_role_name(reference->role),
-                       bl_digest_text(&reference->digest).text);
-    bl_target target = {.found = true, .kind = to->record.kind, .index = to->index};
-    return bl_reference_check(reference, &target, &from->record.digest, from->index, error);
-}
-
-static void say_unresolved(graph *g, const bl_reference *reference, const cited *to,
-                           const bl_error *cause) {
-    if (to)
-        bl_check_say(g->check, BL_FINDING, cause->code, "%s", cause->message);
-    else if ((*bl_map_put(&g->absent, &reference->digest, 0))++ == 0)
-        bl_check_say(g->check, BL_UNCHECKED, "references", "%s %s is not shown",
-                     bl_role_name(reference->role), bl_digest_text(&reference->digest).text);
-}
-
-static void say_resolved(graph *g, const bl_reference *reference, const cited *to) {
-    const char *role = bl_role_name(reference->role);
-    if (bl_role_required(reference->role))
-        bl_check_say(g->check, BL_CHECKED, role, "entry %s is %s", bl_grouped(to->index).text,
-                     bl_digest_text(&reference->digest).text);
-    else if (!to->reached)
-        bl_buf_printf(&g->shown, "%s%s (entry %s)", g->shown.size ? ", " : "", role,
-                      bl_grouped(to->index).text);
-}
-
-/* No kind leads back to itself, so this recurses only a few levels. */
-static bl_status reach(graph *g, cited *from, bl_error *error) {
-    from->reached = true;
-    for (size_t i = 0; i < from->record.reference_count; i++) {
-        const bl_reference *reference = &from->record.references[i];
-        cited *to = find(g, &reference->digest);
-        set_entry(g, from);
-        bl_status status = check_reference(from, reference, to, error);
-        if (status != BL_OK && bl_role_required(reference->role))
-            return status;
-        if (status != BL_OK) {
-            say_unresolved(g, reference, to, error);
-            continue;
-        }
-        say_resolved(g, reference, to);
-        if (!to->reached)
-            BL_TRY(reach(g, to, error));
-    }
-    return BL_OK;
-}
-
-/* An entry that the subject does not lead to must correct it. */
-static bl_status check_correction(graph *g, const cited *entry, bl_error *error) {
-    const cited *subject = &g->entries.items[0];
-    set_entry(g, entry);
-    if (entry->record.kind != BL_KIND_CORRECTION ||
-        find(g, bl_record_reference(&entry->record, BL_ROLE_SUBJECT)) != subject)
-        return bl_fail(error, BL_NO, BL_E_UNREACHABLE,
-                       "the subject does not refer to this %s, and is not corrected by it",
-                       bl_json_text(entry->record.manifest, "kind"));
-    /* Passing over an action from a later version could show a state that no longer holds. */
-    const char *action = bl_json_text(entry->record.spec, "action");
-    bool replaces = bl_record_reference(&entry->record, BL_ROLE_REPLACEMENT) != NULL;
-    if (!action || strcmp(action, replaces ? "supersede" : "retract") != 0)
-        return bl_fail(error, BL_NO, BL_E_VERSION,
-                       "this Correction neither retracts nor supersedes; upgrade benchlog");
-    *BL_PUSH(&g->corrections) =
-        (bl_logged_correction){.index = entry->index, .record = &entry->record};
-    return check_reference(entry, &entry->record.references[0], subject, error);
-}
-
-static const bl_hash *operation_of(const graph *g, bl_role role) {
-    const cited *entry = find(g, bl_record_reference(&g->entries.items[0].record, role));
-    return entry && bl_role_accepts(role, entry->record.kind)
-               ? bl_record_reference(&entry->record, BL_ROLE_OPERATION)
-               : NULL;
-}
-
-static bl_status check_graph(graph *g, bl_error *error) {
-    cited *subject = &g->entries.items[0];
-    BL_TRY(reach(g, subject, error));
-    for (size_t i = 0; i < g->entries.count; i++)
-        if (!g->entries.items[i].reached)
-            BL_TRY(check_correction(g, &g->entries.items[i], error));
-    set_entry(g, subject);
-    if (g->shown.size > 0)
-        bl_check_say(g->check, BL_CHECKED, "references", "%s", g->shown.data);
-    const bl_hash *implemented = operation_of(g, BL_ROLE_IMPLEMENTATION);
-    const bl_hash *measured = operation_of(g, BL_ROLE_WORKLOAD);
-    bl_error mismatch;
-    if (implemented && measured &&
-        bl_operations_check(&subject->record.digest, implemented, measured, &mismatch) != BL_OK)
-        bl_check_say(g->check, BL_FINDING, mismatch.code, "%s", mismatch.message);
-    return BL_OK;
-}
-
-static bl_status check_entries(graph *g, const cJSON *entries, const bl_hash *subject,
-                               bl_error *error) {
-    bl_check *check = g->check;
-    const cJSON *entry = entries->child;
-    do
-        BL_TRY(read_entry(g, entry, error));
-    while ((entry = entry->next));
-    const cited *first = &g->entries.items[0];
-    set_entry(g, first);
-    bl_check_say(check, BL_CHECKED, "inclusion", "%s entr%s in the signed tree",
-                 bl_grouped(g->entries.count).text, g->entries.count == 1 ? "y is" : "ies are");
-    if (!bl_hash_equal(subject, &first->record.digest))
+static bl_status check_subject(bl_entries *entries, const bl_hash *digest, bl_error *error) {
+    bl_held *subject = &entries->items[0];
+    if (!bl_hash_equal(digest, &subject->record.digest))
         return bl_fail(error, BL_NO, BL_E_SUBJECT, "the subject is %s, but the first entry is %s",
-                       bl_digest_text(subject).text, bl_digest_text(&first->record.digest).text);
-    bl_check_subject(check, &first->record, first->index);
-    return check_graph(g, error);
+                       bl_digest_text(digest).text, bl_digest_text(&subject->record.digest).text);
+    bl_check_subject(entries->check, &subject->record, subject->index);
+    BL_TRY(bl_entries_reach(entries, subject, error));
+    for (size_t i = 0; i < entries->count; i++)
+        if (!entries->items[i].reached)
+            BL_TRY(bl_entries_check_correction(entries, &entries->items[i], subject, error));
+    bl_check_set_entry(entries->check, subject->index, digest);
+    if (entries->shown.size > 0)
+        bl_check_say(entries->check, BL_CHECKED, "references", "%s", entries->shown.data);
+    bl_entries_compare_operations(entries, subject);
+    return BL_OK;
 }
 
-/* Whoever logs a record first gives it its title and authors, even one that a run has named. */
-static void say_late_implementation(const graph *g) {
-    const bl_verified *proven = &g->check->proven;
-    const cited *kernel = find(g, bl_record_reference(&proven->subject, BL_ROLE_IMPLEMENTATION));
-    if (kernel && kernel->index > BL_MIN(proven->index, proven->first_index))
-        bl_check_say(g->check, BL_UNCHECKED, "implementation",
+static void say_limits(const bl_entries *entries) {
+    bl_check *check = entries->check;
+    const bl_held *subject = &entries->items[0];
+    const bl_held *kernel = bl_entries_follow(entries, subject, BL_ROLE_IMPLEMENTATION);
+    /* Whoever logs a record first gives it its title and authors, even one that a run has named. */
+    if (kernel && kernel->index > BL_MIN(subject->index, check->proven.first_index))
+        bl_check_say(check, BL_UNCHECKED, "implementation",
                      "whose kernel this is: entry %s was logged after the run, so anyone could "
                      "have given it its title and authors",
                      bl_grouped(kernel->index).text);
+    if (bl_kind_is_run(subject->record.kind) && bl_entries_unasserted(entries, subject))
+        bl_check_say(check, BL_UNCHECKED, "correctness",
+                     "correctness not checked: the harness compared no outputs");
 }
 
-bl_status bl_check_citation(bl_check *check, bl_error *error) {
+static bl_status check_members(bl_entries *entries, bl_error *error) {
+    bl_check *check = entries->check;
     bl_slice format = {0}, permalink = {0}, accessed = {0}, checkpoint = {0};
-    bl_hash subject = {0};
-    const cJSON *entries = NULL, *standing = NULL;
+    bl_hash digest = {0};
+    const cJSON *list = NULL, *standing = NULL, *signatures = NULL;
     const bl_member members[] = {
-        {"format", BL_MEMBER_TEXT, &format},
-        {"subject", BL_MEMBER_DIGEST, &subject},
-        {"permalink", BL_MEMBER_TEXT, &permalink, .optional = true},
-        {"accessed", BL_MEMBER_TEXT, &accessed, .optional = true},
-        {"checkpoint", BL_MEMBER_TEXT, &checkpoint},
-        {"entries", BL_MEMBER_LIST, (void *)&entries},
-        {"standing", BL_MEMBER_OBJECT, (void *)&standing, .optional = true},
+        {.key = "format", .type = BL_MEMBER_TEXT, .into = &format},
+        {.key = "subject", .type = BL_MEMBER_DIGEST, .into = &digest},
+        {.key = "permalink", .type = BL_MEMBER_TEXT, .into = &permalink, .optional = true},
+        {.key = "accessed", .type = BL_MEMBER_TEXT, .into = &accessed, .optional = true},
+        {.key = "checkpoint", .type = BL_MEMBER_TEXT, .into = &checkpoint},
+        {.key = "entries", .type = BL_MEMBER_LIST, .into = (void *)&list},
+        {.key = "standing", .type = BL_MEMBER_OBJECT, .into = (void *)&standing, .optional = true},
+        {.key = "signatures",
+         .type = BL_MEMBER_ANY_LIST,
+         .into = (void *)&signatures,
+         .optional = true},
         {0},
     };
     BL_TRY(bl_members_read(check->proven.json, "the citation", members, error));
+    if (bl_slice_is(format, BL_SIGNED_CITATION_FORMAT) != (signatures != NULL))
+        return bl_fail(error, BL_NO, BL_E_FORMAT,
+                       "\"signatures\" belongs in a citation of version 2, and in no other");
     BL_TRY(bl_check_head(check, checkpoint, error));
-
-    graph g = {.check = check};
-    bl_status status = check_entries(&g, entries, &subject, error);
-    if (status == BL_OK)
-        status = bl_check_state(check, g.corrections.items, g.corrections.count, standing, error);
-    if (status == BL_OK)
-        say_late_implementation(&g);
-    free(g.entries.items);
-    free(g.corrections.items);
-    bl_map_free(&g.positions);
-    bl_map_free(&g.absent);
-    bl_buf_free(&g.shown);
-    BL_TRY(status);
-
-    if (names_another(permalink, &subject))
+    BL_TRY(bl_entries_read(entries, list, BL_E_DUPLICATE, error));
+    BL_TRY(check_subject(entries, &digest, error));
+    BL_TRY(bl_check_state(check, standing, error));
+    say_limits(entries);
+    bl_signable subject = {
+        .entry = &entries->items[0], .first_index = check->proven.first_index, .claimed = true};
+    BL_TRY(bl_check_signatures(check, signatures, &subject, 1, error));
+    bl_check_set_entry(check, subject.entry->index, &digest);
+    if (names_another(permalink, &digest))
         return bl_fail(error, BL_NO, BL_E_PERMALINK, "the permalink names another record");
     if (permalink.data || accessed.data)
         bl_check_say(check, BL_UNCHECKED, "permalink",
                      "the permalink and the access date are unsigned; anyone could have set them");
     return BL_OK;
+}
+
+bl_status bl_check_citation(bl_check *check, bl_error *error) {
+    bl_entries entries = {.check = check};
+    bl_status status = check_members(&entries, error);
+    bl_entries_free(&entries);
+    return status;
 }

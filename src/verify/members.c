@@ -36,9 +36,13 @@ static bool read_object(const cJSON *value, void *into) {
     return cJSON_IsObject(value);
 }
 
-static bool read_list(const cJSON *value, void *into) {
+static bool read_any_list(const cJSON *value, void *into) {
     *(const cJSON **)into = value;
-    return cJSON_IsArray(value) && value->child;
+    return cJSON_IsArray(value);
+}
+
+static bool read_list(const cJSON *value, void *into) {
+    return read_any_list(value, into) && value->child;
 }
 
 static const struct {
@@ -53,6 +57,7 @@ static const struct {
     [BL_MEMBER_PROOF] = {.read = read_proof, .expected = "a list of at most 64 hashes in base64"},
     [BL_MEMBER_OBJECT] = {.read = read_object, .expected = "an object"},
     [BL_MEMBER_LIST] = {.read = read_list, .expected = "a list that is not empty"},
+    [BL_MEMBER_ANY_LIST] = {read_any_list, "a list"},
 };
 
 static bool is_listed(const bl_member *members, const char *key) {
@@ -85,4 +90,16 @@ void bl_members_put_proof(bl_arena *arena, cJSON *object, const char *key, const
     cJSON *hashes = bl_json_put_array(arena, object, key);
     for (size_t i = 0; i < proof->count; i++)
         bl_json_put_base64(arena, hashes, NULL, &proof->hashes[i]);
+}
+
+void bl_members_put_entry(bl_arena *arena, cJSON *object, const bl_proven *entry) {
+    bl_json_put_uint(arena, object, "index", entry->index);
+    bl_json_put(object, "manifest", bl_json_copy(arena, entry->value));
+    bl_members_put_proof(arena, object, "proof", &entry->proof);
+}
+
+void bl_members_put_row(bl_arena *arena, cJSON *object, const bl_proven *row) {
+    bl_json_put(object, "row", bl_json_copy(arena, row->value));
+    bl_json_put_uint(arena, object, "rowIndex", row->index);
+    bl_members_put_proof(arena, object, "rowProof", &row->proof);
 }

@@ -31,7 +31,7 @@ bl_status bl_check_inclusion(bl_check *check, bl_error *error) {
     bl_slice rest = check->text, entry = {0}, number = {0};
     uint64_t index = 0;
     bl_proof proof = {0};
-    bl_record record;
+    bl_held *held = bl_arena_alloc(check->arena, 1, sizeof *held);
     if (!bl_take_literal(&rest, BL_INCLUSION_FORMAT "\n") ||
         !take_extra(check->arena, &rest, &entry))
         return bl_fail(error, BL_NO, BL_E_FORMAT,
@@ -43,13 +43,17 @@ bl_status bl_check_inclusion(bl_check *check, bl_error *error) {
         return bl_fail(error, BL_NO, BL_E_FORMAT,
                        "the index is not followed by at most 64 hashes and a blank line");
     BL_TRY(bl_check_head(check, rest, error));
-    BL_TRY(bl_check_entry(check, entry, index, &proof, &record, error));
+    BL_TRY(bl_check_entry(check, entry, index, &proof, &held->record, error));
     bl_check_say(check, BL_CHECKED, "inclusion", "the entry is in the signed tree");
-    bl_check_subject(check, &record, index);
-    if (record.reference_count > 0)
+    held->index = index;
+    held->reached = true;
+    check->proven.entries = held;
+    check->proven.entry_count = 1;
+    bl_check_subject(check, &held->record, index);
+    if (held->record.reference_count > 0)
         bl_check_say(check, BL_UNCHECKED, "references",
                      "not shown: a proof holds one entry, and a citation what it refers to");
-    return bl_check_state(check, NULL, 0, NULL, error);
+    return bl_check_state(check, NULL, error);
 }
 
 void bl_consistency_write(bl_buf *out, const bl_tree *older, bl_slice older_checkpoint,

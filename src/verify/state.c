@@ -1,131 +1,41 @@
 #include "verify/state.h"
 
 #include "base/text.h"
-#include "record/facts.h"
-#include "record/rank.h"
 #include "verify/members.h"
 #include "verify/readable.h"
-#include "json/write.h"
+#include "verify/standing.h"
 
-typedef struct {
-    bl_proven standings, row;
-    bool understood;     /* the row's index and state */
-    bool readable;       /* its rank too */
-    bl_group_member run; /* as the row has it */
-} standing;
-
-static bl_status contradiction(bl_error *error, const char *cause) {
-    return bl_fail(error, BL_NO, BL_E_STANDING, "%s", cause);
-}
-
-static bool read_state(const cJSON *row, bl_state *state) {
-    const char *name = bl_json_text(row, "state");
-    for (*state = BL_STATE_ACTIVE; name && *state <= BL_STATE_RETRACTED; ++*state)
-        if (strcmp(name, bl_state_name(*state)) == 0)
-            return true;
-    return false;
-}
-
-/* The log's word is taken for index, state, rank and of. All else in a row follows from those and
- * the run, so the row is built again and compared. */
-static bl_status check_row(bl_check *check, standing *s, uint64_t count, bl_error *error) {
-    const cJSON *row = s->row.value;
-    uint64_t rank = 0, of = 0;
-    bl_record run = check->proven.subject;
-    s->readable = bl_run_readable(&run);
-    if (s->readable && run.kind == BL_KIND_RUN)
-        run.group = bl_run_group(check->arena, &run);
-    if (s->readable)
-        s->run = bl_group_member_of(&run, 0);
-    s->run.index = UINT64_MAX;
-    (void)bl_json_as_uint(bl_json_get(row, "index"), &s->run.index);
-    if (s->run.index > check->proven.index || s->run.index >= s->standings.index)
-        return contradiction(error, "the row's index cannot be that of the run's first entry");
-    if (!read_state(row, &s->run.state))
-        return contradiction(error, "the row's state is not active, superseded or retracted");
-    if (!s->readable)
-        return BL_OK;
-    if (!bl_unranked_reason(&s->run)) {
-        (void)bl_json_as_uint(bl_json_get(row, "rank"), &rank);
-        (void)bl_json_as_uint(bl_json_get(row, "of"), &of);
-        if (rank == 0 || rank > of || of > count)
-            return contradiction(error,
-                                 "the run should have a rank, and the row has no possible one");
-    }
-    s->run.rank = (uint32_t)rank;
-    s->run.of = (uint32_t)of;
-    bl_hash given = bl_json_hash(row), due = bl_json_hash(bl_standings_row(check->arena, &s->run));
-    if (!bl_hash_equal(&given, &due))
-        return contradiction(error, "the log signed a row that the run's manifest contradicts");
-    return BL_OK;
-}
-
-static bl_status check_rows(bl_check *check, standing *s, const bl_record *standings,
-                            bl_error *error) {
-    const bl_record *subject = &check->proven.subject;
-    uint64_t size = 0;
-    bl_tree rows = {0};
-    bl_hash digest = {0};
-    if (!bl_standings_read(standings, &size, &rows))
-        return contradiction(error, "the Standings entry lacks its size, count or root");
-    if (size != s->standings.index || rows.size > size)
-        return contradiction(error, "a Standings entry's size must be its own index, and its count "
-                                    "no more than that");
-    bl_buf row = {0};
-    bl_json_write_canonical(&row, s->row.value);
-    bl_hash leaf = bl_leaf_hash(bl_arena_adopt(check->arena, &row));
-    if (bl_inclusion_check(&s->row.proof, &rows, s->row.index, &leaf, error) != BL_OK)
-        return contradiction(error, "the row is not one of those that the Standings entry signs");
-    (void)bl_json_as_digest(bl_json_get(s->row.value, "digest"), &digest);
-    if (!bl_hash_equal(&digest, &subject->digest))
-        return contradiction(error, "the row is another run's");
-    s->understood = true;
-    return check_row(check, s, rows.size, error);
-}
-
-static bl_status check_standing(bl_check *check, const cJSON *object, standing *s,
+static bl_status check_standing(bl_check *check, const cJSON *object,
+                                bl_proven_standings *standings, bl_group_member *member,
                                 bl_error *error) {
-    const bl_member members[] = {
-        {"index", BL_MEMBER_WHOLE, &s->standings.index},
-        {"manifest", BL_MEMBER_OBJECT, (void *)&s->standings.value},
-        {"proof", BL_MEMBER_PROOF, &s->standings.proof},
-        {"row", BL_MEMBER_OBJECT, (void *)&s->row.value},
-        {"rowIndex", BL_MEMBER_WHOLE, &s->row.index},
-        {"rowProof", BL_MEMBER_PROOF, &s->row.proof},
-        {0},
-    };
-    bl_record standings;
+    bl_proven entry = {0}, row = {0};
+    const bl_member members[] = {BL_ENTRY_MEMBERS(&entry), BL_ROW_MEMBERS(&row), {0}};
     BL_TRY(bl_members_read(object, "the standing", members, error));
-    BL_TRY(bl_check_manifest(check, &s->standings, &standings, error));
-    const char *policy = bl_json_text(standings.manifest, "spec.policy");
-    if (standings.kind != BL_KIND_STANDINGS || !policy)
-        return contradiction(error, "the standing's entry is not a Standings entry");
-    if (strcmp(policy, BL_POLICY) == 0)
-        return check_rows(check, s, &standings, error);
-    bl_check_say(check, BL_UNCHECKED, "standing",
-                 "its policy is \"%s\", and this version knows only " BL_POLICY, policy);
-    return BL_OK;
+    BL_TRY(bl_check_standings(check, &entry, standings, error));
+    if (!standings->known)
+        return BL_OK;
+    return bl_check_row(check, standings, &check->proven.entries[0], &row, member, error);
 }
 
 /* The state that the Corrections below `size` give, and the one that settles it. */
-static bl_state state_at(const bl_logged_correction *corrections, size_t count, uint64_t size,
-                         const bl_logged_correction **cause) {
+static bl_state state_at(const bl_verified *proven, uint64_t size, const bl_held **cause) {
     bl_state state = BL_STATE_ACTIVE;
-    for (size_t i = 0; i < count; i++) {
-        bl_state after = bl_state_after(state, corrections[i].record);
-        if (corrections[i].index < size && after != state) {
+    for (size_t i = 0; i < proven->entry_count; i++) {
+        const bl_held *entry = &proven->entries[i];
+        bl_state after = bl_state_after(state, &entry->record);
+        if (entry->index < size && after != state) {
             state = after;
-            *cause = &corrections[i];
+            *cause = entry;
         }
     }
     return state;
 }
 
-static void say_state(bl_check *check, const bl_logged_correction *cause) {
+static void say_state(bl_check *check, const bl_held *cause) {
     const bl_verified *proven = &check->proven;
     const char *state = bl_state_name(proven->state);
-    const char *reason = cause ? bl_json_text(cause->record->manifest, "spec.reason") : NULL;
-    const bl_hash *by = cause ? bl_record_reference(cause->record, BL_ROLE_REPLACEMENT) : NULL;
+    const char *reason = cause ? bl_json_text(cause->record.manifest, "spec.reason") : NULL;
+    const bl_hash *by = cause ? bl_record_reference(&cause->record, BL_ROLE_REPLACEMENT) : NULL;
     if (cause)
         bl_check_say(check, BL_CHECKED, "state", "%s, by the Correction at index %s", state,
                      bl_grouped(cause->index).text);
@@ -153,57 +63,60 @@ static void say_first(bl_check *check) {
                      "and other authors");
 }
 
-static void accept_row(bl_check *check, const bl_group_member *run) {
+static void accept_row(bl_check *check, const bl_proven_standings *standings,
+                       const bl_group_member *member) {
     bl_verified *proven = &check->proven;
-    uint64_t later = proven->checkpoint.tree.size - proven->standing_size - 1;
-    const char *when = bl_arena_printf(check->arena, "at size %s; %s later entr%s unchecked",
-                                       bl_grouped(proven->standing_size).text,
-                                       bl_grouped(later).text, later == 1 ? "y" : "ies");
-    proven->rank = run->rank;
-    proven->of = run->of;
-    if (run->rank == 0) {
-        bl_check_say(check, BL_CHECKED, "standing", "the log asserts no rank (%s) %s",
-                     bl_unranked_reason(run), when);
+    proven->rank = member->rank;
+    proven->of = member->of;
+    proven->position = member->position;
+    proven->tied = member->tied;
+    proven->descending = member->descending;
+    if (member->rank == 0) {
+        const char *none =
+            bl_arena_printf(check->arena, "no rank (%s)", bl_unranked_reason(member));
+        bl_check_say_standing(check, standings, none, NULL);
         return;
     }
-    bl_check_say(check, BL_CHECKED, "standing", "the log asserts rank %s of %s %s",
-                 bl_grouped(run->rank).text, bl_grouped(run->of).text, when);
-    bl_check_say(check, BL_UNCHECKED, "rank",
-                 "that the log ranked honestly; `benchlog audit` recomputes its Standings");
+    bl_check_say_standing(
+        check, standings,
+        bl_place_text(check->arena, member->rank, member->of, member->position, member->tied),
+        bl_direction_text(member->descending));
+    bl_check_misranked(check, member);
 }
 
-bl_status bl_check_state(bl_check *check, const bl_logged_correction *corrections, size_t count,
-                         const cJSON *object, bl_error *error) {
+bl_status bl_check_state(bl_check *check, const cJSON *standing, bl_error *error) {
     bl_verified *proven = &check->proven;
-    const bl_logged_correction *cause = NULL;
-    standing s = {0};
-    if (!bl_kind_is_run(proven->subject.kind) && object)
-        return contradiction(error, "only a run has a standing");
+    const bl_held *cause = NULL;
+    bl_proven_standings standings = {0};
+    bl_group_member member = {.index = BL_NO_INDEX};
+    if (!bl_kind_is_run(proven->subject.kind) && standing)
+        return bl_fail(error, BL_NO, BL_E_STANDING, "only a run has a standing");
     if (!bl_kind_is_run(proven->subject.kind))
         return BL_OK;
-    if (object)
-        BL_TRY(check_standing(check, object, &s, error));
-    if (s.understood && state_at(corrections, count, s.standings.index, &cause) > s.run.state)
-        return contradiction(error, "the log signed a row that hides an earlier Correction");
+    if (standing)
+        BL_TRY(check_standing(check, standing, &standings, &member, error));
+    if (state_at(proven, standings.spec.size, &cause) > member.state)
+        return bl_fail(error, BL_NO, BL_E_STANDING,
+                       "the log signed a row that hides an earlier Correction");
 
     bl_check_set_entry(check, proven->index, &proven->subject.digest);
-    bl_state corrected = state_at(corrections, count, UINT64_MAX, &cause);
-    proven->state = BL_MAX(corrected, s.run.state);
-    proven->state_known = s.understood || cause;
-    proven->standing_size = s.understood ? s.standings.index : 0;
+    bl_state corrected = state_at(proven, UINT64_MAX, &cause);
+    proven->state = BL_MAX(corrected, member.state);
+    proven->state_known = standings.known || cause;
+    proven->standing_size = standings.spec.size;
+    proven->first_index = member.index;
     say_state(check, corrected == proven->state ? cause : NULL);
-    proven->first_index = s.understood ? s.run.index : BL_NO_INDEX;
     say_first(check);
-    if (!s.understood)
+    if (!standings.known)
         return BL_OK;
-    if (corrected > s.run.state)
+    if (corrected > member.state)
         bl_check_say(check, BL_UNCHECKED, "standing",
                      "the row of size %s is out of date: the later Correction overrides it",
                      bl_grouped(proven->standing_size).text);
-    else if (!s.readable)
+    else if (!bl_run_readable(&proven->subject))
         bl_check_say(check, BL_UNCHECKED, "standing",
                      "its rank: this version cannot read the run's measurement");
     else
-        accept_row(check, &s.run);
+        accept_row(check, &standings, &member);
     return BL_OK;
 }

@@ -4,14 +4,8 @@
 
 #include "verify/check.h"
 
-/* A Correction of the subject. */
-typedef struct {
-    uint64_t index;
-    const bl_record *record;
-} bl_logged_correction;
-
-/* Settles the subject's state and rank. `standing` is a citation's member, or NULL. */
-BL_MUST_USE bl_status bl_check_state(bl_check *check, const bl_logged_correction *corrections,
-                                     size_t count, const cJSON *standing, bl_error *error);
+/* Settles the subject's state and rank. The subject is the first of the file's entries, and any
+ * Correction among them is of it. `standing` is a citation's member, or NULL. */
+BL_MUST_USE bl_status bl_check_state(bl_check *check, const cJSON *standing, bl_error *error);
 
 #endif

@@ -4,7 +4,10 @@
 #include "base/text.h"
 #include "verify/citation.h"
 #include "verify/evidence.h"
+#include "verify/files.h"
 #include "verify/proof.h"
+#include "verify/signers.h"
+#include "verify/table.h"
 
 #include <inttypes.h>
 
@@ -20,17 +23,19 @@ static bl_status refuse_other(bl_check *check, bl_error *error) {
     if (bl_slice_starts(check->text, "\xff\xfe") || bl_slice_starts(check->text, "\xfe\xff"))
         return bl_fail(error, BL_NO, BL_E_FORMAT, "the file is UTF-16; save it as UTF-8");
     return bl_fail(error, BL_NO, BL_E_FORMAT,
-                   "not a citation, proof, checkpoint or evidence. `benchlog cite` makes a "
+                   "not a citation, table, proof, checkpoint or evidence. `benchlog cite` makes a "
                    "citation, and `benchlog verify --log LOG` checks manifests and pages");
 }
 
 static const struct {
-    const char *name, *stamp; /* a stamp ends in its version, one digit */
+    const char *name;
+    const char *stamp, *later_stamp; /* a stamp ends in its version, one digit */
     bl_status (*check)(bl_check *check, bl_error *error);
 } formats[] = {
-    [BL_FORMAT_OTHER] = {.name = NULL, .stamp = NULL, .check = refuse_other},
+    [BL_FORMAT_OTHER] = {.check = refuse_other},
     [BL_FORMAT_CITATION] = {.name = "citation",
                             .stamp = BL_CITATION_FORMAT,
+                            .later_stamp = BL_SIGNED_CITATION_FORMAT,
                             .check = bl_check_citation},
     [BL_FORMAT_INCLUSION] = {.name = "inclusion",
                              .stamp = BL_INCLUSION_FORMAT,
@@ -41,7 +46,8 @@ static const struct {
     [BL_FORMAT_EVIDENCE] = {.name = "evidence",
                             .stamp = BL_EVIDENCE_FORMAT,
                             .check = bl_check_evidence},
-    [BL_FORMAT_CHECKPOINT] = {.name = "checkpoint", .stamp = NULL, .check = check_checkpoint},
+    [BL_FORMAT_CHECKPOINT] = {.name = "checkpoint", .check = check_checkpoint},
+    [BL_FORMAT_TABLE] = {.name = "table", .stamp = BL_TABLE_FORMAT, .check = bl_check_table},
 };
 
 /* A JSON file's member "format", or another file's first line. */
@@ -58,27 +64,45 @@ static bool is_any_version(bl_slice stamp, bl_slice own) {
     return bl_slice_equal(bl_slice_part(stamp, 0, own.size), own);
 }
 
+size_t bl_verify_limit(bl_slice start) {
+    /* Where a tool has sorted the members, the claim comes before the entries, and the format
+     * after. */
+    bool table = bl_slice_contains(start, "\"" BL_TABLE_FORMAT "\"") ||
+                 bl_slice_contains(start, "\"claim\"");
+    return table ? BL_TABLE_MAX : BL_DOCUMENT_MAX;
+}
+
+static bl_status check_size(bl_slice file, size_t limit, bl_error *error) {
+    if (file.size > limit)
+        return bl_fail(error, BL_NO, BL_E_LIMIT,
+                       "larger than the limit of 4 MiB, or of 32 MiB for a table");
+    return BL_OK;
+}
+
 /* Sets the check's text and JSON, and the format. */
 static bl_status identify(bl_check *check, bl_slice file, const char *name, bl_error *error) {
     cJSON *json = NULL;
-    if (file.size > BL_DOCUMENT_MAX)
-        return bl_fail(error, BL_NO, BL_E_LIMIT, "larger than the limit of 4 MiB");
+    BL_TRY(check_size(file, bl_verify_limit(file), error));
     check->text = bl_note_restore(check->arena, file);
     if (bl_slice_starts(check->text, "{"))
-        BL_TRY(
-            bl_json_read(check->arena, bl_text_skip_bom(file), (bl_place){name, 1}, &json, error));
+        BL_TRY(bl_json_read_within(check->arena, bl_text_skip_bom(file), BL_TABLE_MAX,
+                                   (bl_place){.name = name, .line = 1}, &json, error));
     check->proven.json = json;
 
     bl_slice stamp = stamp_of(check);
+    if (!bl_slice_is(stamp, BL_TABLE_FORMAT))
+        BL_TRY(check_size(file, BL_DOCUMENT_MAX, error));
     for (size_t i = 0; i < BL_COUNT(formats); i++) {
         const char *own = formats[i].stamp;
+        const char *latest = formats[i].later_stamp ? formats[i].later_stamp : own;
         if (!own || !is_any_version(stamp, bl_str(own)))
             continue;
         check->proven.format = (bl_format)i;
-        if (!bl_slice_is(stamp, own))
+        if (!bl_slice_is(stamp, own) && !bl_slice_is(stamp, latest))
             return bl_fail(error, BL_NO, BL_E_VERSION,
-                           "the format is %.*s, and this version reads only %s; upgrade benchlog",
-                           BL_SLICE_ARGS(bl_text_cut(stamp, QUOTED_MAX)), own);
+                           "the format is %.*s, and this version reads none after %s; upgrade "
+                           "benchlog",
+                           BL_SLICE_ARGS(bl_text_cut(stamp, QUOTED_MAX)), latest);
         return BL_OK;
     }
     bl_checkpoint checkpoint;
@@ -97,22 +121,49 @@ bl_format bl_format_of(bl_slice file) {
     return check.proven.format;
 }
 
-static bl_status check_rank(bl_check *check, bl_error *error) {
-    uint64_t expected = check->options->expect_rank, rank = check->proven.rank;
-    if (expected == 0)
-        return BL_OK;
+static bl_status check_rank(bl_check *check, uint64_t expected, bl_error *error) {
+    uint64_t rank = check->proven.rank;
     if (rank != expected)
         return bl_fail(error, BL_NO, BL_E_RANK, "expected rank %" PRIu64 ", but the file shows %s",
                        expected,
                        rank ? bl_arena_printf(check->arena, "rank %" PRIu64, rank) : "no rank");
-    bl_check_say(check, BL_CHECKED, "expected", "rank %" PRIu64 " is the one asked for", rank);
+    bl_check_say(check, BL_CHECKED, "expected", "rank %" PRIu64 " is the one asked for%s", rank,
+                 check->proven.tied > 1 ? ", but it is shared" : "");
+    return BL_OK;
+}
+
+static bl_status check_digest(bl_check *check, const bl_hash *expected, bl_error *error) {
+    const bl_verified *proven = &check->proven;
+    const bl_hash *own = proven->table ? &proven->table->digest : &proven->subject.digest;
+    if (proven->entry_count == 0)
+        return bl_fail(error, BL_NO, "digest",
+                       "expected a digest, but the file is not a table or the proof of a record");
+    if (!bl_hash_equal(own, expected))
+        return bl_fail(error, BL_NO, "digest", "expected the digest %s, but the %s's is %s",
+                       bl_digest_text(expected).text, proven->table ? "table" : "record",
+                       bl_digest_text(own).text);
+    bl_check_say(check, BL_CHECKED, "expected", "the digest is the one asked for");
+    return BL_OK;
+}
+
+static bl_status check_expected(bl_check *check, bl_error *error) {
+    const bl_verify_options *options = check->options;
+    if (options->expect_rank > 0)
+        BL_TRY(check_rank(check, options->expect_rank, error));
+    if (options->expect_digest)
+        BL_TRY(check_digest(check, options->expect_digest, error));
+    if (options->expect_speedup > 0)
+        BL_TRY(bl_check_speedup(check, options->expect_speedup, error));
+    for (size_t i = 0; options->expect_authors && options->expect_authors[i]; i++)
+        BL_TRY(bl_check_author(check, options->expect_authors[i], error));
     return BL_OK;
 }
 
 static bl_status check_file(bl_check *check, bl_slice file, const char *name, bl_error *error) {
     BL_TRY(identify(check, file, name, error));
     BL_TRY(formats[check->proven.format].check(check, error));
-    BL_TRY(check_rank(check, error));
+    BL_TRY(check_expected(check, error));
+    bl_check_files(check);
     if (!check->options->with_log)
         bl_report_add(check->report, BL_UNCHECKED, "since", BL_ABOUT_NOTHING,
                       "what the log has done since this checkpoint; `benchlog verify --log` tells");
@@ -126,13 +177,35 @@ static void put_positive(bl_arena *arena, cJSON *facts, const char *key, uint64_
         bl_json_put_text(arena, facts, key, NULL);
 }
 
+static void put_time(bl_arena *arena, cJSON *object, const char *key, uint64_t time) {
+    bl_json_put_text(arena, object, key, time ? bl_time_format(time).text : NULL);
+}
+
+static void put_signers(bl_arena *arena, const bl_verified *proven) {
+    cJSON *signers = bl_json_put_array(arena, proven->facts, "signers");
+    for (size_t i = 0; i < proven->signer_count; i++) {
+        const bl_proven_signer *signer = &proven->signers[i];
+        cJSON *object = bl_json_put_object(arena, signers, NULL);
+        bl_json_put_text(arena, object, "fingerprint", bl_ssh_fingerprint(&signer->key).text);
+        bl_json_put_text(arena, object, "name", signer->name);
+        bl_json_put_uint(arena, object, "index", signer->index);
+        put_time(arena, object, "witnessed", signer->witnessed);
+        if (proven->table)
+            bl_json_put_uint(arena, object, "runs", signer->runs);
+    }
+}
+
 static void put_facts(bl_arena *arena, const bl_verified *proven) {
     cJSON *facts = proven->facts;
-    uint64_t time = proven->assurance.time;
     bl_json_put(facts, "origin", bl_json_new_text(arena, proven->checkpoint.origin));
     bl_json_put_uint(arena, facts, "size", proven->checkpoint.tree.size);
     bl_json_put_base64(arena, facts, "root", &proven->checkpoint.tree.root);
-    bl_json_put_text(arena, facts, "witnessed", time ? bl_time_format(time).text : NULL);
+    put_time(arena, facts, "witnessed", proven->assurance.time);
+    put_signers(arena, proven);
+    if (proven->table) {
+        bl_json_put(facts, "table", bl_table_figures(arena, proven->table));
+        bl_json_put_uint(arena, facts, "standingSize", proven->standing_size);
+    }
     if (proven->format == BL_FORMAT_CONSISTENCY) {
         bl_json_put_uint(arena, facts, "from", proven->older.size);
         bl_json_put_base64(arena, facts, "fromRoot", &proven->older.root);
@@ -147,6 +220,8 @@ static void put_facts(bl_arena *arena, const bl_verified *proven) {
                          proven->state_known ? bl_state_name(proven->state) : "unknown");
         put_positive(arena, facts, "rank", proven->rank);
         put_positive(arena, facts, "of", proven->of);
+        put_positive(arena, facts, "position", proven->position);
+        put_positive(arena, facts, "tied", proven->tied);
         put_positive(arena, facts, "standingSize", proven->standing_size);
         if (proven->standing_size > 0)
             bl_json_put_uint(arena, facts, "firstIndex", proven->first_index);

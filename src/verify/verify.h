@@ -2,10 +2,15 @@
 #ifndef BL_VERIFY_VERIFY_H
 #define BL_VERIFY_VERIFY_H
 
+#include "base/map.h"
 #include "record/remark.h"
 #include "record/report.h"
 #include "tlog/trust.h"
+#include "verify/authors.h"
 #include "json/read.h"
+
+/* The limit of a table. That of any other file is BL_DOCUMENT_MAX. */
+#define BL_TABLE_MAX ((size_t)32 << 20)
 
 typedef enum {
     BL_FORMAT_OTHER,
@@ -14,16 +19,50 @@ typedef enum {
     BL_FORMAT_CONSISTENCY,
     BL_FORMAT_EVIDENCE,
     BL_FORMAT_CHECKPOINT,
+    BL_FORMAT_TABLE,
 } bl_format;
 
-/* What the file calls itself, of any version. Nothing beyond BL_DOCUMENT_MAX is one of these. */
+/* How much of a file that starts with these bytes bl_verify may need. */
+size_t bl_verify_limit(bl_slice start);
+
+/* What the file calls itself, of any version. Nothing beyond its limit is one of these. */
 bl_format bl_format_of(bl_slice file);
 
+/* The reader's own files, among which to look for those that records name. */
+typedef struct {
+    bl_map positions; /* in `paths`, by digest */
+    const char *const *paths;
+} bl_files;
+
+/* An expectation is none where it is zero. A file that it does not apply to fails it. */
 typedef struct {
     const bl_trust *trust;
-    uint64_t expect_rank; /* if not 0, anything but a citation that proves this rank is a fault */
-    bool with_log;        /* the caller goes on to compare the file with the log as it is now */
+    uint64_t expect_rank;
+    const bl_hash *expect_digest;      /* of a table's claim, or of a subject */
+    double expect_speedup;             /* at least */
+    const char *const *expect_authors; /* names or fingerprints; ends in NULL */
+    const bl_authors *authors;         /* or NULL */
+    bl_files *files;                   /* or NULL */
+    bool with_log; /* the caller goes on to compare the file with the log as it is now */
 } bl_verify_options;
+
+/* An entry that a file holds. */
+typedef struct {
+    uint64_t index;
+    bl_record record;
+    bool reached; /* by references from the subject, or from a table's runs */
+} bl_held;
+
+/* A key that signed a citation's run, or runs of a table's claim. */
+typedef struct {
+    bl_ssh_key key;
+    const char *name;   /* from the options' authors, or NULL */
+    uint64_t index;     /* of its Signature; of several, the last */
+    uint64_t witnessed; /* the time by which a quorum had seen it, or all of them; else 0 */
+    size_t runs;        /* that it signed */
+    bool signed_all;
+    const char *doubt; /* why it may not have had them first, or NULL */
+} bl_proven_signer;
 
 /* What a file proves. Pointers lead into the arena. Unless the file holds, all but `format` and
  * `facts` is zero. */
@@ -34,6 +73,15 @@ typedef struct {
     bl_assurance assurance;
     bl_tree older; /* of a consistency proof */
 
+    /* Of a citation, an inclusion proof or a table. A Standings entry or a Signature that goes with
+     * them is not among the entries. */
+    const bl_held *entries;
+    size_t entry_count;
+    const bl_proven_signer *signers;
+    size_t signer_count;
+
+    const struct bl_proven_table *table; /* of a table, which also has a standing_size */
+
     /* Of a citation or an inclusion proof. */
     bl_record subject;
     uint64_t index;
@@ -41,9 +89,11 @@ typedef struct {
     /* Of the citation of a run. A Correction or a standing makes the state known. */
     bool state_known;
     bl_state state;
-    uint64_t standing_size; /* at which the log asserts state and rank; 0 without a standing */
-    uint64_t first_index;   /* of its digest, by the standing's word; BL_NO_INDEX without one */
-    uint64_t rank, of;      /* 0 if it asserts none, or a Correction has overridden it */
+    uint64_t standing_size;  /* at which the log asserts state and rank; 0 without a standing */
+    uint64_t first_index;    /* of its digest, by the standing's word; BL_NO_INDEX without one */
+    uint64_t rank, of;       /* 0 if it asserts none, or a Correction has overridden it */
+    uint64_t position, tied; /* 0 too, and under a policy that gives none */
+    bool descending;         /* whether the rank counts from the highest value */
 
     /* The file's object in the report, which says the same in JSON. The caller may add fields. */
     cJSON *facts;

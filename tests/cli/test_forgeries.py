@@ -3,22 +3,40 @@
 from pathlib import Path
 
 import pytest
-from harness import benchlog_verify, forgeries
+from harness import benchlog_verify, verdicts
 
 
-@pytest.mark.parametrize("case", forgeries.cases(), ids=lambda case: case.name)
+def options_of(case):
+    """Writes the files that they name."""
+    for name in "rank", "digest", "speedup":
+        if expected := getattr(case, f"expect_{name}"):
+            yield from (f"--expect-{name}", expected)
+    for who in case.expect_authors:
+        yield from ("--expect-author", who)
+    for name, text in case.authors:
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text(text, encoding="utf-8")
+        yield from ("--authors", name)
+    if case.files is not None:
+        Path("artifact/inner").mkdir(parents=True, exist_ok=True)
+        for number, data in enumerate(case.files):
+            Path("artifact", "inner" * (number % 2), str(number)).write_bytes(data)
+        yield from ("--files", "artifact")
+
+
+@pytest.mark.parametrize("case", verdicts.cases(), ids=lambda case: case.name)
 def test_verdict_is_the_one_that_the_file_deserves(case):
     Path("file").write_bytes(case.file)
     Path("trust").write_text(case.trust)
-    rank = ("--expect-rank", case.expect_rank) if case.expect_rank else ()
-    result = benchlog_verify("--json", "--trust", "trust", *rank, "file", status=int(bool(case.code)))
+    result = benchlog_verify("--json", "--trust", "trust", *options_of(case), "file", status=int(bool(case.code)))
     report, facts = result.json, result.json["files"][0]
 
     assert [fault["code"] for fault in report["faults"]] == ([case.code] if case.code else [])
     assert report["ok"] == facts["ok"] == (case.code is None)
     shown = facts.get("state"), facts.get("rank"), facts.get("witnessed")
     assert shown == (case.state, case.rank, case.witnessed)
-    assert case.says in result.out and case.both_say in result.out
-    assert not case.neither_says or case.neither_says not in result.out
+    assert (facts.get("position"), facts.get("tied")) == case.place
+    assert case.says in result.out
+    verdicts.check_facts(case, facts.get("signers"), facts.get("table"), result.out)
     if not case.code:
         assert tuple(finding["code"] for finding in report["findings"]) == case.findings

@@ -26,6 +26,14 @@ class Case:
     says: str = ""  # part of benchlog-verify's output
     both_say: str = ""  # part of each verifier's
     neither_says: str | None = None
+    expect_digest: str | None = None
+    expect_speedup: float | None = None
+    expect_authors: tuple = ()
+    authors: tuple = ()  # (name, text) of each file of keys
+    files: tuple | None = None  # the contents of the reader's files
+    signers: tuple = ()  # (fingerprint, name, index, witnessed) of each
+    table: tuple | None = None  # (baseline, rows, unpaired, speedup, worst, losses)
+    place: tuple = (None, None)  # position and tied
 
 
 KEY = Key("example.org/runs")
@@ -143,7 +151,7 @@ def malformed():
     yield case("over 4 MiB", text + " " * (4 << 20), "limit")
     yield case("a repeated member", text.replace('"median": 8', '"median": 1, "median": 8'), "json")
     yield case("text cut short by a NUL", text.replace("run-8000", r"run-8000\u0000 is best"), "json")
-    for stamp in ("v2", "v10", "v"):
+    for stamp in ("v3", "v10", "v"):
         newer = good | {"format": f"benchlog-citation/{stamp}"}
         yield case(f"the version {stamp}", newer, "version", says="upgrade")
     for path in ("rank", "key", "Subject", "entries.0.verified", "standing.rank"):
@@ -389,7 +397,7 @@ def standings():
     yield signed("a Standings entry with no root", spec={"root": None}, says="lacks")
     yield signed("a Standings entry with no policy", spec={"policy": None})
     yield signed("a Standings spec under another kind", spec={"kind": "Rankings", "policy": "x"})
-    yield signed("an unknown policy", code=None, spec={"policy": "ranking-v2"}, state="unknown")
+    yield signed("an unknown policy", code=None, spec={"policy": "ranking-v3"}, state="unknown")
     yield signed("a rank under an unknown policy", code="rank", spec={"policy": "x"}, expect_rank=2)
     crowd = [ROWS[1], *(row(fiction.run(ns), 0) for ns in range(1, 9))]
     yield case("more rows than entries", with_standing(plain().add_standings(crowd)), "standing")
@@ -455,8 +463,9 @@ def off_schema():
         yield signed(f"a rank for an invalid run with {name}", empty, first, "standing")
     by_mean = changed(odd, "spec.timing.latencyNs", {"mean": 8000, "confidence95": [1, 9000]})
     yield signed("a mean in place of a median", by_mean, first, rank=1, both_say="mean latency of 8.00 µs")
-    tail = changed(odd, "spec.timing", {"primaryStatistic": "p95", "latencyNs": {"median": 8000, "p95": 9000}})
-    yield signed("a median in a group of p95", tail, row(tail, 8, 1, 1), rank=1, both_say="median latency of 8.00")
+    tail = changed(odd, "spec.timing", {"primaryStatistic": "p95", "latencyNs": {"median": 8000}})
+    misranked = {"findings": ("invalid", "misranked"), "both_say": "median latency of 8.00"}
+    yield signed("a median in a group of p95", tail, row(tail, 8, 1, 1), rank=1, **misranked)
 
     unread = {"both_say": "cannot read", "neither_says": "8.00 µs"}
     for run, path, values in [

@@ -43,6 +43,34 @@ def vkey(name, kind, public):
     return f"{name}+{key_id}+{b64(material)}"
 
 
+def ssh_strings(*strings):
+    """RFC 4251, 5."""
+    encoded = (each.encode() if isinstance(each, str) else each for each in strings)
+    return b"".join(len(each).to_bytes(4, "big") + each for each in encoded)
+
+
+class SshKey(Key):
+    """An author's key, which makes the signatures of OpenSSH's PROTOCOL.sshsig."""
+
+    def __init__(self, name):
+        super().__init__(name)
+        self.blob = ssh_strings("ssh-ed25519", self.public)
+        self.listed = f"ssh-ed25519 {b64(self.blob)}"
+        self.fingerprint = "SHA256:" + b64(hashlib.sha256(self.blob).digest()).rstrip("=")
+
+    def sshsig(self, message, namespace="benchlog", reserved="", algorithm="sha512"):
+        fields = ssh_strings(namespace, reserved, algorithm)
+        signed = self._private.sign(b"SSHSIG" + fields + ssh_strings(hashlib.new(algorithm, message).digest()))
+        return b"SSHSIG\0\0\0\1" + ssh_strings(self.blob) + fields + ssh_strings(ssh_strings("ssh-ed25519", signed))
+
+
+def signature(run, key=None, blob=None):
+    """The Signature of the run's entry by an SshKey, or one that holds `blob`."""
+    leaf = leaf_hash(canonical(run))
+    spec = {"leaf": b64(leaf), "sshsig": b64(blob or key.sshsig(canonical(run)))}
+    return own_manifest("Signature", f"signature-{leaf.hex()[:16]}", spec)
+
+
 def own_manifest(kind, name, spec):
     return {"apiVersion": "benchlog/v1", "kind": kind, "metadata": {"name": name}, "spec": spec}
 
@@ -85,7 +113,8 @@ class Ledger:
     def add_standings(self, rows, kind="Standings", **changes):
         """`changes` replace members of the spec; None removes one."""
         size = len(self.entries)
-        self.rows[size] = rows = sorted(rows, key=lambda row: row["digest"])
+        order = "index" if changes.get("policy") == "ranking-v2" else "digest"
+        self.rows[size] = rows = sorted(rows, key=lambda row: row[order])
         root = tree_hash([leaf_hash(canonical(row)) for row in rows])
         spec = {"policy": "ranking-v1", "size": size, "count": len(rows), "root": b64(root)}
         spec = {name: value for name, value in (spec | changes).items() if value is not None}
@@ -103,6 +132,10 @@ class Ledger:
     def entry(self, manifest):
         index = self.entries.index(manifest)
         return {"index": index, "manifest": manifest, "proof": _path(self.leaves, index)}
+
+    def earlier(self, manifest, size):
+        """The head of that size, and the entry's proof under it."""
+        return {"checkpoint": self.head(size), "proof": _path(self.leaves[:size], self.entries.index(manifest))}
 
     def standing(self, run, index=None):
         """The row of `run` in the Standings entry at `index`, by default the latest."""

@@ -3,21 +3,27 @@
 #include "audit/verify_in_log.h"
 #include "benchlog/common/inputs.h"
 #include "benchlog/common/reading.h"
+#include "cli/expect.h"
 #include "cli/verdict.h"
 #include "render/report.h"
 
+typedef struct {
+    bl_arena *arena;
+    bl_report *report;
+    bl_verify_options options;
+} verifying;
+
 static bl_status verify_offline(void *context, const bl_source *source, bl_error *error) {
-    const bl_log_check *match = context;
-    bl_verify_options options = {.trust = match->trust, .expect_rank = match->expect_rank};
+    const verifying *all = context;
     bl_verified verified;
     bl_reader *reader = bl_reader_new(source, 0);
     bl_slice text = bl_reader_peek(reader);
     /* Nothing to see may mean that reading failed, which says nothing against the file. */
     bl_status status =
-        text.size ? BL_OK : bl_reader_next(reader, match->arena, &(bl_document){0}, error);
+        text.size ? BL_OK : bl_reader_next(reader, all->arena, &(bl_document){0}, error);
     if (status != BL_TROUBLE)
         status =
-            bl_verify(match->arena, text, source->name, &options, match->report, &verified, error);
+            bl_verify(all->arena, text, source->name, &all->options, all->report, &verified, error);
     bl_reader_free(reader);
     return status == BL_NO ? BL_OK : status;
 }
@@ -26,11 +32,20 @@ static bl_status verify_in_log(void *context, const bl_source *source, bl_error 
     return bl_verify_in_log(context, source, error);
 }
 
-static bl_status verify_all(cli_call *call, bl_log_check match, bl_error *error) {
+static bl_status verify_all(cli_call *call, verifying *all, bl_error *error) {
     if (!call->log) {
-        BL_TRY(cli_trust(call, &match.trust, error));
-        return cli_inputs_each(call, verify_offline, &match, error);
+        BL_TRY(cli_trust(call, &all->options.trust, error));
+        return cli_inputs_each(call, verify_offline, all, error);
     }
+    if (all->options.expect_digest || all->options.expect_speedup > 0 ||
+        all->options.expect_authors || all->options.authors || all->options.files)
+        return cli_usage(error, "with --log, only --expect-rank can be asked for");
+    bl_log_check match = {
+        .past = call->at != BL_LATEST,
+        .expect_rank = all->options.expect_rank,
+        .arena = all->arena,
+        .report = all->report,
+    };
     cli_reading reading;
     bl_status status = cli_open_snapshot(call, &reading, error);
     match.snapshot = &reading.snapshot;
@@ -44,21 +59,20 @@ static bl_status verify_all(cli_call *call, bl_log_check match, bl_error *error)
 }
 
 static bl_status run(cli_call *call, bl_error *error) {
-    bl_log_check match = {
-        .past = call->at != BL_LATEST,
-        .arena = call->arena,
-        .report = cli_report(call),
-    };
-    BL_TRY(cli_expected_rank(call, &match.expect_rank, error));
+    verifying all = {.arena = call->arena, .report = cli_report(call)};
     if (!call->log && !call->trust)
         return cli_usage(error, "name the log's verifier key with --trust, or the log with --log; "
                                 "no file can vouch for itself");
-    if (!call->log && match.past)
+    if (!call->log && call->at != BL_LATEST)
         return cli_usage(error, "--at needs --log");
     if (!call->json)
-        bl_report_abridge(match.report);
-    BL_TRY(verify_all(call, match, error));
-    return cli_verdict(call, match.report, error);
+        bl_report_abridge(all.report);
+    bl_status status = cli_verify_options(call, &all.options, error);
+    if (status == BL_OK)
+        status = verify_all(call, &all, error);
+    cli_verify_options_free(&all.options);
+    BL_TRY(status);
+    return cli_verdict(call, all.report, error);
 }
 
 const cli_command cli_verify = {
@@ -70,12 +84,12 @@ const cli_command cli_verify = {
     .options =
         (const cli_option[]){
             {"expect-rank", CLI_NUMBER, "N", "fail unless the run has this rank (with --log: now)"},
-            {"strict", CLI_FLAG, NULL, "fail on findings too, such as a retraction"},
-            {"ignore", CLI_LIST, "CODE", "pass over findings with this code"},
+            CLI_VERIFY_OPTIONS,
             {0},
         },
     .help = "Prints a line for every check of each FILE, and for what was not checked. With only "
-            "--trust it works offline, on citations, proofs, checkpoints and evidence of a fork.\n"
+            "--trust it works offline, on citations, tables, proofs, checkpoints and evidence of a "
+            "fork.\n"
             "With --log it also asks whether such a file is still true: that the log extends its "
             "checkpoint, and what state and rank its run had then and has now.\n"
             "With --log a FILE may also be anything that `import` reads. Each manifest must be in "

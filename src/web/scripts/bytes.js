@@ -69,6 +69,16 @@ export function decimal(text) {
 /** "19,770" @param {number | bigint} number */
 export const grouped = (number) => number.toLocaleString("en-US");
 
+/** "3 rows" @param {number} count @param {string} noun */
+export const counted = (count, noun, plural = `${noun}s`) =>
+  `${grouped(count)} ${count === 1 ? noun : plural}`;
+
+/** @param {bigint} seconds */
+export function timeText(seconds) {
+  const date = new Date(Number(seconds) * 1000);
+  return isNaN(date.getTime()) ? `second ${seconds}` : date.toISOString().replace(".000", "");
+}
+
 /** @param {...ArrayLike<number>} parts @returns {Promise<Bytes>} */
 export async function sha256(...parts) {
   if (!globalThis.crypto?.subtle)

@@ -1,4 +1,4 @@
-/** Reads the objects of a citation: each has exactly its members, and each member its type. */
+/** Reads a file's objects: each has exactly its members, and each member its type. */
 /** @import { Bytes } from "./bytes.js" */
 /** @import { Json, JsonObject } from "./json.js" */
 import { Fault, hashFromBase64 } from "./bytes.js";
@@ -15,13 +15,16 @@ const MAX_PROOF = 64;
 export const TEXT = ["a string", (value) => (typeof value === "string" ? value : null)];
 
 /** @type {Type<bigint>} */
-export const WHOLE = ["a whole number", (value) => (isCount(value) ? BigInt(value) : null)];
+const WHOLE = ["a whole number", (value) => (isCount(value) ? BigInt(value) : null)];
 
 /** @type {Type<string>} */
 export const DIGEST = ["a digest", (value) => (isDigest(value) ? value : null)];
 
 /** @type {Type<JsonObject>} */
 export const OBJECT = ["an object", (value) => (isObject(value) ? value : null)];
+
+/** @type {Type<Json[]>} */
+export const ANY_LIST = ["a list", (value) => (Array.isArray(value) ? value : null)];
 
 /** @type {Type<Json[]>} */
 export const LIST = [
@@ -37,6 +40,10 @@ export function readProof(value) {
 
 /** @type {Type<Bytes[]>} */
 export const PROOF = [`a list of at most ${MAX_PROOF} hashes in base64`, readProof];
+
+/** The members that prove an entry, and those that prove a row. */
+export const ENTRY = { index: WHOLE, manifest: OBJECT, proof: PROOF };
+export const ROW = { row: OBJECT, rowIndex: WHOLE, rowProof: PROOF };
 
 /** @template T @param {Type<T>} type @returns {Type<T | undefined>} */
 export const orAbsent = ([expected, read]) => [

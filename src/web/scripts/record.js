@@ -9,6 +9,7 @@ import { canonical, isDigest, isObject, readJson } from "./json.js";
 /**
  * @typedef {object} Entry
  * @property {bigint} index
+ * @property {Bytes} bytes
  * @property {JsonObject} manifest
  * @property {string} digest
  * @property {string} kind "unknown" unless its apiVersion is the kind's
@@ -55,6 +56,7 @@ const KINDS = new Map(
       Attestation: [required("subject", RUNS)],
       Correction: [required("subject", RUNS), optional("replacement", RUNS)],
       Standings: [],
+      Signature: [],
     },
   }).map(([apiVersion, kinds]) => [apiVersion, new Map(Object.entries(kinds))]),
 );
@@ -74,6 +76,10 @@ export const hashOf = async (value) => `sha256:${hex(await sha256(utf8(canonical
 
 /** @param {Entry} entry */
 export const isRun = (entry) => RUNS.includes(entry.kind);
+
+/** @param {Entry} entry */
+export const titleOf = ({ manifest }) =>
+  textAt(manifest, "metadata.title") ?? textAt(manifest, "metadata.name") ?? "without a name";
 
 /** @param {Entry} entry @param {string} role */
 export const referenceOf = (entry, role) =>
@@ -106,7 +112,7 @@ export async function readEntry(bytes, index) {
     else if (role.required) throw new Fault("missing-reference", `${place} names no ${role.role}`);
   }
   const digest = await hashOf({ apiVersion, kind, spec });
-  return { index, manifest, digest, kind: roles ? kind : "unknown", references };
+  return { index, bytes, manifest, digest, kind: roles ? kind : "unknown", references };
 }
 
 /**
@@ -116,6 +122,7 @@ export async function readEntry(bytes, index) {
  * @property {string} declared what the run calls its primary statistic, which names its group
  * @property {string} unit
  * @property {number} value
+ * @property {boolean} isTiming
  */
 
 const STATISTICS = ["median", "mean", "p05", "p95", "minimum", "maximum"];
@@ -153,26 +160,31 @@ const timingOf = ({ kind, manifest }) =>
  * @param {Entry} run
  */
 export function isReadable(run) {
-  const { status, workloadDigest, measurements = [] } = /** @type {JsonObject} */ (run.manifest.spec);
+  const spec = /** @type {JsonObject} */ (run.manifest.spec);
+  const { status, workloadDigest, measurements = [] } = spec;
   const timing = timingOf(run);
   if (typeof status !== "string" || !isDigest(workloadDigest)) return false;
   if (timing !== undefined) return isTiming(timing);
   return Array.isArray(measurements) && measurements.slice(0, 1).every(isMeasurement);
 }
 
-/** A run's primary measurement, or null. @param {Entry} run @returns {Measure | null} */
+/**
+ * A timing's mean or median, else the first measurement, else null.
+ * @param {Entry} run @returns {Measure | null}
+ */
 export function measureOf(run) {
   if (!isReadable(run)) return null;
   const timing = timingOf(run);
   if (timing === undefined) {
     const [first] = /** @type {Measure[]} */ (valueAt(run.manifest, "spec.measurements") ?? []);
-    return first ? { ...first, declared: first.statistic } : null;
+    return first ? { ...first, declared: first.statistic, isTiming: false } : null;
   }
   const declared = textAt(timing, "primaryStatistic") ?? "";
   const latency = /** @type {Record<string, number>} */ (valueAt(timing, "latencyNs"));
   const isMean = !("median" in latency) || (declared === "mean" && "mean" in latency);
   const statistic = isMean ? "mean" : "median";
-  return { metric: "latency", statistic, declared, unit: "ns", value: latency[statistic] };
+  const value = latency[statistic];
+  return { metric: "latency", statistic, declared, unit: "ns", value, isTiming: true };
 }
 
 /** "mean latency of 551.7 µs" @param {Measure} measure */

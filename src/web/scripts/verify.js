@@ -1,22 +1,26 @@
-/** Checks a citation, a .tlog-proof or a checkpoint, in the order of spec/verifying.md. */
+/** Checks a citation, a table, a .tlog-proof or a checkpoint, in the order of spec/verifying.md. */
 /** @import { Bytes } from "./bytes.js" */
 /** @import { Facts, Line } from "./check.js" */
-/** @import { Trust } from "./trust.js" */
+import { readAuthors } from "./authors.js";
 import { Fault, Undecided, decimal, fromBase64, textOf } from "./bytes.js";
 import { Check } from "./check.js";
-import { checkCitation } from "./citation.js";
+import { CITATION, SIGNED_CITATION, checkCitation } from "./citation.js";
+import { checkFiles } from "./files.js";
 import { readJson } from "./json.js";
 import { readProof } from "./members.js";
 import { textAt } from "./record.js";
+import { checkAuthor } from "./signers.js";
 import { checkState } from "./state.js";
+import { TABLE, checkSpeedup, checkTable } from "./table.js";
 import { readTrust } from "./trust.js";
 
-export const MAX_FILE = 4 * 2 ** 20;
-const CITATION = "benchlog-citation/v1";
+/** That of a table. Any other file has MAX_DOCUMENT. */
+export const MAX_FILE = 32 * 2 ** 20;
+const MAX_DOCUMENT = 4 * 2 ** 20;
 const INCLUSION = "c2sp.org/tlog-proof@v1";
 
-/** @param {Check} check @param {Trust} trust @param {string} text */
-async function checkInclusion(check, trust, text) {
+/** @param {Check} check @param {string} text */
+async function checkInclusion(check, text) {
   const end = text.indexOf("\n\n");
   const [, extraLine = "", indexLine = "", ...hashes] = text.slice(0, Math.max(end, 0)).split("\n");
   const bytes = extraLine.startsWith("extra ") && fromBase64(extraLine.slice("extra ".length));
@@ -24,9 +28,10 @@ async function checkInclusion(check, trust, text) {
   const proof = readProof(hashes);
   if (!bytes || index === null || !proof)
     throw new Fault("format", 'expected "extra" with the entry, "index", hashes and a blank line');
-  await check.head(trust, text.slice(end + 2));
+  await check.head(text.slice(end + 2));
   const entry = await check.entry(bytes, index, proof);
   check.say("checked", "inclusion", "the entry is in the signed tree");
+  check.entries = [entry];
   check.subject(entry);
   if (entry.references.length > 0)
     check.say("unchecked", "references", "not shown: a proof holds one entry");
@@ -40,24 +45,63 @@ function restore(saved) {
   return `${saved.slice(0, end).replace(/^[ \t-\r]+/, "")}\n`.replaceAll("\r\n", "\n");
 }
 
-/** @param {Check} check @param {Trust} trust @param {Bytes} file */
-async function checkFile(check, trust, file) {
-  if (file.length > MAX_FILE) throw new Fault("limit", "larger than the limit of 4 MiB");
+/** @param {Bytes} file @param {boolean} isTable */
+function checkSize(file, isTable) {
+  if (file.length > (isTable ? MAX_FILE : MAX_DOCUMENT))
+    throw new Fault("limit", "larger than the limit of 4 MiB, or of 32 MiB for a table");
+}
+
+/** @param {Check} check @param {Bytes} file @returns {Promise<Facts["format"]>} */
+async function checkFile(check, file) {
+  checkSize(file, /"(benchlog-table\/v1|claim)"/.test(new TextDecoder().decode(file)));
   const saved = textOf(file)?.replace(/^\ufeff/, "");
   if (saved === undefined)
     throw new Fault(file[0] === 0x7b ? "json" : "format", "the file is not UTF-8; save it as that");
   const text = restore(saved);
   const json = text.startsWith("{") ? readJson(saved) : null;
   const stamp = json ? (textAt(json, "format") ?? "") : text.slice(0, text.indexOf("\n"));
-  if (stamp === CITATION) return checkCitation(check, trust, json);
-  if (stamp === INCLUSION) return checkInclusion(check, trust, text);
-  if ([CITATION, INCLUSION].some((known) => stamp.startsWith(known.slice(0, -1))))
+  checkSize(file, stamp === TABLE);
+  if (stamp === CITATION || stamp === SIGNED_CITATION)
+    return checkCitation(check, json).then(() => "citation");
+  if (stamp === TABLE) return checkTable(check, json).then(() => "table");
+  if (stamp === INCLUSION) return checkInclusion(check, text).then(() => "inclusion");
+  if ([CITATION, TABLE, INCLUSION].some((known) => stamp.startsWith(known.slice(0, -1))))
     throw new Fault("version", `the format is ${stamp.slice(0, 64)}; get a newer verifier`);
   if (/^benchlog-(consistency|evidence)\//.test(stamp))
     throw new Undecided("this page checks citations and proofs; give this file to benchlog-verify");
   if (json || !text.includes("\n\n— "))
     throw new Fault("format", "not a citation or a proof; a record's page offers its citation");
-  return check.head(trust, text);
+  return check.head(text).then(() => "checkpoint");
+}
+
+/**
+ * @typedef {object} Options as benchlog-verify's. An expectation fails where it does not apply.
+ * @property {{ name: string, text: string }[]} [authors] files of public keys
+ * @property {string[]} [expectAuthors] names or fingerprints
+ * @property {number} [expectRank]
+ * @property {string} [expectDigest]
+ * @property {number} [expectSpeedup]
+ * @property {Map<string, string>} [files] the reader's, from digest to name
+ */
+
+/** @param {Check} check @param {Options} options */
+function checkExpected(check, { expectRank, expectDigest, expectSpeedup, expectAuthors = [] }) {
+  const { digest, place } = check.facts;
+  if (expectRank !== undefined) {
+    const shown = place ? `rank ${place.rank}` : "no rank";
+    if (place?.rank !== expectRank)
+      throw new Fault("rank", `expected rank ${expectRank}, but the file shows ${shown}`);
+    const shared = (place.tied ?? 1) > 1 ? ", but it is shared" : "";
+    check.say("checked", "expected", `${shown} is the one asked for${shared}`);
+  }
+  if (expectDigest !== undefined) {
+    const expected = expectDigest.toLowerCase().replace(/\s/g, "");
+    if (!digest || (digest !== expected && digest !== `sha256:${expected}`))
+      throw new Fault("digest", `expected the digest ${expected}, but it is ${digest ?? "none"}`);
+    check.say("checked", "expected", "the digest is the one asked for");
+  }
+  if (expectSpeedup !== undefined) checkSpeedup(check, expectSpeedup);
+  for (const who of expectAuthors) checkAuthor(check, who);
 }
 
 /**
@@ -77,11 +121,18 @@ export const failure = ({ code, message }) => ({
   facts: {},
 });
 
-/** @param {Bytes} file @param {string} trustText @returns {Promise<Outcome>} */
-export async function verify(file, trustText) {
-  const check = new Check();
+/**
+ * @param {Bytes} file @param {string} trustText @param {Options} options
+ * @returns {Promise<Outcome>}
+ */
+export async function verify(file, trustText, options = {}) {
   try {
-    await checkFile(check, await readTrust(trustText), file);
+    const trust = await readTrust(trustText);
+    const authors = await Promise.all((options.authors ?? []).map(readAuthors));
+    const check = new Check(trust, authors.flat());
+    check.facts.format = await checkFile(check, file);
+    checkExpected(check, options);
+    checkFiles(check, options.files);
     check.say("unchecked", "since", "what the log has done since this checkpoint");
     return { result: "holds", lines: check.lines, facts: check.facts };
   } catch (error) {

@@ -1,0 +1,207 @@
+#include "verify/signers.h"
+
+#include "base/clock.h"
+#include "base/map.h"
+#include "base/text.h"
+#include "record/signature.h"
+#include "verify/members.h"
+
+void bl_signatures_add(bl_arena *arena, cJSON *file, const bl_proven *signature, bl_slice earlier,
+                       const bl_proof *earlier_proof) {
+    cJSON *list = cJSON_GetObjectItemCaseSensitive(file, "signatures");
+    cJSON *object =
+        bl_json_put_object(arena, list ? list : bl_json_put_array(arena, file, "signatures"), NULL);
+    bl_members_put_entry(arena, object, signature);
+    if (earlier.size == 0)
+        return;
+    object = bl_json_put_object(arena, object, "earlier");
+    bl_json_put(object, "checkpoint", bl_json_new_text(arena, earlier));
+    bl_members_put_proof(arena, object, "proof", earlier_proof);
+}
+
+typedef struct {
+    bl_check *check;
+    const bl_signable *runs;
+    size_t *counts; /* of each run's Signatures */
+    bl_map by_leaf; /* positions in `runs` */
+    bl_map by_key;  /* positions in `signers` */
+    bl_map pairs;   /* of a run and a key that signed it */
+    bl_proven_signer *signers;
+    size_t claimed;
+} signing;
+
+static bl_status refuse(bl_error *error, const char *cause) {
+    return bl_fail(error, BL_NO, "author", "%s", cause);
+}
+
+/* An honest head may lack the reader's witnesses, or be signed by a key that the log has since
+ * retired. That is no fault, but dates nothing. */
+static void date_signature(bl_check *check, const bl_checkpoint *head, bl_proven_signer *signer) {
+    bl_assurance assurance = {0};
+    bl_error cause;
+    if (bl_trust_check(check->options->trust, head, &assurance, &cause) != BL_OK) {
+        signer->doubt = "the earlier head that dates the signature is not one to be trusted";
+        bl_check_say(check, BL_UNCHECKED, "signed", "when the run was signed: %s", cause.message);
+    } else if (assurance.time == 0) {
+        bl_check_say(check, BL_UNCHECKED, "signed",
+                     "when the run was signed: that takes a policy with witnesses");
+    }
+    signer->witnessed = assurance.time;
+}
+
+static bl_status check_earlier(bl_check *check, const cJSON *object, const bl_record *signature,
+                               uint64_t run_index, bl_proven_signer *signer, bl_error *error) {
+    bl_slice note = {0};
+    bl_proof proof = {0};
+    const bl_member members[] = {
+        {.key = "checkpoint", .type = BL_MEMBER_TEXT, .into = &note},
+        {.key = "proof", .type = BL_MEMBER_PROOF, .into = &proof},
+        {0},
+    };
+    bl_checkpoint head;
+    BL_TRY(bl_members_read(object, "the earlier head", members, error));
+    BL_TRY(bl_checkpoint_parse(note, &head, error));
+    if (!bl_slice_equal(head.origin, check->proven.checkpoint.origin))
+        return refuse(error, "the earlier head is another log's");
+    if (head.tree.size > run_index)
+        return refuse(error, "the earlier head is not earlier than the run");
+    if (bl_inclusion_check(&proof, &head.tree, signer->index, &signature->leaf, error) != BL_OK)
+        return refuse(error, "the Signature is not in the earlier head's tree");
+    date_signature(check, &head, signer);
+    return BL_OK;
+}
+
+/* What is said of a key holds for all of its Signatures. */
+static void merge(signing *all, const bl_proven_signer *one) {
+    bl_verified *proven = &all->check->proven;
+    bl_hash key = bl_ssh_key_hash(&one->key);
+    bl_proven_signer *signer = &all->signers[*bl_map_put(&all->by_key, &key, proven->signer_count)];
+    if (signer->runs == 0) {
+        *signer = *one;
+        signer->name = bl_authors_name(all->check->options->authors, &one->key);
+        proven->signer_count++;
+    }
+    signer->signed_all = ++signer->runs == all->claimed;
+    signer->index = BL_MAX(signer->index, one->index);
+    signer->witnessed =
+        signer->witnessed && one->witnessed ? BL_MAX(signer->witnessed, one->witnessed) : 0;
+    signer->doubt = signer->doubt ? signer->doubt : one->doubt;
+}
+
+static bl_status count_signature(signing *all, size_t run, const bl_ssh_key *key, bl_error *error) {
+    bl_hash hash = bl_ssh_key_hash(key);
+    const bl_slice both[] = {bl_hash_slice(&all->runs[run].entry->record.leaf),
+                             bl_hash_slice(&hash)};
+    bl_hash pair = bl_sha256_parts(both, BL_COUNT(both));
+    if ((*bl_map_put(&all->pairs, &pair, 0))++ > 0)
+        return refuse(error, "the file holds two Signatures of one run by one key");
+    if (++all->counts[run] > BL_SIGNATURES_MAX)
+        return refuse(error, "the file holds more than 16 Signatures of one run");
+    return BL_OK;
+}
+
+static bl_status check_signature(signing *all, const cJSON *object, bl_error *error) {
+    bl_check *check = all->check;
+    bl_proven given = {0};
+    const cJSON *earlier = NULL;
+    const bl_member members[] = {
+        BL_ENTRY_MEMBERS(&given),
+        {.key = "earlier", .type = BL_MEMBER_OBJECT, .into = (void *)&earlier, .optional = true},
+        {0},
+    };
+    bl_record signature;
+    bl_hash leaf = {0};
+    check->about = BL_ABOUT_NOTHING;
+    BL_TRY(bl_members_read(object, "a signature", members, error));
+    BL_TRY(bl_check_manifest(check, &given, &signature, error));
+    (void)bl_signature_leaf(&signature, &leaf);
+    const uint64_t *position = bl_map_get(&all->by_leaf, &leaf);
+    if (!position)
+        return refuse(error, "this is not a Signature of an entry that the file is about");
+    const bl_signable *run = &all->runs[*position];
+    uint64_t index = run->entry->index;
+    bl_proven_signer signer = {.index = given.index};
+    BL_TRY(bl_signature_check(&signature, given.index, &run->entry->record, index,
+                              BL_MIN(index, run->first_index), &signer.key, error));
+    BL_TRY(count_signature(all, *position, &signer.key, error));
+    if (earlier)
+        BL_TRY(check_earlier(check, earlier, &signature, index, &signer, error));
+    if (run->first_index == BL_NO_INDEX) {
+        signer.doubt = "without a standing, the run may have been logged before it was signed";
+        bl_check_say(check, BL_UNCHECKED, "order", "who had it first: %s", signer.doubt);
+    }
+    if (run->claimed)
+        merge(all, &signer);
+    return BL_OK;
+}
+
+static void say_signer(const signing *all, const bl_proven_signer *signer) {
+    bl_check *check = all->check;
+    bl_buf line = {0};
+    bl_buf_printf(&line, "%s (%s) signed ", bl_ssh_fingerprint(&signer->key).text,
+                  signer->name ? signer->name : "no name known");
+    if (all->claimed == 1)
+        bl_buf_printf(&line, "the run, in entry %s", bl_grouped(signer->index).text);
+    else
+        bl_buf_printf(&line, "%s of the %s runs", bl_grouped(signer->runs).text,
+                      bl_grouped(all->claimed).text);
+    if (signer->witnessed)
+        bl_buf_printf(&line, ", signed no later than %s", bl_time_format(signer->witnessed).text);
+    bl_check_say(check, BL_CHECKED, "author", "%s", bl_arena_adopt(check->arena, &line).data);
+}
+
+static bl_status check_each(signing *all, const cJSON *signatures, bl_error *error) {
+    bl_check *check = all->check;
+    for (const cJSON *object = signatures->child; object; object = object->next)
+        BL_TRY(check_signature(all, object, error));
+    check->about = BL_ABOUT_NOTHING;
+    for (size_t i = 0; i < check->proven.signer_count; i++)
+        say_signer(all, &all->signers[i]);
+    bl_check_say(check, BL_UNCHECKED, "author", "%s",
+                 check->proven.signer_count
+                     ? "that a signer made the run, and what else they signed and did not reveal"
+                     : "who stands behind this: the file holds no signature of it");
+    return BL_OK;
+}
+
+bl_status bl_check_signatures(bl_check *check, const cJSON *signatures, const bl_signable *runs,
+                              size_t count, bl_error *error) {
+    if (!signatures)
+        return BL_OK;
+    signing all = {
+        .check = check,
+        .runs = runs,
+        .counts = bl_arena_alloc(check->arena, count, sizeof *all.counts),
+        .signers = bl_arena_alloc(check->arena, count * BL_SIGNATURES_MAX, sizeof *all.signers),
+    };
+    check->proven.signers = all.signers;
+    for (size_t i = 0; i < count; i++) {
+        bl_map_put(&all.by_leaf, &runs[i].entry->record.leaf, i);
+        all.claimed += runs[i].claimed;
+    }
+    bl_status status = check_each(&all, signatures, error);
+    bl_map_free(&all.by_leaf);
+    bl_map_free(&all.by_key);
+    bl_map_free(&all.pairs);
+    return status;
+}
+
+bl_status bl_check_author(bl_check *check, const char *who, bl_error *error) {
+    const bl_authors *authors = check->options->authors;
+    const char *cause = "the file holds no signature; `benchlog cite --signatures` adds them";
+    if (check->proven.signer_count > 0)
+        cause = authors ? "no key that signed is theirs"
+                        : "no key that signed has that fingerprint, and names need --authors";
+    for (size_t i = 0; i < check->proven.signer_count; i++) {
+        const bl_proven_signer *signer = &check->proven.signers[i];
+        if (!bl_authors_match(authors, &signer->key, who))
+            continue;
+        cause = signer->signed_all ? signer->doubt : "their key signed only some of the runs";
+        if (!cause) {
+            bl_check_say(check, BL_CHECKED, "expected",
+                         "%s is the author asked for, and signed before the log had the run", who);
+            return BL_OK;
+        }
+    }
+    return bl_fail(error, BL_NO, "author", "expected the author %s, but %s", who, cause);
+}
