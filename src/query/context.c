@@ -17,8 +17,8 @@ static void put_reference(bl_arena *arena, cJSON *item, const char *key, const b
 }
 
 /* An axis that the operation fixes is the same for all of its workloads, so it is left out. */
-static const char *shape_of(bl_arena *arena, const bl_record *workload,
-                            const bl_record *operation) {
+const char *bl_workload_shape(bl_arena *arena, const bl_record *workload,
+                              const bl_record *operation) {
     const cJSON *cases = bl_json_get(workload->spec, "cases"), *axis = NULL;
     if (cases)
         return bl_arena_printf(arena, "%d case%s", cJSON_GetArraySize(cases),
@@ -54,7 +54,7 @@ static bl_status put_run(bl_lookup *lookup, bl_arena *arena, const bl_record *ru
     put_reference(arena, item, "environment", run, BL_ROLE_ENVIRONMENT);
     bl_json_put_text(arena, item, "workloadTitle", bl_record_label(workload));
     bl_json_put_text(arena, item, "shape",
-                     workload && kernel ? shape_of(arena, workload, operation) : NULL);
+                     workload && kernel ? bl_workload_shape(arena, workload, operation) : NULL);
     bl_json_put_text(arena, item, "operation", bl_record_label(operation));
     put_reference(arena, item, "operationDigest", kernel ? workload : run, operation_role);
     const cJSON *each = bl_json_at(run->spec, "topology.acceleratorsPerNode");

@@ -15,6 +15,10 @@
 BL_MUST_USE bl_status bl_item_in_context(bl_lookup *lookup, bl_arena *arena, uint64_t index,
                                          const bl_measure *wanted, cJSON *item, bl_error *error);
 
+/* A workload's `shape`, or NULL. `operation` may be NULL. */
+const char *bl_workload_shape(bl_arena *arena, const bl_record *workload,
+                              const bl_record *operation);
+
 /* A record's title, else its name. NULL gives NULL. */
 const char *bl_record_label(const bl_record *record);
 
