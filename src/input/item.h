@@ -19,6 +19,9 @@ typedef struct bl_item {
     bl_record record;
     uint64_t line;
     bl_claims claims;
+    /* With bl_reader_keep_rows: the export's {table, row} whose subject this is. A row without a
+     * manifest is an item whose record is all zero. */
+    const cJSON *row;
 } bl_item;
 
 #endif

@@ -23,7 +23,7 @@ struct bl_reader {
     bl_error failure; /* why it ended early; raised once the window is used up */
 
     const bl_syntax *syntax; /* NULL until the first document */
-    bool lines, in_array, tolerant;
+    bool lines, in_array, tolerant, keep_rows;
 };
 
 bl_reader *bl_reader_new(const bl_source *source, uint64_t limit) {
@@ -37,6 +37,10 @@ bl_reader *bl_reader_new(const bl_source *source, uint64_t limit) {
 
 void bl_reader_tolerate(bl_reader *reader) {
     reader->tolerant = true;
+}
+
+void bl_reader_keep_rows(bl_reader *reader) {
+    reader->keep_rows = true;
 }
 
 static void read_more(bl_reader *reader) {
@@ -153,7 +157,8 @@ static bl_status take_document(bl_reader *reader, bl_cutter *cutter, bl_arena *a
                               .place = reader->place,
                               .text = text,
                               .weight = text.size,
-                              .tolerant = reader->tolerant};
+                              .tolerant = reader->tolerant,
+                              .keep_rows = reader->keep_rows};
     if (size <= BL_DOCUMENT_MAX)
         advance(reader, size);
     else if (!skip_oversized(reader))
@@ -251,8 +256,10 @@ bl_status bl_reader_each(bl_reader *reader, bl_item_visitor *visit, void *contex
     while (visited == BL_OK && (read = bl_reader_next(reader, &arena, &document, error)) == BL_OK &&
            document.syntax) {
         const bl_item *item = bl_document_unpack(&arena, &document, problems);
-        for (; item && visited == BL_OK; item = item->next, records++)
+        for (; item && visited == BL_OK; item = item->next) {
+            records += item->record.entry.size > 0;
             visited = visit(context, name, item, error);
+        }
         bl_arena_reset(&arena);
     }
     bl_arena_free(&arena);

@@ -14,6 +14,9 @@ bl_reader *bl_reader_new(const bl_source *source, uint64_t limit);
 /* For auditors: makes valid manifests yield records even where a claim beside them is false. */
 void bl_reader_tolerate(bl_reader *reader);
 
+/* For auditors: makes every row of an export yield an item that holds it. */
+void bl_reader_keep_rows(bl_reader *reader);
+
 /* Puts the next document in the arena; at the end its syntax is NULL. BL_NO means that the rest of
  * the stream cannot be read. Its code is "too-large" past `limit`, and "damaged" if the documents
  * before it are in doubt too. */

@@ -64,9 +64,30 @@ static bl_status parse_json(bl_arena *arena, const bl_document *document, cJSON 
     return bl_json_read(arena, document->text, document->place, value, error);
 }
 
+/* Whether the text was meant as YAML: it has a word that only manifests have, or its first line
+ * that is no comment starts with a key or a mark. */
+static bool starts_as_yaml(bl_slice text) {
+    bl_slice line = bl_str("#");
+    if (bl_slice_contains(text, "apiVersion") || bl_slice_contains(text, "spec:"))
+        return true;
+    while ((line.size == 0 || line.data[0] == '#') && bl_take_field(&text, '\n', &line))
+        line = bl_slice_trim(line);
+    bl_slice key = bl_take_any(&line, LETTERS "_");
+    if (key.size > 0)
+        return bl_slice_starts(line, ":");
+    return !bl_slice_starts(line, "----") && bl_skip_any(line, "-%?{[&!*\"'<").size < line.size;
+}
+
 static bl_status parse_yaml(bl_arena *arena, const bl_document *document, cJSON **value,
                             bl_error *error) {
-    return bl_yaml_read(arena, document->text, document->place, value, error);
+    bl_status status = bl_yaml_read(arena, document->text, document->place, value, error);
+    if (status == BL_OK || document->place.line > 1 || starts_as_yaml(document->text))
+        return status;
+    return bl_fail(error, BL_NO, BL_E_NOT_MANIFEST,
+                   "%s: this is in no known format; expected manifests in JSON or YAML, a "
+                   "KernelIndex export or run "
+                   "page, or on the command line " BL_HARNESS_OUTPUT,
+                   document->place.name);
 }
 
 /* The first that matches is taken. */

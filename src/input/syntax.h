@@ -6,14 +6,20 @@
 #include "input/item.h"
 #include "json/read.h"
 
+/* For messages: what the command line reads besides manifests. */
+#define BL_HARNESS_OUTPUT                                                                          \
+    "the JSON of nvbench, Google Benchmark, pytest-benchmark, hyperfine, flashinfer-bench or "     \
+    "vLLM, or CSV in Triton's or Liger's layout"
+
 typedef struct bl_syntax bl_syntax;
 
 typedef struct {
     const bl_syntax *syntax; /* NULL after the last document */
     bl_place place;
-    bl_slice text; /* not yet parsed */
-    size_t weight; /* about how many bytes of the arena it holds */
-    bool tolerant; /* see bl_reader_tolerate */
+    bl_slice text;  /* not yet parsed */
+    size_t weight;  /* about how many bytes of the arena it holds */
+    bool tolerant;  /* see bl_reader_tolerate */
+    bool keep_rows; /* see bl_reader_keep_rows */
 } bl_document;
 
 /* A new syntax is a file with these functions, and an entry in the table of syntax.c. */

@@ -71,20 +71,25 @@ static void refuse_stranger(unpacker *in, const cJSON *value) {
         bl_json_write_canonical(&text, value);
         refuse(in, value,
                "found %.*s%s; expected a manifest (apiVersion, kind, metadata, spec), a bundle "
-               "(run, protocol, environment) or an export's row",
+               "(run, protocol, environment), an export's row, or on the command "
+               "line " BL_HARNESS_OUTPUT,
                BL_SLICE_ARGS(bl_text_cut(bl_buf_slice(&text), SHOWN_SIZE)),
                text.size > SHOWN_SIZE ? "…" : "");
         bl_buf_free(&text);
     }
 }
 
+static void add_item(unpacker *in, bl_item *item, const cJSON *value) {
+    item->line = bl_json_line(value);
+    *(in->last ? &in->last->next : &in->first) = item;
+    in->last = item;
+}
+
 static const bl_record *unpack_manifest(unpacker *in, cJSON *manifest) {
     bl_item *item = bl_arena_alloc(in->arena, 1, sizeof *item);
     if (!bl_record_make(in->arena, manifest, in->file, &item->record, in->problems))
         return NULL;
-    item->line = bl_json_line(manifest);
-    *(in->last ? &in->last->next : &in->first) = item;
-    in->last = item;
+    add_item(in, item, manifest);
     return &item->record;
 }
 
@@ -221,12 +226,21 @@ static void unpack_submission(unpacker *in, cJSON *submission) {
     }
 }
 
+static void unpack_row(unpacker *in, const cJSON *value, const cJSON *row, cJSON *manifest) {
+    const bl_item *before = in->last;
+    if (manifest && !cJSON_IsNull(manifest))
+        unpack_unit(in, manifest, row, NULL);
+    else if (row && in->document->keep_rows)
+        add_item(in, bl_arena_alloc(in->arena, 1, sizeof(bl_item)), row);
+    if (in->document->keep_rows && in->last != before)
+        in->last->row = value;
+}
+
 static void unpack_value(unpacker *in, cJSON *value) {
     cJSON *row = bl_json_get(value, "table") ? member(value, "row") : NULL;
     cJSON *held = member(row ? row : value, "manifest");
     if (cJSON_IsObject(row)) {
-        if (held && !cJSON_IsNull(held))
-            unpack_unit(in, held, row, NULL);
+        unpack_row(in, value, row, held);
     } else if (cJSON_IsArray(value)) {
         unpack_array(in, value);
     } else if (held && !bl_json_get(value, "spec")) {

@@ -111,7 +111,7 @@ bool bl_record_make(bl_arena *arena, cJSON *manifest, const char *file, bl_recor
     size_t before = problems->count;
     bl_kind kind = bl_validate(
         &(bl_validation){
-            .file = file, .normalise = true, .problems = problems, .unknown = problems},
+            .file = file, .normalise = arena, .problems = problems, .unknown = problems},
         manifest);
     if (problems->count > before)
         return false;
@@ -159,9 +159,7 @@ void bl_record_read_in_place(bl_arena *arena, bl_slice entry, const bl_hash *lea
 
     bl_problems problems = {.limit = 1}, unknown = {.limit = 1};
     bl_kind kind = bl_validate(
-        &(bl_validation){
-            .file = NULL, .normalise = false, .problems = &problems, .unknown = &unknown},
-        manifest);
+        &(bl_validation){.file = NULL, .problems = &problems, .unknown = &unknown}, manifest);
     const bl_problem *flaw = problems.first ? problems.first : unknown.first;
     if (problems.first)
         record->form = BL_FORM_INVALID;

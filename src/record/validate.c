@@ -2,7 +2,13 @@
 
 #include "base/spelling.h"
 #include "base/text.h"
+#include "record/duration.h"
 #include "record/explain.h"
+#include "record/timestamp.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
 
 /* Adds "<place>: <cause>" and frees the cause. */
 static void complain(const bl_validation *validation, bl_problems *problems, const char *code,
@@ -95,6 +101,26 @@ static bool fits(const bl_shape *shape, const cJSON *value) {
     return bl_value_fits(shape->format, value);
 }
 
+static void refuse_fraction(const bl_validation *validation, const bl_trail *trail,
+                            const cJSON *value, uint64_t nearest) {
+    char why[128];
+    (void)snprintf(why, sizeof why, "is not a whole number of nanoseconds; write %" PRIu64 "%s",
+                   nearest, nearest < 50 ? ", or give it exactly under measurements" : "");
+    refuse(validation, trail, value, why);
+}
+
+/* A time that ends in Z stays as it is written, since its digest is taken. */
+static bool normalise_instant(const bl_validation *validation, cJSON *value) {
+    bl_timestamp instant;
+    if (!validation->normalise || !bl_timestamp_parse(value->valuestring, &instant) ||
+        !instant.zoned)
+        return false;
+    const char *utc = bl_timestamp_text(validation->normalise, &instant);
+    if (utc)
+        value->valuestring = (char *)utc;
+    return utc != NULL;
+}
+
 static void normalise_duration(const bl_validation *validation, const bl_trail *trail, cJSON *value,
                                const bl_shape *shape) {
     uint64_t nanoseconds = 0;
@@ -102,7 +128,7 @@ static void normalise_duration(const bl_validation *validation, const bl_trail *
     if (reading == BL_DURATION_MALFORMED) {
         mismatch(validation, trail, value, shape);
     } else if (reading == BL_DURATION_FRACTIONAL) {
-        refuse(validation, trail, value, "is not a whole number of nanoseconds");
+        refuse_fraction(validation, trail, value, nanoseconds);
     } else if (reading == BL_DURATION_TOO_LONG) {
         refuse(validation, trail, value, "is past the limit of 2^53-1 nanoseconds");
     } else if (!validation->normalise) {
@@ -122,7 +148,13 @@ static void check_value(const bl_validation *validation, const bl_trail *trail, 
         refuse(validation, trail, value, "is not UTF-8");
     else if (text && shape->format == BL_VALUE_DURATION)
         normalise_duration(validation, trail, value, shape);
-    else if (!fits(shape, value))
+    else if (fits(shape, value) ||
+             (text && shape->format == BL_VALUE_INSTANT && normalise_instant(validation, value)))
+        return;
+    else if (shape->format == BL_VALUE_DURATION && cJSON_GetNumberValue(value) > 0 &&
+             value->valuedouble < (double)BL_JSON_MAX_INTEGER)
+        refuse_fraction(validation, trail, value, (uint64_t)round(value->valuedouble));
+    else
         mismatch(validation, trail, value, shape);
 }
 

@@ -7,7 +7,9 @@
 
 typedef struct {
     const char *file; /* for messages, or NULL */
-    bool normalise;   /* in place; otherwise what is not normalised is a problem */
+    /* The manifest's arena, to normalise it in place. With NULL, what is not normal is a problem.
+     */
+    bl_arena *normalise;
     bl_problems *problems;
     bl_problems *unknown; /* for kinds and fields that are not known; may be `problems` too */
 } bl_validation;

@@ -1,6 +1,6 @@
 #include "record/value.h"
 
-#include "base/text.h"
+#include "record/timestamp.h"
 #include "record/url.h"
 
 #include <float.h>
@@ -56,41 +56,6 @@ static bool is_root(const char *text) {
     return bl_hash_parse_base64(bl_str(text), &hash);
 }
 
-static bl_slice take_digits(bl_slice *cursor) {
-    bl_slice digits = {cursor->data, 0};
-    while (digits.size < cursor->size && is_digit(cursor->data[digits.size]))
-        digits.size++;
-    *cursor = bl_slice_part(*cursor, digits.size, SIZE_MAX);
-    return digits;
-}
-
-/* Takes `before`, then exactly `width` digits that make at most `most`. */
-static bool take_part(bl_slice *cursor, const char *before, size_t width, int most, int *number) {
-    if (!bl_take_literal(cursor, before))
-        return false;
-    bl_slice digits = take_digits(cursor);
-    *number = 0;
-    for (size_t i = 0; digits.size == width && i < width; i++)
-        *number = *number * 10 + (digits.data[i] - '0');
-    return digits.size == width && *number <= most;
-}
-
-static bool is_instant(const char *text) {
-    static const int days[] = {0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-    bl_slice rest = bl_str(text);
-    int year = 0, month = 0, day = 0, time = 0;
-    if (!take_part(&rest, "", 4, 9999, &year) || !take_part(&rest, "-", 2, 12, &month))
-        return false;
-    bool leap = month == 2 && year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-    if (!take_part(&rest, "-", 2, days[month] + leap, &day) || day == 0 ||
-        !take_part(&rest, "T", 2, 23, &time) || !take_part(&rest, ":", 2, 59, &time))
-        return false;
-    if (bl_slice_is(rest, "Z"))
-        return true;
-    return take_part(&rest, ":", 2, 59, &time) &&
-           (!bl_take_literal(&rest, ".") || take_digits(&rest).size > 0) && bl_slice_is(rest, "Z");
-}
-
 /* A format takes the strings that pass `text`, and the numbers from `low` to `high`. */
 #define WHOLE_FROM(least) .low = (least), .high = (double)BL_JSON_MAX_INTEGER, .whole = true
 #define ANY_FROM(least) .low = (least), .high = DBL_MAX
@@ -116,8 +81,8 @@ static const struct {
     [BL_VALUE_DIGEST] = {.description = "sha256: and 64 lower-case hex digits", .text = is_digest},
     [BL_VALUE_ROOT] = {.description = "32 bytes in base64", .text = is_root},
     [BL_VALUE_URL] = {.description = "an https URL", .text = bl_url_is_https},
-    [BL_VALUE_INSTANT] = {.description = "a real UTC time such as 2026-04-14T21:45:24Z",
-                          .text = is_instant},
+    [BL_VALUE_INSTANT] = {.description = "a real time with its zone, such as 2026-04-14T21:45:24Z",
+                          .text = bl_timestamp_is_normal},
     [BL_VALUE_BOOLEAN] = {.description = "true or false", .text = NULL},
     [BL_VALUE_INTEGER] = {"a whole number within 2^53-1 of 0",
                           WHOLE_FROM(-(double)BL_JSON_MAX_INTEGER)},
@@ -147,44 +112,4 @@ bool bl_value_fits(bl_value_format format, const cJSON *value) {
 
 const char *bl_value_description(bl_value_format format) {
     return formats[format].description;
-}
-
-/* Takes one character of ECMA-262's \s, which is what the schemas' pattern allows. */
-static void skip_space(bl_slice *cursor) {
-    bl_slice rest = *cursor;
-    uint32_t rune = 0;
-    if (bl_take_rune(&rest, &rune) &&
-        (rune == ' ' || (rune >= '\t' && rune <= '\r') || rune == 0xa0 || rune == 0x1680 ||
-         (rune >= 0x2000 && rune <= 0x200a) || rune == 0x2028 || rune == 0x2029 || rune == 0x202f ||
-         rune == 0x205f || rune == 0x3000 || rune == 0xfeff))
-        *cursor = rest;
-}
-
-bl_duration_reading bl_duration_parse(const char *text, uint64_t *nanoseconds) {
-    static const struct {
-        const char *name;
-        size_t places;
-    } units[] = {{"ns", 0}, {"us", 3}, {"µs", 3}, {"ms", 6}, {"s", 9}};
-    bl_slice rest = bl_str(text), whole = take_digits(&rest);
-    bool pointed = bl_take_literal(&rest, ".");
-    bl_slice fraction = take_digits(&rest);
-    skip_space(&rest);
-    size_t unit = 0;
-    while (unit < BL_COUNT(units) && !bl_slice_is(rest, units[unit].name))
-        unit++;
-    if (whole.size == 0 || (pointed && fraction.size == 0) || unit == BL_COUNT(units))
-        return BL_DURATION_MALFORMED;
-
-    for (size_t i = units[unit].places; i < fraction.size; i++)
-        if (fraction.data[i] != '0')
-            return BL_DURATION_FRACTIONAL;
-    *nanoseconds = 0;
-    for (size_t i = 0; i < whole.size + units[unit].places; i++) {
-        bl_slice digit = i < whole.size ? bl_slice_part(whole, i, 1)
-                                        : bl_slice_part(fraction, i - whole.size, 1);
-        *nanoseconds = *nanoseconds * 10 + (digit.size ? (uint64_t)(digit.data[0] - '0') : 0);
-        if (*nanoseconds > BL_JSON_MAX_INTEGER)
-            return BL_DURATION_TOO_LONG;
-    }
-    return BL_DURATION_EXACT;
 }

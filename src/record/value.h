@@ -2,6 +2,7 @@
 #ifndef BL_RECORD_VALUE_H
 #define BL_RECORD_VALUE_H
 
+#include "record/duration.h"
 #include "json/tree.h"
 
 typedef enum {
@@ -32,15 +33,5 @@ bool bl_value_fits(bl_value_format format, const cJSON *value);
 
 /* What to write after "expected". */
 const char *bl_value_description(bl_value_format format);
-
-typedef enum {
-    BL_DURATION_EXACT,
-    BL_DURATION_MALFORMED,
-    BL_DURATION_FRACTIONAL, /* not a whole number of nanoseconds */
-    BL_DURATION_TOO_LONG,   /* 2^53 nanoseconds or more */
-} bl_duration_reading;
-
-/* Reads "0.008 ms" by exact decimal arithmetic. */
-bl_duration_reading bl_duration_parse(const char *text, uint64_t *nanoseconds);
 
 #endif

@@ -160,9 +160,11 @@ def timed(latency):
 def test_durations_become_nanoseconds_by_exact_decimals():
     exact = {"32.3 us": 32300, "0.008ms": 8000, "1.1\u00a0µs": 1100, "007.000 ns": 7, "0 s": 0}
     exact |= {"9007199.254740991 s": SAFE, "1." + "0" * 400 + " s": 10**9}
+    exact |= {"1e3 ns": 1000, ".5 ms": 500000, "5. ms": 5000000, " 1  MS ": 10**6, "1.5 min": 9 * 10**10}
+    exact |= {"7.2e-02μs": 72, "2 seconds": 2 * 10**9, "0.000000000025h": 90}
     assert digests(*map(timed, exact)) == [reference.digest(timed(ns)) for ns in exact.values()]
-    refused = ["0.5 ns", "1.0000000001 s", "9007199.254740992 s", "9" * 40 + " ns", "1e3 ns", "12"]
-    refused += [".5 ms", "5. ms", "1  ms", "1 MS", "-1 ms", " 1 ms", "1 ms ", "1 min", "١ ms"]
+    refused = ["0.5 ns", "1.0000000001 s", "9007199.254740992 s", "9" * 40 + " ns", "1e ns", "12"]
+    refused += [". ms", "-1 ms", "1,5 ms", "1,500 ns", "1 m", "1e99999 s", "1e-9999 s", "١ ms"]
     assert not any(digests(*map(timed, refused)))
 
 
@@ -171,7 +173,7 @@ def test_an_instant_is_a_real_time_in_utc():
     bad = ["1900-02-29T00:00Z", "2026-02-29T00:00Z", "2026-04-31T00:00Z", "2026-00-01T00:00Z"]
     bad += ["2026-13-01T00:00Z", "2026-01-00T00:00Z", "2026-01-01T24:00Z", "2026-01-01T00:60Z"]
     bad += ["2026-01-01T00:00:60Z", "2026-01-01T00:00.5Z", "2026-01-01T00:00:00.Z", "2026-01-01"]
-    bad += ["2026-01-01T00:00:00+00:00", "2026-01-01t00:00z", "2026-1-01T00:00Z", "2026-01-01T00Z"]
+    bad += ["2026-01-01T00:00:00", "2026-01-01t00:00z", "2026-1-01T00:00Z", "2026-01-01T00Z"]
     runs = [fiction.run(observedAt=time) for time in good + bad]
     assert digests(*runs) == [*map(reference.digest, runs[:3])] + [None] * len(bad)
 

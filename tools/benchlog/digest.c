@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "benchlog/common/inputs.h"
+#include "benchlog/common/converting.h"
 #include "cli/output.h"
 
 #define BATCH_SIZE 500
@@ -58,13 +58,16 @@ static bl_status add_source(void *context, const bl_source *source, bl_error *er
 }
 
 static bl_status run(cli_call *call, bl_error *error) {
+    cli_conversion *conversion = NULL;
+    BL_TRY(cli_conversion_new(call, &conversion, error));
     bl_arena batch = {0};
     listing list = {.call = call,
                     .problems = {.limit = CLI_PROBLEMS_SHOWN},
                     .arena = call->json ? call->arena : &batch};
     start_batch(&list);
     call->result = call->json ? list.result : NULL;
-    bl_status status = cli_inputs_each(call, add_source, &list, error);
+    bl_status status = cli_conversion_each(conversion, add_source, &list, error);
+    cli_conversion_put(conversion, call->result);
     if (status == BL_OK)
         status = cli_problems_show(call, &list.problems, error);
     bl_problems_free(&list.problems);
@@ -77,6 +80,8 @@ const cli_command cli_digest = {
     .group = CLI_CHECK,
     .summary = "check manifests and print their digests, with no log",
     .operands = "FILE...",
+    .globals = CLI_LOG_OPTIONAL | CLI_TRUST,
+    .options = (const cli_option[]){CLI_CONVERT_OPTIONS, {0}},
     .help = "Reads whatever import reads, checks it in the same way, and prints the digest, kind "
             "and name of each manifest in the order that import would append it.\n"
             "A digest covers apiVersion, kind and spec, and equals KernelIndex's. It says nothing "

@@ -1,15 +1,32 @@
 #include "benchlog/common/inputs.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "cli/output.h"
 #include "transport/download.h"
+
+/* A dataset of flashinfer-bench also holds tensors, a README and workloads that nobody has run. */
+static bl_status add_operand(bl_arena *arena, bl_paths *paths, const char *operand,
+                             bl_error *error) {
+    static const char *const parts[] = {"definitions", "solutions", "traces"};
+    const char *folders[BL_COUNT(parts)];
+    for (size_t i = 0; i < BL_COUNT(parts); i++) {
+        folders[i] = bl_arena_printf(arena, "%.*s/%s",
+                                     BL_SLICE_ARGS(bl_without_slashes(bl_str(operand))), parts[i]);
+        if (!bl_folder_exists(folders[i]))
+            return bl_paths_add(arena, paths, operand, error);
+    }
+    for (size_t i = 0; i < BL_COUNT(parts); i++)
+        BL_TRY(bl_paths_add(arena, paths, folders[i], error));
+    return BL_OK;
+}
 
 bl_status cli_inputs_each(cli_call *call, cli_source_visitor *visit, void *context,
                           bl_error *error) {
     bl_paths paths = {0};
     bl_status status = BL_OK;
     for (size_t i = 0; i < call->operand_count && status == BL_OK; i++)
-        status = bl_paths_add(call->arena, &paths, call->operands[i], error);
+        status = add_operand(call->arena, &paths, call->operands[i], error);
     for (size_t i = 0; i < paths.count && status == BL_OK; i++) {
         bl_source source = {0};
         status = bl_source_open(paths.items[i], &source, error);

@@ -1,0 +1,378 @@
+#include "convert/convert.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "convert/definitions.h"
+#include "convert/intake.h"
+#include "convert/kernel_run.h"
+#include "convert/link.h"
+#include "convert/names.h"
+#include "convert/serving_run.h"
+#include "json/write.h"
+
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#define PROBLEMS_LISTED 20
+
+/* One file in a known format. */
+typedef struct {
+    bl_harness_file file; /* first, so that a yield can find the rest */
+    bl_converter *converter;
+    const bl_harness_format *format;
+    bl_buf text;
+    bl_hash digest;
+    bl_time_text modified;
+    bl_converted summary;
+    bl_map said; /* the sentences in the summary's lists */
+    uint64_t results;
+} job;
+
+struct bl_converter {
+    const bl_convert_options *options;
+    const bl_convert_sink *sink;
+    bl_arena arena;
+    bl_definitions definitions;
+    BL_VECTOR(job *) waiting;
+    bl_map moved;             /* the implementation axes that some result had */
+    bl_map scrubbed, written; /* see scrub */
+    bl_map like_parameters;
+    uint64_t runs;
+    const char *studied; /* the name of a file that only served others */
+};
+
+bl_converter *bl_converter_new(const bl_convert_options *options, const bl_convert_sink *sink) {
+    bl_converter *converter = bl_alloc(1, sizeof *converter);
+    converter->options = options;
+    converter->sink = sink;
+    return converter;
+}
+
+/* A fact that one result lacks, all do. So each sentence is said once, at its first line. */
+static void say(job *self, bl_problems *list, const char *code, uint64_t line,
+                const char *sentence) {
+    bl_hash key = bl_sha256(bl_str(sentence));
+    size_t count = self->said.count;
+    if (*bl_map_put(&self->said, &key, count) != count)
+        return;
+    bl_buf text = {0};
+    bl_buf_add_visible(&text, bl_str(self->file.name));
+    if (line > 0)
+        bl_buf_printf(&text, ":%" PRIu64, line);
+    bl_buf_add_str(&text, ": ");
+    bl_buf_add_visible(&text, bl_str(sentence));
+    bl_problems_add(list, code, "%s", text.data);
+    bl_buf_free(&text);
+}
+
+static void say_each(job *self, bl_problems *list, const char *code, uint64_t line,
+                     const cJSON *sentences) {
+    for (const cJSON *sentence = sentences->child; sentence; sentence = sentence->next)
+        say(self, list, code, line, sentence->valuestring);
+}
+
+static bool is_digit(char byte) {
+    return byte >= '0' && byte <= '9';
+}
+
+/* A part of the name that cuts no number short, or a shell pattern for all of it. */
+static bool matches_pattern(const char *name, const char *pattern) {
+    size_t size = strlen(pattern);
+    for (const char *at = size ? strstr(name, pattern) : NULL; at; at = strstr(&at[1], pattern))
+        if (!(is_digit(at[size - 1]) && is_digit(at[size])) &&
+            !(at > name && is_digit(at[-1]) && is_digit(at[0])))
+            return true;
+    return fnmatch(pattern, name, 0) == 0;
+}
+
+static bool selected(const bl_convert_options *options, const bl_result *result) {
+    const char *const *pattern = options->only;
+    if (!pattern || !*pattern)
+        return true;
+    while (*pattern && !matches_pattern(result->name, *pattern))
+        pattern++;
+    return *pattern != NULL;
+}
+
+static void move_axes(bl_converter *converter, bl_result *result) {
+    for (const char *const *name = converter->options->implementation_axes; name && *name; name++) {
+        const cJSON *exact = bl_json_get(result->parameters, *name),
+                    *item = result->parameters->child;
+        while (!exact && item && strcasecmp(item->string, *name) != 0)
+            item = item->next;
+        item = exact ? exact : item;
+        if (item) {
+            bl_result_parameter(result, result->choices, item->string, item);
+            bl_partial_remove(result->parameters, item->string);
+        }
+        bl_hash key = bl_sha256(bl_str(*name));
+        if (item || bl_json_get(result->choices, *name))
+            (void)bl_map_put(&converter->moved, &key, 0);
+    }
+}
+
+static bl_hash identity_of(const bl_result *result) {
+    bl_buf text = {0};
+    bl_buf_add_str(&text, result->benchmark ? result->benchmark : "");
+    bl_buf_add_byte(&text, '\0');
+    bl_json_write_canonical(&text, result->parameters);
+    bl_json_write_canonical(&text, result->choices);
+    bl_hash hash = bl_sha256(bl_buf_slice(&text));
+    bl_buf_free(&text);
+    return hash;
+}
+
+static void scrub_host(bl_result *result, const char *host) {
+    static const char *const described[] = {"run", "model", "configuration"};
+    result->name = bl_name_scrub(result->arena, result->name, host);
+    if (result->benchmark)
+        result->benchmark = bl_name_scrub(result->arena, result->benchmark, host);
+    bl_name_scrub_tree(result->arena, result->parameters, host);
+    bl_name_scrub_tree(result->arena, result->choices, host);
+    /* A host is often called after its GPU, whose name must stay. */
+    for (size_t i = 0; i < BL_COUNT(described); i++)
+        if (bl_json_get(result->stated, described[i]))
+            bl_name_scrub_tree(result->arena, (cJSON *)bl_json_get(result->stated, described[i]),
+                               host);
+}
+
+/* Results that differ only in what is kept out, such as two users' home folders, are numbered. */
+static void scrub(bl_converter *converter, bl_result *result) {
+    bl_hash written = identity_of(result);
+    scrub_host(result, result->host);
+    if (converter->options->host)
+        scrub_host(result, converter->options->host);
+    bl_name_scrub_tree(result->arena, result->stated, NULL);
+    if (result->revision)
+        result->revision = bl_name_scrub(result->arena, result->revision, NULL);
+    bl_hash scrubbed = identity_of(result);
+    uint64_t *ordinal = bl_map_put(&converter->written, &written, 0);
+    if (*ordinal == 0)
+        *ordinal = ++*bl_map_put(&converter->scrubbed, &scrubbed, 0);
+    if (*ordinal > 1)
+        bl_result_parameter(result, result->choices, "variant",
+                            bl_json_new_number(result->arena, (double)*ordinal));
+}
+
+static void hold_like(job *self, bl_layers *layers) {
+    bl_map *seen = &self->converter->like_parameters;
+    bl_hash parameters = bl_json_hash(layers->result->parameters);
+    (void)bl_map_put(seen, &parameters, 0);
+    if (!bl_hash_equal(&seen->items[0].key, &parameters))
+        bl_layers_conflict(layers,
+                           "--like gives one workload, and the results have several sets of "
+                           "parameters; pick one with --only, or pass --implementation-axis");
+}
+
+static void attach(job *self, bl_layers *layers) {
+    const char *slash = strrchr(self->file.name, '/'), *name = slash ? &slash[1] : self->file.name;
+    name = bl_name_scrub(layers->arena, name, layers->result->host);
+    name = bl_name_scrub(
+        layers->arena,
+        bl_arena_copy(layers->arena, (bl_slice){.data = name, .size = strcspn(name, "?")}),
+        layers->options->host);
+    if (self->format->serving) {
+        bl_layers_conflict(layers,
+                           "a serving run has no field for evidence, so --attach cannot be used");
+        return;
+    }
+    bl_result_state(layers->result, "run.spec.evidence.logs.uri", name);
+    bl_result_state(layers->result, "run.spec.evidence.logs.digest",
+                    bl_digest_text(&self->digest).text);
+}
+
+static void convert_result(job *self, bl_result *result) {
+    bl_converter *converter = self->converter;
+    bl_converted *summary = &self->summary;
+    bl_layers layers = {.arena = result->arena,
+                        .options = converter->options,
+                        .result = result,
+                        .file_time = self->modified.text[0] ? self->modified.text : NULL,
+                        .bundle = bl_json_new(result->arena, cJSON_Object),
+                        .conflicts = bl_json_new(result->arena, cJSON_Array),
+                        .remarks = bl_json_new(result->arena, cJSON_Array)};
+    move_axes(converter, result);
+    scrub(converter, result);
+    if (layers.options->like)
+        hold_like(self, &layers);
+    if (layers.options->attach)
+        attach(self, &layers);
+    (self->format->serving ? bl_serving_run_build : bl_kernel_run_build)(&layers);
+    bool lacking = result->missing->child && !layers.options->draft;
+    if (!layers.options->draft && !lacking && !layers.conflicts->child)
+        bl_bundle_link(&layers, self->format->serving);
+
+    if (result->remark)
+        say(self, &summary->remarks, "remark", 0, result->remark);
+    say_each(self, &summary->remarks, "remark", 0, layers.remarks);
+    if (lacking)
+        say_each(self, &summary->problems, "missing-fact", 0, result->missing);
+    say_each(self, &summary->problems, "conflict", result->line, layers.conflicts);
+    if (lacking || layers.conflicts->child)
+        return;
+    const char *status = bl_json_text(layers.bundle, "run.spec.status");
+    summary->runs++;
+    converter->runs++;
+    summary->failed += status && strcmp(status, self->format->serving ? "valid" : "passed") != 0;
+    converter->sink->bundle(converter->sink->context, layers.bundle, result->line);
+}
+
+static bl_status take_result(bl_harness_file *file, bl_result *result, bl_error *error) {
+    job *self = (job *)file;
+    (void)error;
+    if (!selected(file->options, result))
+        self->summary.unselected++;
+    else if (result->skipped)
+        self->summary.skipped++;
+    else
+        convert_result(self, result);
+    bl_arena_reset(&file->arena);
+    return BL_OK;
+}
+
+static bl_status count_result(bl_harness_file *file, bl_result *result, bl_error *error) {
+    job *self = (job *)file;
+    (void)result;
+    bl_arena_reset(&file->arena);
+    if (++self->results <= BL_RESULTS_MAX)
+        return BL_OK;
+    return bl_fail(error, BL_NO, BL_E_LIMIT,
+                   "%s: more results than the limit of %s; save them in parts", file->name,
+                   bl_grouped(BL_RESULTS_MAX).text);
+}
+
+/* Reading is cheap beside building manifests. So a first reading finds a file that is broken or
+ * past the limit, before any of it has been handed on. */
+static bl_status read_results(job *self, bl_error *error) {
+    const cJSON *like = bl_json_get(self->file.options->like, "run");
+    if (like && (bl_kind_of(like) == BL_KIND_SERVING_RUN) != self->format->serving)
+        return bl_fail(error, BL_NO, "conflict",
+                       "%s: --like names a %s, and this file gives the other kind of run",
+                       self->file.name, bl_kind_name(bl_kind_of(like)));
+    self->file.yield = count_result;
+    BL_TRY(self->format->read(&self->file, error));
+    if (self->results == 0)
+        return bl_fail(error, BL_NO, BL_E_EMPTY, "%s: there is no result of %s in it",
+                       self->file.name, self->format->name);
+    self->file.yield = take_result;
+    return self->format->read(&self->file, error);
+}
+
+static job *job_new(bl_converter *converter, const char *name, const bl_harness_format *format) {
+    job *self = bl_alloc(1, sizeof *self);
+    name = bl_arena_copy(&converter->arena, bl_str(name));
+    *self = (job){.file = {.name = name,
+                           .options = converter->options,
+                           .definitions = &converter->definitions},
+                  .converter = converter,
+                  .format = format,
+                  .summary = {.name = name,
+                              .format = format ? format->name : NULL,
+                              .problems.limit = PROBLEMS_LISTED,
+                              .remarks.limit = PROBLEMS_LISTED}};
+    struct stat about;
+    if (stat(name, &about) == 0 && S_ISREG(about.st_mode) && about.st_mtime >= 0)
+        self->modified = bl_time_format((uint64_t)about.st_mtime);
+    return self;
+}
+
+static void job_free(job *self) {
+    if (!self)
+        return;
+    bl_arena_free(&self->file.arena);
+    bl_buf_free(&self->text);
+    bl_problems_free(&self->summary.problems);
+    bl_problems_free(&self->summary.remarks);
+    bl_map_free(&self->said);
+    free(self);
+}
+
+/* Reports the file, which ended with `status` and `error`, and frees it. */
+static bl_status job_end(job *self, bl_status status, bl_error *error) {
+    const bl_convert_sink *sink = self->converter->sink;
+    if (status == BL_NO)
+        bl_problems_add_ending(&self->summary.problems, error);
+    if (status == BL_OK || status == BL_NO)
+        status = sink->file(sink->context, &self->summary, error);
+    job_free(self);
+    return status;
+}
+
+static bl_status add_harness_file(bl_converter *converter, job *self, bl_intake *intake,
+                                  bl_error *error) {
+    bl_status status = bl_intake_read(intake, &self->text,
+                                      converter->options->attach ? &self->digest : NULL, error);
+    self->file.text = bl_buf_slice(&self->text);
+    if (status == BL_OK && !self->format->study)
+        return job_end(self, read_results(self, error), error);
+    bool has_results = false;
+    if (status == BL_OK)
+        status = self->format->study(&self->file, &has_results, error);
+    if (status != BL_OK)
+        return job_end(self, status, error);
+    if (has_results) {
+        *BL_PUSH(&converter->waiting) = self;
+    } else {
+        converter->studied = self->file.name;
+        job_free(self);
+    }
+    return BL_OK;
+}
+
+bl_status bl_converter_add(bl_converter *converter, const bl_source *source, bl_error *error) {
+    const bl_convert_sink *sink = converter->sink;
+    const bl_harness_format *format = NULL;
+    bl_intake *intake = NULL;
+    BL_TRY(bl_intake_open(source, converter->options->from, &intake, &format, error));
+    bl_source again = bl_intake_replay(intake);
+    bl_status status = BL_OK;
+    if (format)
+        status =
+            add_harness_file(converter, job_new(converter, source->name, format), intake, error);
+    else if (sink->other)
+        status = sink->other(sink->context, &again, error);
+    else
+        status =
+            job_end(job_new(converter, source->name, NULL), bl_intake_refuse(intake, error), error);
+    bl_intake_close(intake);
+    return status;
+}
+
+bl_status bl_converter_finish(bl_converter *converter, bl_error *error) {
+    for (size_t i = 0; i < converter->waiting.count; i++) {
+        job *self = converter->waiting.items[i];
+        converter->waiting.items[i] = NULL;
+        BL_TRY(job_end(self, read_results(self, error), error));
+    }
+    if (converter->studied && converter->waiting.count == 0)
+        return job_end(job_new(converter, converter->studied, NULL),
+                       bl_fail(error, BL_NO, BL_E_EMPTY,
+                               "%s: this describes a definition or a solution of flashinfer-bench, "
+                               "and no input has its traces",
+                               converter->studied),
+                       error);
+    for (const char *const *name = converter->options->implementation_axes; name && *name; name++) {
+        bl_hash key = bl_sha256(bl_str(*name));
+        if (converter->runs > 0 && !bl_map_get(&converter->moved, &key))
+            return bl_fail(error, BL_NO, "conflict",
+                           "--implementation-axis %s: no result has such a parameter; "
+                           "`benchlog convert` shows them in each workload's title",
+                           *name);
+    }
+    return BL_OK;
+}
+
+void bl_converter_free(bl_converter *converter) {
+    for (size_t i = 0; i < converter->waiting.count; i++)
+        job_free(converter->waiting.items[i]);
+    free(converter->waiting.items);
+    bl_definitions_free(&converter->definitions);
+    bl_map_free(&converter->moved);
+    bl_map_free(&converter->scrubbed);
+    bl_map_free(&converter->written);
+    bl_map_free(&converter->like_parameters);
+    bl_arena_free(&converter->arena);
+    free(converter);
+}

@@ -1,0 +1,43 @@
+/* From the output of benchmark harnesses to bundles of manifests. */
+#ifndef BL_CONVERT_CONVERT_H
+#define BL_CONVERT_CONVERT_H
+
+#include "convert/options.h"
+#include "input/source.h"
+#include "record/problem.h"
+
+#define BL_RESULTS_MAX 250000
+
+/* What became of one file. Each of its results is a run, skipped, unselected or refused. */
+typedef struct {
+    const char *name, *format;
+    uint64_t runs, failed; /* `failed` counts among `runs` */
+    uint64_t skipped, unselected;
+    bl_problems problems, remarks;
+} bl_converted;
+
+typedef struct {
+    /* Each bundle, in order. It lasts until the function returns. */
+    void (*bundle)(void *context, const cJSON *bundle, uint64_t line);
+    /* After a file's last bundle. */
+    bl_status (*file)(void *context, const bl_converted *file, bl_error *error);
+    /* Takes an input that is no harness's output. NULL makes that a problem. */
+    bl_status (*other)(void *context, const bl_source *source, bl_error *error);
+    void *context;
+} bl_convert_sink;
+
+typedef struct bl_converter bl_converter;
+
+/* Both arguments must outlive it. */
+bl_converter *bl_converter_new(const bl_convert_options *options, const bl_convert_sink *sink);
+
+/* What is wrong with the input goes to the sink; only trouble, or the sink's failure, is an error.
+ */
+BL_MUST_USE bl_status bl_converter_add(bl_converter *converter, const bl_source *source,
+                                       bl_error *error);
+
+/* Converts the files that waited for others, and refuses an --implementation-axis that none had. */
+BL_MUST_USE bl_status bl_converter_finish(bl_converter *converter, bl_error *error);
+void bl_converter_free(bl_converter *converter);
+
+#endif

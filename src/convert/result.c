@@ -1,0 +1,161 @@
+#include "convert/result.h"
+
+#include "base/text.h"
+#include "convert/names.h"
+#include "record/duration.h"
+#include "json/number.h"
+#include "json/shortest.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+#define PARAMETERS_MAX 256
+
+bl_result bl_result_new(bl_harness_file *file, uint64_t line) {
+    bl_arena *arena = &file->arena;
+    return (bl_result){.arena = arena,
+                       .line = line,
+                       .parameters = bl_json_new(arena, cJSON_Object),
+                       .choices = bl_json_new(arena, cJSON_Object),
+                       .metric = "latency",
+                       .unit = "ns",
+                       .values = bl_json_new(arena, cJSON_Object),
+                       .measurements = bl_json_new(arena, cJSON_Array),
+                       .stated = bl_json_new(arena, cJSON_Object),
+                       .missing = bl_json_new(arena, cJSON_Array)};
+}
+
+bl_status bl_harness_refuse(const bl_harness_file *file, uint64_t line, bl_error *error,
+                            const char *format, ...) {
+    bl_buf cause = {0}, shown = {0};
+    BL_BUF_FORMAT(&cause, format);
+    bl_buf_add_visible(&shown, bl_buf_slice(&cause));
+    bl_error_set(error, BL_NO, "harness", "%s:%" PRIu64 ": %s", file->name, line, shown.data);
+    bl_buf_free(&cause);
+    bl_buf_free(&shown);
+    return BL_NO;
+}
+
+/* A long array is known by its digest. */
+static cJSON *copy_loose(bl_arena *arena, const cJSON *value) {
+    if (cJSON_IsRaw(value)) {
+        bl_hash hash = bl_sha256(bl_loose_text(value));
+        return bl_json_new_text(arena, bl_str(bl_digest_text(&hash).text));
+    }
+    if (!value->child)
+        return bl_json_copy(arena, value);
+    cJSON *copy = bl_json_new(arena, value->type);
+    for (const cJSON *item = value->child; item; item = item->next)
+        bl_json_put(copy, item->string ? bl_arena_copy(arena, bl_str(item->string)) : NULL,
+                    copy_loose(arena, item));
+    return copy;
+}
+
+void bl_result_parameter(bl_result *result, cJSON *set, const char *name, const cJSON *value) {
+    int count = cJSON_GetArraySize(set);
+    if (count == PARAMETERS_MAX) {
+        if (!result->missing->child)
+            bl_result_lacks(result, "a result has more parameters than the limit of 256");
+        return;
+    }
+    const char *key = bl_arena_copy(result->arena, bl_str(name));
+    while (bl_json_get(set, key))
+        key = bl_arena_printf(result->arena, "%s#%d", name, ++count);
+    bl_json_put(set, key, copy_loose(result->arena, value));
+}
+
+void bl_result_parameter_text(bl_result *result, cJSON *set, const char *name, bl_slice text) {
+    bl_slice rest = text;
+    double number = 0;
+    cJSON *value =
+        bl_take_number(&rest, &number) ? bl_json_new_number(result->arena, number) : NULL;
+    if (!value || !bl_slice_is(text, bl_partial_text(result->arena, value)))
+        value = bl_json_new_text(result->arena, text);
+    bl_result_parameter(result, set, name, value);
+}
+
+/* Moves the decimal point of the number as it was written. Multiplying could turn a half into
+ * slightly less, and so round it the other way. */
+static double shift(double value, int power) {
+    if (power == 0 || value == 0 || !isfinite(value))
+        return value;
+    bl_decimal decimal = bl_shortest_decimal(fabs(value));
+    char text[40];
+    (void)snprintf(text, sizeof text, "%" PRIu64 "e%d", decimal.digits, decimal.exponent + power);
+    return copysign(strtod(text, NULL), value);
+}
+
+void bl_result_value(bl_result *result, const char *statistic, double value, int power) {
+    value = shift(value, power);
+    if (isfinite(value))
+        bl_partial_set(result->arena, result->values, bl_name_token(result->arena, statistic),
+                       bl_json_new_number(result->arena, value));
+}
+
+void bl_result_measure(bl_result *result, bl_measure measure) {
+    if (!isfinite(measure.value))
+        return;
+    bl_arena *arena = result->arena;
+    const char *metric = bl_name_scrub(arena, measure.metric, result->host);
+    cJSON *item = bl_json_put_object(arena, result->measurements, NULL);
+    bl_json_put_text(arena, item, "metric", bl_name_token(arena, metric));
+    bl_json_put_text(arena, item, "statistic", bl_name_token(arena, measure.statistic));
+    bl_json_put_text(arena, item, "unit", measure.unit);
+    bl_json_put_number(arena, item, "value", measure.value);
+}
+
+void bl_result_time(bl_result *result, const char *metric, const char *statistic, double value,
+                    int power) {
+    bl_result_measure(result, (bl_measure){.metric = metric,
+                                           .statistic = statistic,
+                                           .unit = "ns",
+                                           .value = shift(value, power)});
+}
+
+static bool ends_with(const char *text, const char *end) {
+    return strlen(text) >= strlen(end) && strcmp(&text[strlen(text) - strlen(end)], end) == 0;
+}
+
+/* The metric's name lets the ranking policy see that more is better, whatever the unit. */
+int bl_result_unit(bl_result *result, const char *label) {
+    static const struct {
+        const char *end, *metric;
+    } metrics[] = {{"b_s", "bandwidth"},   {"bytes_s", "bandwidth"}, {"bps", "bandwidth"},
+                   {"_s", "throughput"},   {"_sec", "throughput"},   {"_second", "throughput"},
+                   {"ops", "throughput"},  {"qps", "throughput"},    {"tps", "throughput"},
+                   {"speedup", "speedup"}, {"kb", "memory"},         {"mb", "memory"},
+                   {"gb", "memory"},       {"ib", "memory"},         {"bytes", "memory"}};
+    int power = bl_duration_power(bl_str(label));
+    if (power >= 0)
+        return power;
+    bool bits = strlen(label) == strlen("Gb/s") && label[0] < 'a' && ends_with(label, "b/s");
+    result->unit = bl_name_token(result->arena,
+                                 bits ? bl_arena_printf(result->arena, "%cbps", label[0]) : label);
+    result->metric = strcmp(result->unit, "x") == 0 ? "speedup" : "value";
+    for (size_t i = BL_COUNT(metrics); i-- > 0;)
+        if (ends_with(result->unit, metrics[i].end))
+            result->metric = metrics[i].metric;
+    return 0;
+}
+
+void bl_result_state(bl_result *result, const char *path, const char *text) {
+    bl_partial_set_text(result->arena, result->stated, path, text);
+}
+
+void bl_result_state_number(bl_result *result, const char *path, double number) {
+    if (isfinite(number))
+        bl_partial_set(result->arena, result->stated, path,
+                       bl_json_new_number(result->arena, number));
+}
+
+void bl_result_harness(bl_result *result, const char *name, const char *version,
+                       const char *timer) {
+    bl_result_state(result, "protocol.spec.harness.name", name);
+    bl_result_state(result, "protocol.spec.harness.version", version);
+    bl_result_state(result, "protocol.spec.measurement.timer", timer);
+}
+
+void bl_result_lacks(bl_result *result, const char *sentence) {
+    bl_json_put_text(result->arena, result->missing, NULL, sentence);
+}

@@ -1,0 +1,79 @@
+/* One result of a harness, in terms that all formats share, and what a format needs to yield it. */
+#ifndef BL_CONVERT_RESULT_H
+#define BL_CONVERT_RESULT_H
+
+#include "convert/loose_json.h"
+#include "convert/options.h"
+#include "convert/partial.h"
+#include "record/facts.h"
+
+/* Texts need last only until the result is yielded. Each may be NULL, but for the name. */
+typedef struct {
+    bl_arena *arena;
+    uint64_t line;
+    const char *name;      /* as the harness prints it */
+    const char *benchmark; /* the name without its parameters */
+    cJSON *parameters;     /* of the workload */
+    cJSON *choices;        /* parameters of the implementation */
+
+    bool skipped;       /* it was never measured, and gives no run */
+    const char *status; /* a run's; NULL if the harness saw no fault but checks no outputs */
+
+    const char *metric, *unit, *statistic; /* of the primary value; at first latency in ns */
+    cJSON *values;                         /* in that unit, by statistic */
+    double samples;
+    cJSON *measurements; /* the others */
+
+    const char *time; /* ISO 8601, with or without a zone */
+    const char *revision;
+    const char *host;      /* to be kept out */
+    const char *processor; /* of the host; the benchmark may have run on something else */
+    const char *machine;   /* that processor's architecture */
+    cJSON *stated;         /* a bundle of what else the file says */
+    cJSON *missing;        /* sentences, each a missing fact and how to give it */
+    const char *remark;    /* for the user; said once for a file */
+} bl_result;
+
+typedef struct bl_harness_file {
+    const char *name;
+    bl_slice text;
+    const bl_convert_options *options;
+    struct bl_definitions
+        *definitions; /* what formats of several files have learnt from all of them */
+    bl_arena arena;   /* of the result in hand */
+    /* Takes a result. The arena is reset afterwards. */
+    bl_status (*yield)(struct bl_harness_file *file, bl_result *result, bl_error *error);
+} bl_harness_file;
+
+bl_result bl_result_new(bl_harness_file *file, uint64_t line);
+
+/* Yields BL_NO "harness", with the file and the line before the cause. */
+BL_MUST_USE bl_status bl_harness_refuse(const bl_harness_file *file, uint64_t line, bl_error *error,
+                                        const char *format, ...) BL_PRINTF(4);
+
+/* Each adds a copy to `parameters` or `choices`. Text that spells a number exactly becomes it. */
+void bl_result_parameter(bl_result *result, cJSON *set, const char *name, const cJSON *value);
+void bl_result_parameter_text(bl_result *result, cJSON *set, const char *name, bl_slice text);
+
+/* Each passes over NaN. `power` is the unit's: 9 for seconds, 0 for a value that is no time. */
+void bl_result_value(bl_result *result, const char *statistic, double value, int power);
+void bl_result_measure(bl_result *result, bl_measure measure);
+
+/* A time that is not the primary one. */
+void bl_result_time(bl_result *result, const char *metric, const char *statistic, double value,
+                    int power);
+
+/* Sets the metric and the unit from a label such as "ms", "GB/s" or "TFLOPS", and gives the `power`
+ * for the values. */
+int bl_result_unit(bl_result *result, const char *label);
+
+/* Each puts a fact in `stated`, at a path such as "protocol.spec.harness.name". */
+void bl_result_state(bl_result *result, const char *path, const char *text);
+void bl_result_state_number(bl_result *result, const char *path, double number);
+
+/* The harness's name, version and timer, for the protocol. */
+void bl_result_harness(bl_result *result, const char *name, const char *version, const char *timer);
+
+void bl_result_lacks(bl_result *result, const char *sentence);
+
+#endif

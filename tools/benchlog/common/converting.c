@@ -1,0 +1,275 @@
+#include "benchlog/common/converting.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "benchlog/common/reading.h"
+#include "cli/output.h"
+#include "convert/describe.h"
+#include "convert/machine.h"
+#include "convert/spool.h"
+#include "query/ref.h"
+
+#include <limits.h>
+#include <unistd.h>
+
+struct cli_conversion {
+    cli_call *call;
+    bl_convert_options options;
+    bl_zone zone;
+    char host[HOST_NAME_MAX + 1];
+    cJSON *summaries;
+    const bl_convert_sink *sink;
+};
+
+/* Adds what `record` names, and what those name in turn. */
+static bl_status add_named(bl_snapshot *snapshot, bl_arena *arena, const bl_record *record,
+                           cJSON *bundle, bl_error *error) {
+    static const struct {
+        bl_role role;
+        const char *member;
+    } shared[] = {{BL_ROLE_PROTOCOL, "protocol"}, {BL_ROLE_ENVIRONMENT, "environment"},
+                  {BL_ROLE_WORKLOAD, "workload"}, {BL_ROLE_OPERATION, "operation"},
+                  {BL_ROLE_MODEL, "model"},       {BL_ROLE_SERVING_WORKLOAD, "workload"}};
+    for (size_t i = 0; i < BL_COUNT(shared); i++) {
+        const bl_hash *digest = bl_record_reference(record, shared[i].role);
+        const bl_logged *target = NULL;
+        if (digest)
+            BL_TRY(bl_snapshot_follow(snapshot, arena, record, shared[i].role, &target, error));
+        if (digest && !target && shared[i].role != BL_ROLE_OPERATION)
+            return bl_fail(error, BL_NO, BL_E_UNRESOLVED,
+                           "the log lacks that run's %s, %s; import it first", shared[i].member,
+                           bl_digest_text(digest).text);
+        if (!target)
+            continue;
+        bl_json_put(bundle, shared[i].member, bl_json_copy(arena, target->record.manifest));
+        BL_TRY(add_named(snapshot, arena, &target->record, bundle, error));
+    }
+    return BL_OK;
+}
+
+static bl_status read_like(cli_conversion *self, const char *ref, bl_error *error) {
+    cli_call *call = self->call;
+    if (!call->log)
+        return cli_usage(error, "--like names a run of a log, so it needs --log");
+    cli_reading reading = {0};
+    bl_logged run;
+    cJSON *bundle = bl_json_new(call->arena, cJSON_Object);
+    bl_status status = cli_open_snapshot(call, &reading, error);
+    if (status == BL_OK)
+        status = bl_ref_resolve_run(&reading.snapshot, call->arena, ref, &run, error);
+    if (status == BL_OK)
+        status = add_named(&reading.snapshot, call->arena, &run.record, bundle, error);
+    cli_close_reading(&reading);
+    if (status != BL_OK)
+        return bl_error_prefix(error, "--like");
+    bl_json_put(bundle, "run", bl_json_copy(call->arena, run.record.manifest));
+    self->options.like = bundle;
+    return BL_OK;
+}
+
+static bl_status read_time(cli_conversion *self, const char *text, bl_error *error) {
+    bl_arena *arena = self->call->arena;
+    bl_timestamp time;
+    if (strcmp(text, "now") == 0)
+        text = bl_arena_copy(arena, bl_str(bl_time_format(bl_clock_now()).text));
+    if (strcmp(text, "file") == 0)
+        self->options.observed_at = text;
+    else if (bl_timestamp_parse(text, &time) &&
+             (time.zoned || (self->options.zone && bl_zone_apply(self->options.zone, &time))))
+        self->options.observed_at = bl_timestamp_text(arena, &time);
+    return self->options.observed_at
+               ? BL_OK
+               : cli_usage(error,
+                           "--observed-at takes now, file, or a time with its zone, such as "
+                           "2026-04-14T21:45:24Z; found %s",
+                           text);
+}
+
+static bl_status check_format(const char *name, bl_error *error) {
+    for (bl_slice rest = bl_str(BL_HARNESS_NAMES), known; bl_take_field(&rest, '|', &known);)
+        if (bl_slice_is(known, name))
+            return BL_OK;
+    return cli_usage(error, "--from takes " BL_HARNESS_NAMES "; found %s", name);
+}
+
+static bl_status read_options(cli_conversion *self, bl_error *error) {
+    cli_call *call = self->call;
+    bl_convert_options *options = &self->options;
+    *options = (bl_convert_options){
+        .from = cli_text(call, "from"),
+        .described_in = cli_text(call, "describe"),
+        .hardware = cli_text(call, "hardware"),
+        .revision = cli_text(call, "revision"),
+        .status = cli_text(call, "status"),
+        .statistic = cli_text(call, "statistic"),
+        .operation = cli_text(call, "operation"),
+        .unit = cli_text(call, "unit"),
+        .metric = cli_text(call, "metric"),
+        .axes = cli_text(call, "axes"),
+        .authors = cli_list(call, "author"),
+        .only = cli_list(call, "only"),
+        .implementation_axes = cli_list(call, "implementation-axis"),
+        .attach = cli_flag(call, "attach"),
+    };
+    if (options->from)
+        BL_TRY(check_format(options->from, error));
+    if (cli_flag(call, "zone")) {
+        BL_TRY(bl_zone_read(cli_text(call, "zone"), &self->zone, error));
+        options->zone = &self->zone;
+    }
+    if (cli_flag(call, "observed-at"))
+        BL_TRY(read_time(self, cli_text(call, "observed-at"), error));
+    if (options->described_in)
+        BL_TRY(bl_describe_read(call->arena, options->described_in, &options->described, error));
+    if (cli_flag(call, "here")) {
+        const char *remark = NULL;
+        options->here = bl_machine_describe(call->arena, &remark);
+        options->host = gethostname(self->host, HOST_NAME_MAX) == 0 ? self->host : NULL;
+        if (remark)
+            cli_note("%s", remark);
+    }
+    return cli_flag(call, "like") ? read_like(self, cli_text(call, "like"), error) : BL_OK;
+}
+
+bl_status cli_conversion_new(cli_call *call, cli_conversion **conversion, bl_error *error) {
+    cli_conversion *self = bl_arena_alloc(call->arena, 1, sizeof *self);
+    self->call = call;
+    self->summaries = bl_json_new(call->arena, cJSON_Array);
+    bl_status status = read_options(self, error);
+    *conversion = status == BL_OK ? self : NULL;
+    return status;
+}
+
+bl_convert_options *cli_conversion_options(cli_conversion *conversion) {
+    return &conversion->options;
+}
+
+static void note_summary(const bl_converted *file) {
+    const struct {
+        uint64_t count;
+        const char *words;
+    } parts[] = {{file->failed, "of them failed"},
+                 {file->skipped, "skipped by the harness"},
+                 {file->unselected, "left out by --only"}};
+    bl_buf text = {0};
+    bl_buf_printf(&text, "%s: %s run%s from %s", file->name, bl_grouped(file->runs).text,
+                  file->runs == 1 ? "" : "s", file->format);
+    for (size_t i = 0; i < BL_COUNT(parts); i++)
+        if (parts[i].count > 0)
+            bl_buf_printf(&text, "%s %s %s", i == 0 ? "," : ";", bl_grouped(parts[i].count).text,
+                          parts[i].words);
+    cli_note("%s", text.data);
+    bl_buf_free(&text);
+}
+
+static void pass_bundle(void *context, const cJSON *bundle, uint64_t line) {
+    const cli_conversion *self = context;
+    self->sink->bundle(self->sink->context, bundle, line);
+}
+
+static bl_status pass_other(void *context, const bl_source *source, bl_error *error) {
+    const cli_conversion *self = context;
+    return self->sink->other(self->sink->context, source, error);
+}
+
+static bl_status pass_file(void *context, const bl_converted *file, bl_error *error) {
+    const cli_conversion *self = context;
+    bl_arena *arena = self->call->arena;
+    if (file->format) {
+        cJSON *summary = bl_json_put_object(arena, self->summaries, NULL);
+        bl_json_put_text(arena, summary, "file", file->name);
+        bl_json_put_text(arena, summary, "format", file->format);
+        bl_json_put_uint(arena, summary, "runs", file->runs);
+        bl_json_put_uint(arena, summary, "failed", file->failed);
+        bl_json_put_uint(arena, summary, "skipped", file->skipped);
+        bl_json_put_uint(arena, summary, "unselected", file->unselected);
+    }
+    cli_problems_note(&file->remarks);
+    if (file->format && !self->call->json && !self->options.draft &&
+        (file->runs > 0 || file->problems.count == 0))
+        note_summary(file);
+    return self->sink->file(self->sink->context, file, error);
+}
+
+static bl_status add_source(void *converter, const bl_source *source, bl_error *error) {
+    return bl_converter_add(converter, source, error);
+}
+
+/* An option that had nothing to act on would leave the user thinking that it had acted. */
+static void note_unused_options(const cli_conversion *self) {
+    static const cli_option options[] = {CLI_CONVERT_OPTIONS};
+    for (size_t i = 0; !self->summaries->child && i < BL_COUNT(options); i++)
+        if (cli_flag(self->call, options[i].name))
+            cli_note("--%s is not used: it is for a harness's output, and no input is that",
+                     options[i].name);
+}
+
+bl_status cli_conversion_run(cli_conversion *conversion, const bl_convert_sink *sink,
+                             bl_error *error) {
+    bl_convert_sink own = {.bundle = pass_bundle,
+                           .file = pass_file,
+                           .other = sink->other ? pass_other : NULL,
+                           .context = conversion};
+    conversion->sink = sink;
+    bl_converter *converter = bl_converter_new(&conversion->options, &own);
+    bl_status status = cli_inputs_each(conversion->call, add_source, converter, error);
+    if (status == BL_OK)
+        status = bl_converter_finish(converter, error);
+    bl_converter_free(converter);
+    return status;
+}
+
+typedef struct {
+    bl_bundle_spool *spool;
+    cli_source_visitor *visit;
+    void *context;
+} feed;
+
+static void spool_bundle(void *context, const cJSON *bundle, uint64_t line) {
+    bl_bundle_spool_add(((feed *)context)->spool, bundle, line);
+}
+
+static bl_status feed_other(void *context, const bl_source *source, bl_error *error) {
+    const feed *to = context;
+    return to->visit(to->context, source, error);
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): a source's `read` has this type. */
+static bl_status read_refusal(void *context, char *bytes, size_t room, size_t *got,
+                              bl_error *error) {
+    const bl_problem *problem = context;
+    (void)bytes, (void)room;
+    *got = 0;
+    return bl_fail(error, BL_NO, problem->code, "%s", problem->message);
+}
+
+static bl_status feed_file(void *context, const bl_converted *file, bl_error *error) {
+    const feed *to = context;
+    for (bl_problem *problem = file->problems.first; problem; problem = problem->next)
+        BL_TRY(to->visit(to->context,
+                         &(bl_source){.name = file->name, .read = read_refusal, .context = problem},
+                         error));
+    if (file->runs == 0)
+        return BL_OK;
+    bl_source source = bl_bundle_spool_take(to->spool, file->name);
+    bl_status status = to->visit(to->context, &source, error);
+    bl_source_close(&source);
+    return status;
+}
+
+bl_status cli_conversion_each(cli_conversion *conversion, cli_source_visitor *visit, void *context,
+                              bl_error *error) {
+    feed to = {.spool = bl_bundle_spool_new(BL_SPOOL_IN_PLACE), .visit = visit, .context = context};
+    bl_convert_sink sink = {
+        .bundle = spool_bundle, .file = feed_file, .other = feed_other, .context = &to};
+    bl_status status = cli_conversion_run(conversion, &sink, error);
+    bl_bundle_spool_free(to.spool);
+    if (status == BL_OK)
+        note_unused_options(conversion);
+    return status;
+}
+
+void cli_conversion_put(const cli_conversion *conversion, cJSON *result) {
+    if (conversion && result && conversion->summaries->child)
+        bl_json_put(result, "converted", conversion->summaries);
+}

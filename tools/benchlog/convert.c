@@ -1,0 +1,123 @@
+#include "benchlog/common/converting.h"
+#include "cli/output.h"
+#include "convert/describe.h"
+#include "convert/spool.h"
+#include "input/decode.h"
+#include "input/syntax.h"
+#include "json/write.h"
+
+typedef struct {
+    bl_bundle_spool *spool;
+    bl_describe_draft draft;
+    bl_problems problems;
+} output;
+
+static void add_bundle(void *context, const cJSON *bundle, uint64_t line) {
+    output *out = context;
+    if (out->draft.options->draft)
+        bl_describe_draft_add(&out->draft, bundle);
+    else
+        bl_bundle_spool_add(out->spool, bundle, line);
+}
+
+static bl_status add_problems(void *context, const bl_converted *file, bl_error *error) {
+    (void)error;
+    bl_problems_add_all(&((output *)context)->problems, &file->problems);
+    return BL_OK;
+}
+
+static bl_status print_spool(cli_call *call, bl_bundle_spool *spool, bl_error *error) {
+    bl_source source = bl_bundle_spool_take(spool, "the bundles");
+    bl_decoder *decoder = bl_decoder_new(&source);
+    bl_status status = BL_OK;
+    char bytes[65536];
+    for (size_t got = 1; status == BL_OK && got > 0;) {
+        status = bl_decoder_read(decoder, bytes, sizeof bytes, &got, error);
+        if (status == BL_OK)
+            status = cli_print(call, (bl_slice){.data = bytes, .size = got}, error);
+    }
+    bl_decoder_free(decoder);
+    bl_source_close(&source);
+    return status;
+}
+
+/* One JSON object, though its `results` are never all in memory as a tree. */
+static bl_status print_json(cli_call *call, const cli_conversion *conversion,
+                            bl_bundle_spool *spool, bl_error *error) {
+    cJSON *summary = bl_json_new(call->arena, cJSON_Object);
+    bl_buf text = {0};
+    cli_conversion_put(conversion, summary);
+    bl_json_write_line(&text, summary);
+    bl_buf_truncate(&text, text.size - strlen("}\n"));
+    bl_buf_add_str(&text, ",\"results\":[");
+    BL_TRY(cli_print(call, bl_arena_adopt(call->arena, &text), error));
+    BL_TRY(print_spool(call, spool, error));
+    return cli_print(call, bl_str("]}\n"), error);
+}
+
+static bl_status print_template(cli_call *call, bl_describe_draft *draft, bl_error *error) {
+    bl_buf text = {0};
+    bl_describe_draft_write(draft, &text);
+    bl_slice template = bl_arena_adopt(call->arena, &text);
+    if (!call->json)
+        return cli_print(call, template, error);
+    bl_json_put_text(call->arena, cli_result(call), "template", template.data);
+    return BL_OK;
+}
+
+static bl_status convert(cli_call *call, cli_conversion *conversion, output *out, bl_error *error) {
+    bl_convert_sink sink = {.bundle = add_bundle, .file = add_problems, .context = out};
+    BL_TRY(cli_conversion_run(conversion, &sink, error));
+    BL_TRY(cli_problems_show(call, &out->problems, error));
+    if (out->draft.options->draft)
+        return print_template(call, &out->draft, error);
+    return call->json ? print_json(call, conversion, out->spool, error)
+                      : print_spool(call, out->spool, error);
+}
+
+static bl_status run(cli_call *call, bl_error *error) {
+    cli_conversion *conversion = NULL;
+    BL_TRY(cli_conversion_new(call, &conversion, error));
+    bl_convert_options *options = cli_conversion_options(conversion);
+    const char *format = cli_text(call, "format");
+    bl_spool_style style = format && strcmp(format, "jsonl") == 0 ? BL_SPOOL_LINES : BL_SPOOL_YAML;
+    options->draft = cli_flag(call, "template");
+    output out = {.spool = bl_bundle_spool_new(call->json ? BL_SPOOL_ELEMENTS : style),
+                  .draft.options = options,
+                  .problems.limit = CLI_PROBLEMS_SHOWN};
+    bl_status status = convert(call, conversion, &out, error);
+    bl_bundle_spool_free(out.spool);
+    bl_arena_free(&out.draft.arena);
+    bl_problems_free(&out.problems);
+    return status;
+}
+
+const cli_command cli_convert = {
+    .name = "convert",
+    .group = CLI_WRITE,
+    .summary = "print the manifests that a harness's output stands for",
+    .operands = "FILE...",
+    .globals = CLI_LOG_OPTIONAL | CLI_TRUST,
+    .options =
+        (const cli_option[]){
+            {"format", CLI_TEXT, "yaml|jsonl", "how to print the bundles; yaml by default"},
+            {"template", CLI_FLAG, NULL, "print a file for --describe instead"},
+            CLI_CONVERT_OPTIONS,
+            {0},
+        },
+    .help = "Reads " BL_HARNESS_OUTPUT
+            ", and prints a bundle for each result. The names for --from are "
+            "nvbench, google-benchmark, pytest-benchmark, hyperfine, flashinfer, csv and vllm. "
+            "import and "
+            "digest take the same files and options, so use this to see what they would log.\n"
+            "No fact is guessed. What the file lacks comes from --like, --here, --describe and the "
+            "other "
+            "options, each over the one before. A refusal lists all that is missing.\n"
+            "The same file and options always give the same manifests.",
+    .examples =
+        "benchlog convert results.json --here --revision v1.2\n"
+        "benchlog convert matmul.csv --unit TFLOPS --hardware 'NVIDIA H100' --observed-at file\n"
+        "# Start a description to keep beside the benchmark\n"
+        "benchlog convert results.json --here --template > describe.yaml",
+    .run = run,
+};
