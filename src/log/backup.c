@@ -60,7 +60,7 @@ static bl_status check_lists(bl_txn *txn, bl_error *error) {
     return status;
 }
 
-static bl_status check_copy(void *tree, bl_store *copy, bl_error *error) {
+bl_status bl_check_copy(bl_store *copy, bl_tree *tree, bl_error *error) {
     bl_snapshot snapshot;
     bl_status status = bl_snapshot_open_store(copy, BL_LATEST, &snapshot, error);
     if (status == BL_OK)
@@ -69,11 +69,15 @@ static bl_status check_copy(void *tree, bl_store *copy, bl_error *error) {
         status = check_entries(snapshot.txn, error);
     if (status == BL_OK)
         status = check_lists(snapshot.txn, error);
-    *(bl_tree *)tree = snapshot.head.checkpoint.tree;
+    *tree = snapshot.head.checkpoint.tree;
     bl_snapshot_close(&snapshot);
-    return status == BL_OK
-               ? BL_OK
-               : bl_error_prefix(error, "no backup was made, as the copy failed its check");
+    return status;
+}
+
+static bl_status check_copy(void *tree, bl_store *copy, bl_error *error) {
+    if (bl_check_copy(copy, tree, error) != BL_OK)
+        return bl_error_prefix(error, "no backup was made, as the copy failed its check");
+    return BL_OK;
 }
 
 bl_status bl_log_backup(bl_log *log, const char *folder, bl_tree *tree, bl_error *error) {

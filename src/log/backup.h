@@ -9,4 +9,7 @@
 BL_MUST_USE bl_status bl_log_backup(bl_log *log, const char *folder, bl_tree *tree,
                                     bl_error *error);
 
+/* That check alone: every entry, node, index and checksum, and the latest head's signature. */
+BL_MUST_USE bl_status bl_check_copy(bl_store *copy, bl_tree *tree, bl_error *error);
+
 #endif

@@ -1,4 +1,5 @@
-/* The mirror through which a remote log is read, in the remote's folder. */
+/* The mirror through which a remote log is read, in the remote's folder or else a temporary one.
+ * It is disposable: one that is damaged, or that cannot be used, is made again. */
 #ifndef BL_MIRROR_CACHE_H
 #define BL_MIRROR_CACHE_H
 
@@ -12,5 +13,8 @@ BL_MUST_USE bl_status bl_cache_open(bl_remote *remote, bl_sync *sync, bl_log **l
  * that is gone once it is closed. */
 BL_MUST_USE bl_status bl_cache_open_fresh(bl_remote *remote, bl_sync *sync, bl_log **log,
                                           bl_error *error);
+
+/* Whether bl_cache_open would fetch only a few hundred entries. Creates nothing. */
+bool bl_cache_is_near(bl_remote *remote);
 
 #endif

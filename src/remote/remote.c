@@ -2,15 +2,15 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/notice.h"
 #include "base/text.h"
+#include "remote/cache_folder.h"
 #include "store/list.h"
 #include "verify/evidence.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>
-
-#define NAME_BYTES 60 /* of the origin, in a cache folder's name */
-#define ID_BYTES 8
+#include <unistd.h>
 
 static bl_status fetch_head(bl_remote *remote, bl_error *error) {
     const char *name = bl_site_name(remote->site);
@@ -35,37 +35,6 @@ static bl_status check_origin(const bl_remote *remote, const bl_checkpoint *head
                    bl_site_name(remote->site), remote->origin, BL_SLICE_ARGS(head->origin));
 }
 
-static const char *folder_of_key(bl_arena *arena, const char *cache, const bl_vkey *key) {
-    bl_buf text = {0}, path = {0};
-    bl_vkey_format(&text, key);
-    bl_hash id = bl_sha256(bl_buf_slice(&text));
-    bl_buf_printf(&path, "%s/benchlog/", cache);
-    bl_buf_add_escaped(&path, bl_slice_part(bl_str(key->name), 0, NAME_BYTES), "");
-    bl_buf_add_byte(&path, '+');
-    bl_buf_add_hex(&path, bl_slice_part(bl_hash_slice(&id), 0, ID_BYTES));
-    bl_buf_free(&text);
-    return bl_arena_adopt(arena, &path).data;
-}
-
-/* A folder that any trusted key has already comes first, so that memory outlasts a rotation. */
-static bl_status find_cache(bl_remote *remote, bl_error *error) {
-    const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    if (!cache || cache[0] != '/') {
-        if (!home || !home[0])
-            return bl_fail(error, BL_TROUBLE, BL_E_NO_CACHE,
-                           "set XDG_CACHE_HOME or HOME, for a place to remember this log's head");
-        cache = bl_arena_printf(&remote->arena, "%s/.cache", home);
-    }
-    for (size_t i = 0; i < remote->trust->log_count; i++) {
-        const bl_vkey *key = &remote->trust->logs[i].key;
-        remote->folder = folder_of_key(&remote->arena, cache, key);
-        if (strcmp(key->name, remote->origin) == 0 && bl_folder_exists(remote->folder))
-            return BL_OK;
-    }
-    remote->folder = folder_of_key(&remote->arena, cache, remote->assurance.key);
-    return BL_OK;
-}
-
 static bl_status identify(bl_remote *remote, const char *location, bl_error *error) {
     BL_TRY(bl_site_open(location, &remote->site, error));
     if (!remote->trust)
@@ -75,12 +44,14 @@ static bl_status identify(bl_remote *remote, const char *location, bl_error *err
                        bl_site_name(remote->site));
     BL_TRY(fetch_head(remote, error));
     remote->origin = bl_arena_copy(&remote->arena, remote->head.origin);
-    return remote->folder ? BL_OK : find_cache(remote, error);
+    if (remote->cached)
+        remote->folder = bl_cache_folder_at_home(remote);
+    return BL_OK;
 }
 
 bl_status bl_remote_open(const char *location, const bl_trust *trust, const char *folder,
                          bl_remote *remote, bl_error *error) {
-    *remote = (bl_remote){.trust = trust, .folder = folder};
+    *remote = (bl_remote){.trust = trust, .folder = folder, .cached = !folder};
     bl_status status = identify(remote, location, error);
     if (status != BL_OK)
         bl_remote_close(remote);
@@ -100,6 +71,7 @@ static bl_status accuse(bl_remote *remote, const bl_checkpoint *earlier, const b
                         const bl_hash_reader *larger, bl_error *error) {
     bl_buf text = {0};
     bl_error failure;
+    remote->at_odds = true;
     bl_evidence_write(&text, earlier, later, larger);
     bl_hash id = bl_sha256(bl_buf_slice(&text));
     const char *path = bl_arena_printf(
@@ -151,6 +123,7 @@ static bl_status read_seen(bl_remote *remote, const char *path, bl_buf *note, bl
     const bl_vkey *key = NULL;
     if (status == BL_OK)
         status = bl_trust_find_signer(remote->trust, seen, &key, error);
+    remote->at_odds |= status != BL_OK;
     if (status != BL_NO)
         return status;
     return bl_fail(error, BL_TROUBLE, BL_E_DAMAGED,
@@ -181,8 +154,13 @@ static bl_status advance(bl_remote *remote, bl_txn *copy, bl_arena *arena, bl_bu
         BL_TRY(bl_head_latest(copy, arena, &latest, error));
         BL_TRY(check_against(remote, &latest.checkpoint, copy, error));
     }
+    bl_checkpoint seen;
+    if (remote->read_only_seen) {
+        BL_TRY(read_seen(remote, remote->read_only_seen, note, &seen, error));
+        BL_TRY(check_against(remote, &seen, NULL, error));
+        bl_buf_truncate(note, 0);
+    }
     if (bl_file_exists(path)) {
-        bl_checkpoint seen;
         BL_TRY(read_seen(remote, path, note, &seen, error));
         BL_TRY(check_against(remote, &seen, NULL, error));
         struct stat about;
@@ -193,7 +171,40 @@ static bl_status advance(bl_remote *remote, bl_txn *copy, bl_arena *arena, bl_bu
     }
     BL_TRY(bl_tiles_anchor(remote->tiles, error));
     remote->first_seen = bl_clock_now();
-    return bl_file_write(path, remote->head.note, BL_FILE_REPLACE, 0644, error);
+    bl_status status = bl_file_write(path, remote->head.note, BL_FILE_REPLACE, 0644, error);
+    if (status == BL_OK || !remote->cached)
+        return status;
+    bl_notice("warning: the log's head is not remembered: %s", error->message);
+    return BL_OK;
+}
+
+static bl_status lock_folder(bl_remote *remote, int *lock, bl_error *error) {
+    BL_TRY(bl_folder_make(remote->folder, error));
+    bl_buf path = {0};
+    bl_buf_printf(&path, "%s/seen.lock", remote->folder);
+    bl_status status = bl_file_lock(path.data, lock, error);
+    bl_buf_free(&path);
+    return status;
+}
+
+bl_status bl_remote_make_folder(bl_remote *remote, bl_error *error) {
+    const char *home = remote->folder;
+    int lock = -1;
+    if (!remote->cached)
+        return BL_OK;
+    bool usable = home && lock_folder(remote, &lock, error) == BL_OK && access(home, W_OK) == 0;
+    bl_file_close(&lock);
+    if (usable)
+        return BL_OK;
+    BL_TRY(bl_cache_folder_temporary(remote, &remote->folder, error));
+    const char *seen = home ? bl_arena_printf(&remote->arena, "%s/seen", home) : NULL;
+    if (seen && access(seen, R_OK) == 0)
+        remote->read_only_seen = seen;
+    if (!bl_file_exists(bl_arena_printf(&remote->arena, "%s/seen", remote->folder)))
+        bl_notice("warning: no cache can be written at home, so the log's head is remembered only "
+                  "in %s; set XDG_CACHE_HOME to a folder that lasts",
+                  remote->folder);
+    return BL_OK;
 }
 
 /* The head is fetched under the lock, so that another client's newer one is no rollback. */
@@ -201,10 +212,10 @@ bl_status bl_remote_update(bl_remote *remote, bl_txn *copy, bl_error *error) {
     int lock = -1;
     bl_arena arena = {0};
     bl_buf note = {0};
-    bl_status status = bl_folder_make(remote->folder, error);
+    remote->at_odds = false;
+    bl_status status = bl_remote_make_folder(remote, error);
     if (status == BL_OK)
-        status =
-            bl_file_lock(bl_arena_printf(&arena, "%s/seen.lock", remote->folder), &lock, error);
+        status = lock_folder(remote, &lock, error);
     if (status == BL_OK)
         status = advance(remote, copy, &arena, &note, error);
     bl_file_close(&lock);

@@ -9,13 +9,16 @@
 typedef struct {
     bl_site *site;
     const bl_trust *trust;
-    const char *folder; /* holds the last head seen, and any evidence against the log */
+    const char *folder;         /* holds the last head seen, and any evidence against the log */
+    bool cached;                /* whether that is the reader's cache, and not a mirror */
+    const char *read_only_seen; /* a head in a cache that cannot be written, or NULL */
     const char *origin;
     bl_checkpoint head; /* signed as `trust` demands */
     bl_assurance assurance;
     uint64_t first_seen;  /* when this folder first held a head of that size */
     bl_tiles *tiles;      /* of the head; NULL before bl_remote_update */
     const char *evidence; /* the path of the file that the last fork or rollback left, or NULL */
+    bool at_odds; /* the last failure lies between two signed heads, or in the one remembered */
     bl_transfer checkpoint;
     bl_arena arena;
 } bl_remote;
@@ -25,6 +28,9 @@ typedef struct {
 BL_MUST_USE bl_status bl_remote_open(const char *location, const bl_trust *trust,
                                      const char *folder, bl_remote *remote, bl_error *error);
 void bl_remote_close(bl_remote *remote);
+
+/* Creates the cache's folder. If it cannot be written, `folder` becomes a temporary one. */
+BL_MUST_USE bl_status bl_remote_make_folder(bl_remote *remote, bl_error *error);
 
 /* Fetches the latest head, checks that it extends the last one seen and remembers it. `copy` is a
  * snapshot of a mirror, whose latest head counts as seen, or NULL. BL_NO "rollback" or "fork",

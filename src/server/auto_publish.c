@@ -3,8 +3,8 @@
 #include "httpd/metrics.h"
 #include "publish/publish.h"
 #include "server/job_status.h"
-#include "server/writer.h"
 #include "web/web.h"
+#include "witness/cosign.h"
 
 struct bl_auto_publish {
     bl_log *log;
@@ -22,7 +22,7 @@ static bl_status publish_if_changed(bl_auto_publish *auto_publish, bl_error *err
     bl_slice note = status == BL_OK ? snapshot.head.checkpoint.note : bl_str("");
     bl_hash latest = bl_sha256(note);
     bool due = status == BL_OK && !bl_hash_equal(&latest, &auto_publish->sent) &&
-               bl_note_witnessed(auto_publish->witnesses, note);
+               bl_note_has_quorum(auto_publish->witnesses, note);
     bl_snapshot_close(&snapshot);
     if (!due)
         return status;

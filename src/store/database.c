@@ -1,6 +1,9 @@
 #include "store/database.h"
 
 #include "base/file.h"
+#include "base/notice.h"
+#include "store/first_pages.h"
+#include "store/machine.h"
 #include "store/tape.h"
 
 #include <errno.h>
@@ -11,6 +14,7 @@
 #include <unistd.h>
 
 #define MAX_READERS 1024
+#define MAX_RENEWALS 256
 
 /* Address space, not memory or disk: room for a billion more entries, so that the map never has
  * to move under a reader. */
@@ -80,36 +84,6 @@ static char *data_path(const char *folder) {
     return path.data;
 }
 
-/* Creation writes two pages of up to 64 KiB. Each starts with a header that gives the commit
- * number 0, and is otherwise zero. A crash may leave any of their sectors. */
-static bool is_unfinished(bl_slice file) {
-    enum {
-        SECTOR = 512,
-        MAGIC_AT = sizeof(size_t) + 8,
-        COMMIT_AT = 32 + 14 * sizeof(size_t), /* mm_txnid, the last field of LMDB 0.9's MDB_meta */
-    };
-    const uint32_t magic = BL_LMDB_MAGIC;
-    for (bl_slice sector; file.size > 0 && bl_take(&file, BL_MIN(file.size, SECTOR), &sector);) {
-        bool header = sector.size >= COMMIT_AT + sizeof(size_t) &&
-                      memcmp(&sector.data[MAGIC_AT], &magic, sizeof magic) == 0;
-        for (size_t i = header ? COMMIT_AT : 0; i < sector.size; i++)
-            if (sector.data[i] != 0)
-                return false;
-    }
-    return true;
-}
-
-/* LMDB would never open what a torn creation left. */
-static bl_status remove_unfinished(const char *path, bl_error *error) {
-    enum { TWO_PAGES = 2 << 16 };
-    bl_buf file = {0};
-    bl_error ignored;
-    bool unfinished = bl_file_read(path, TWO_PAGES, &file, &ignored) == BL_OK &&
-                      is_unfinished(bl_buf_slice(&file));
-    bl_buf_free(&file);
-    return unfinished && unlink(path) != 0 ? bl_fail_errno(error, "cannot remove %s", path) : BL_OK;
-}
-
 static bl_status no_log(const char *folder, bl_error *error) {
     return bl_fail(error, BL_TROUBLE, BL_E_NO_LOG,
                    "%s: no log here; check --log, or create one with `benchlog init`", folder);
@@ -118,13 +92,46 @@ static bl_status no_log(const char *folder, bl_error *error) {
 static bl_status measure(const char *folder, bl_store_mode mode, size_t *size, bl_error *error) {
     struct stat file = {0};
     char *path = data_path(folder);
-    bl_status status = mode == BL_STORE_CREATE ? remove_unfinished(path, error) : BL_OK;
+    bl_status status = mode == BL_STORE_CREATE ? bl_first_pages_write(path, error) : BL_OK;
     if (status == BL_OK && stat(path, &file) != 0 && errno != ENOENT)
         status = bl_lmdb(errno, folder, error);
     free(path);
     *size = (size_t)file.st_size;
-    return status == BL_OK && *size == 0 && mode != BL_STORE_CREATE ? no_log(folder, error)
-                                                                    : status;
+    return status == BL_OK && *size == 0 ? no_log(folder, error) : status;
+}
+
+static int find_own_pid(const char *line, void *found) {
+    *(bool *)found |= strtol(line, NULL, 10) == getpid();
+    return 0;
+}
+
+/* A process in another container may have this ID and hold the lock that goes with it: EAGAIN. Or
+ * it was killed while reading, and its slot would pass for ours and pin its snapshot for ever. */
+static int open_registered(bl_database *database, const char *folder, size_t size) {
+    for (unsigned renewals = 0;; renewals++) {
+        bool listed = false;
+        int result = open_widest(database, folder, database->writable ? 0 : MDB_RDONLY, size);
+        if (result != 0)
+            return result;
+        (void)mdb_reader_list(database->env, find_own_pid, &listed);
+        bool may_renew = !open_databases && renewals < MAX_RENEWALS;
+        if (listed && may_renew && bl_renew_pid())
+            continue;
+        result = read_first(database);
+        if (result != EAGAIN || !may_renew || !bl_renew_pid())
+            return result;
+    }
+}
+
+static void warn_of_network(const char *folder) {
+    static bool warned;
+    const char *name = warned ? NULL : bl_network_file_system(folder);
+    if (name)
+        bl_notice("warning: %s is on %s, where LMDB's locks and maps are unsafe: use from a second "
+                  "machine, even to read, can damage the log or misread it; keep it on a local "
+                  "disk, and share it with `benchlog serve` or `benchlog publish`",
+                  folder, name);
+    warned |= name != NULL;
 }
 
 static bl_status start(bl_database *database, const char *folder, bl_store_mode mode,
@@ -132,7 +139,15 @@ static bl_status start(bl_database *database, const char *folder, bl_store_mode 
     size_t size = 0;
     BL_TRY(measure(folder, mode, &size, error));
     database->writable = mode != BL_STORE_READ;
-    int result = open_widest(database, folder, database->writable ? 0 : MDB_RDONLY, size);
+    if (database->writable)
+        warn_of_network(folder);
+    int result = open_registered(database, folder, size);
+    if (result == EAGAIN)
+        return bl_fail(error, BL_TROUBLE, "pid-taken",
+                       "%s: a process in another container has the log open with this process ID, "
+                       "%d; let the containers share their process IDs, or open the log from a "
+                       "child process",
+                       folder, (int)getpid());
     bool denied = result == EACCES || result == EPERM || result == EROFS;
     if (denied && database->writable)
         return bl_fail(error, BL_TROUBLE, BL_E_READ_ONLY,
@@ -140,13 +155,9 @@ static bl_status start(bl_database *database, const char *folder, bl_store_mode 
                        mdb_strerror(result));
     if (denied)
         result = open_widest(database, folder, MDB_RDONLY | MDB_NOLOCK, size);
-    if (result == 0)
+    if (denied && result == 0)
         result = read_first(database);
-    /* LMDB does not sync its first pages, and a file with only later ones would never open. */
-    if (result == 0 && mode == BL_STORE_CREATE)
-        result = mdb_env_sync(database->env, 1);
-    BL_TRY(bl_lmdb(result, folder, error));
-    return mode == BL_STORE_CREATE ? bl_folder_sync(folder, error) : BL_OK;
+    return bl_lmdb(result, folder, error);
 }
 
 static bool same_file(int file, const struct stat *other) {
@@ -202,9 +213,9 @@ static bl_status open_first(const char *folder, bl_store_mode mode, bl_database 
         return errno == ENOENT || errno == ENOTDIR ? no_log(folder, error)
                                                    : bl_lmdb(errno, folder, error);
     bl_database *database = bl_alloc(1, sizeof *database);
-    *database =
-        (bl_database){.next = open_databases, .process = getpid(), .folder = file, .users = 1};
+    *database = (bl_database){.next = open_databases, .folder = file, .users = 1};
     bl_status status = start(database, folder, mode, error);
+    database->process = getpid();
     if (status == BL_OK)
         *opened = open_databases = database;
     else

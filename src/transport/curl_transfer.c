@@ -1,7 +1,9 @@
 #include "transport/curl_transfer.h"
 
-#include "base/hash.h"
+#include "base/clock.h"
 #include "benchlog.h"
+#include "transport/s3.h"
+#include "transport/sigv4.h"
 #include "transport/url.h"
 
 #include <inttypes.h>
@@ -12,16 +14,33 @@
 #define STALLED_BYTES 256L /* a second */
 #define MAX_HEADER_BYTES (256 << 10)
 #define MAX_IDLE_BYTES (1 << 20)
-#define MAX_REFUSAL_BYTES ((uint64_t)64 << 10)
+#define START_BYTES 256 /* kept of a reply that is too large */
 
 static bool is_success(long code) {
     return code / 100 == 2;
 }
 
+static bool take_header_name(bl_slice *line, const char *name) {
+    bl_slice taken;
+    return line->size >= strlen(name) && strncasecmp(line->data, name, strlen(name)) == 0 &&
+           bl_take(line, strlen(name), &taken);
+}
+
 // NOLINTNEXTLINE(readability-non-const-parameter)
 static size_t on_header(char *bytes, size_t one, size_t size, void *context) {
     bl_curl_transfer *attempt = context;
-    (void)bytes;
+    bl_request *request = attempt->request;
+    bl_slice line = {bytes, size};
+    if (take_header_name(&line, "HTTP/")) { /* a new reply, as after a redirect */
+        request->etag[0] = '\0';
+        request->html = false;
+    } else if (take_header_name(&line, "ETag:")) {
+        (void)snprintf(request->etag, sizeof request->etag, "%.*s",
+                       BL_SLICE_ARGS(bl_slice_trim(line)));
+    } else if (take_header_name(&line, "Content-Type:")) {
+        line = bl_slice_trim(line);
+        request->html = take_header_name(&line, "text/html");
+    }
     attempt->header_bytes += one * size;
     return attempt->header_bytes > MAX_HEADER_BYTES ? 0 : size;
 }
@@ -33,14 +52,12 @@ static size_t on_body(char *bytes, size_t one, size_t size, void *context) {
     bl_request *request = attempt->request;
     curl_easy_getinfo(attempt->curl, CURLINFO_RESPONSE_CODE, &request->code);
     uint64_t limit = request->limit;
-    if (!is_success(request->code) && (request->streamed || limit < MAX_REFUSAL_BYTES))
-        limit = MAX_REFUSAL_BYTES;
+    if (!is_success(request->code) && (request->streamed || limit < BL_REFUSAL_MAX))
+        limit = BL_REFUSAL_MAX;
     attempt->body_bytes += one * size;
     attempt->cut = attempt->body_bytes > limit;
-    if (attempt->cut)
-        return 0;
-    bl_buf_add(&request->reply, (bl_slice){bytes, size});
-    return size;
+    bl_buf_add(&request->reply, (bl_slice){bytes, attempt->cut ? BL_MIN(size, START_BYTES) : size});
+    return attempt->cut ? 0 : size;
 }
 
 /* Ends a body that never reaches on_body: a redirect's, or one that decodes to nothing. */
@@ -58,19 +75,24 @@ static void add_header(bl_curl_transfer *attempt, const char *start, const char 
     bl_buf_free(&line);
 }
 
-static void sign_for_s3(bl_curl_transfer *attempt, const bl_aws_key *key) {
-    bl_buf scope = {0}, hex = {0};
-    bl_hash hash = bl_sha256(attempt->request->body);
-    bl_buf_add_hex(&hex, bl_hash_slice(&hash));
-    add_header(attempt, "x-amz-content-sha256: ", hex.data);
-    if (key->session_token)
-        add_header(attempt, "x-amz-security-token: ", key->session_token);
-    bl_buf_printf(&scope, "aws:amz:%s:s3", key->region);
-    curl_easy_setopt(attempt->curl, CURLOPT_AWS_SIGV4, scope.data);
-    curl_easy_setopt(attempt->curl, CURLOPT_USERNAME, key->id);
-    curl_easy_setopt(attempt->curl, CURLOPT_PASSWORD, key->secret);
-    bl_buf_free(&scope);
-    bl_buf_free(&hex);
+static void sign_for_s3(bl_curl_transfer *attempt) {
+    bl_arena arena = {0};
+    bl_buf lines = {0};
+    bl_sigv4_headers(&lines, attempt->request, bl_clock_now());
+    for (bl_slice rest = bl_arena_adopt(&arena, &lines), line; bl_take_until(&rest, '\n', &line);)
+        add_header(attempt, bl_arena_copy(&arena, line), "");
+    bl_arena_free(&arena);
+}
+
+static void set_protocols(CURL *curl, bool secure) {
+#if CURL_AT_LEAST_VERSION(7, 85, 0)
+    curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
+    curl_easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS_STR, secure ? "https" : "http,https");
+#else
+    long both = CURLPROTO_HTTP | CURLPROTO_HTTPS;
+    curl_easy_setopt(curl, CURLOPT_PROTOCOLS, both);
+    curl_easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS, secure ? (long)CURLPROTO_HTTPS : both);
+#endif
 }
 
 static void set_message(bl_curl_transfer *attempt) {
@@ -91,7 +113,7 @@ static void set_message(bl_curl_transfer *attempt) {
     if (request->token)
         add_header(attempt, "Authorization: Bearer ", request->token);
     if (request->aws)
-        sign_for_s3(attempt, request->aws);
+        sign_for_s3(attempt);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, attempt->headers);
 }
 
@@ -102,8 +124,7 @@ static void set_bounds(bl_curl_transfer *attempt) {
     const char *authorities = getenv("SSL_CERT_FILE");
     bool secure = strncasecmp(request->url, "https:", 6) == 0;
     bool follow = !request->method && !request->token && !request->aws;
-    curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
-    curl_easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS_STR, secure ? "https" : "http,https");
+    set_protocols(curl, secure);
     curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, (long)follow);
     curl_easy_setopt(curl, CURLOPT_MAXREDIRS, MAX_REDIRECTS);
     if (authorities && authorities[0])
@@ -141,15 +162,14 @@ void bl_curl_transfer_close(bl_curl_transfer *attempt) {
 
 static bl_curl_transfer_end judge_reply(bl_curl_transfer *attempt) {
     bl_request *request = attempt->request;
-    struct curl_header *etag = NULL;
-    if (curl_easy_header(attempt->curl, "ETag", 0, CURLH_HEADER, -1, &etag) == CURLHE_OK)
-        (void)snprintf(request->etag, sizeof request->etag, "%s", etag->value);
     curl_off_t wait = 0;
     curl_easy_getinfo(attempt->curl, CURLINFO_RETRY_AFTER, &wait);
     long code = request->code;
-    /* S3 answers 409 when two conditional writes meet. */
+    /* S3 answers 409 when two conditional writes meet, and 400 when a body came too slowly. */
+    bool stalled = code == 400 &&
+                   bl_slice_is(bl_s3_error_code(bl_buf_slice(&request->reply)), "RequestTimeout");
     bool passing = code == 408 || code == 429 || code == 500 || (code >= 502 && code <= 504) ||
-                   (code == 409 && request->aws);
+                   ((code == 409 || stalled) && request->aws);
     return (bl_curl_transfer_end){.status = BL_OK, .passing = passing, .wait = (double)wait};
 }
 

@@ -5,6 +5,7 @@
 #include "base/arena.h"
 
 #define BL_HEADERS_MAX 6
+#define BL_REFUSAL_MAX ((uint64_t)64 << 10) /* of the body of a reply that is no success */
 
 /* What signs a request to S3. */
 typedef struct {
@@ -30,6 +31,7 @@ typedef struct {
     long code;
     bl_buf reply;
     char etag[128];
+    bool html;          /* by its Content-Type */
     double retry_after; /* seconds that the server asked for, or 0 */
     unsigned attempts;
 
@@ -48,7 +50,8 @@ void bl_http_free(bl_http *http);
 void bl_http_start(bl_http *http, bl_request *request);
 
 /* Waits for a started request. BL_OK means that a whole reply came, whatever its `code`.
- * Otherwise BL_TROUBLE "network", or BL_NO "too-large" for a success past the limit. */
+ * Otherwise BL_TROUBLE "network", or BL_NO "too-large" for a success past the limit, whose start
+ * is then in `reply`. */
 BL_MUST_USE bl_status bl_http_finish(bl_request *request, bl_error *error);
 
 /* Waits for whichever request ends first, for bl_http_finish. NULL if none is left, or after

@@ -21,11 +21,20 @@ static bool is_label(bl_slice text) {
     return text.size > 0 && strspn(text.data, LETTERS "0123456789-_.") >= text.size;
 }
 
+/* Clients and proxies resolve these, so the files would land under another prefix or bucket. */
+static bool has_dot_segment(bl_slice path) {
+    for (bl_slice part; bl_take_field(&path, '/', &part);)
+        if (bl_slice_is(part, ".") || bl_slice_is(part, ".."))
+            return true;
+    return false;
+}
+
 static bl_status add_bucket(bl_buf *url, bl_slice bucket, const char *region, bl_error *error) {
     const char *endpoint = variable("AWS_ENDPOINT_URL_S3", variable("AWS_ENDPOINT_URL", NULL));
-    if (endpoint && !bl_is_url(endpoint))
-        return bl_fail(error, BL_USAGE, BL_E_S3,
-                       "AWS_ENDPOINT_URL must start with http:// or https://");
+    if (endpoint && (!bl_is_url(endpoint) || strpbrk(endpoint, "@?#")))
+        return bl_fail(
+            error, BL_USAGE, BL_E_S3,
+            "AWS_ENDPOINT_URL must start with http:// or https://, and have no user or query");
     if (endpoint)
         bl_buf_printf(url, "%.*s/%.*s", BL_SLICE_ARGS(bl_without_slashes(bl_str(endpoint))),
                       BL_SLICE_ARGS(bucket));
@@ -45,6 +54,9 @@ bl_status bl_s3_locate(const char *location, bl_aws_key *key, bl_buf *url, bl_er
     bl_slice rest = bl_str(location), part;
     if (!bl_take_literal(&rest, SCHEME) || !bl_take_field(&rest, '/', &part) || !is_label(part))
         return bl_fail(error, BL_USAGE, BL_E_S3, "expected s3://BUCKET or s3://BUCKET/PREFIX");
+    if (has_dot_segment(bl_str(location)))
+        return bl_fail(error, BL_USAGE, BL_E_S3, "%s: no part of a prefix may be . or ..",
+                       location);
     if (!is_label(bl_str(key->region)))
         return bl_fail(error, BL_USAGE, BL_E_S3, "AWS_REGION is not the name of a region");
     if (!key->id || !key->secret)
@@ -53,7 +65,7 @@ bl_status bl_s3_locate(const char *location, bl_aws_key *key, bl_buf *url, bl_er
                        "instance role is looked up",
                        location);
     BL_TRY(add_bucket(url, part, key->region, error));
-    /* libcurl signs the path as it is given, so it must be in SigV4's canonical form already. */
+    /* The path is signed as it is, so it must be in SigV4's canonical form already. */
     while (bl_take_field(&rest, '/', &part)) {
         if (part.size > 0)
             bl_buf_add_byte(url, '/');

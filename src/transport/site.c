@@ -2,6 +2,8 @@
 
 #include "base/file.h"
 #include "transport/s3.h"
+#include "transport/s3_probe.h"
+#include "transport/web_page.h"
 
 struct bl_site {
     bl_site_kind kind;
@@ -10,6 +12,8 @@ struct bl_site {
     bl_folder folder;
     bl_http *http;
     bl_aws_key key;
+    bl_etag_form etag_form; /* known once the bucket has passed the probe */
+    bl_error unfit;         /* why it did not, until the caller has heard */
 };
 
 static bl_status locate(bl_site *site, const char *location, bl_error *error) {
@@ -96,28 +100,6 @@ void bl_site_start_read(bl_site *site, bl_transfer *transfer, size_t limit) {
     bl_http_start(site->http, &transfer->request);
 }
 
-void bl_site_start_write(bl_site *site, bl_transfer *transfer, const bl_media *media,
-                         const char *version) {
-    const char *file = begin(site, transfer);
-    bl_slice bytes = bl_buf_slice(&transfer->bytes);
-    if (site->kind == BL_SITE_FOLDER) {
-        transfer->job = (bl_folder_job){.file = file, .bytes = bytes, .version = version};
-        bl_folder_start(&site->folder, &transfer->job);
-        return;
-    }
-    bl_request *request = &transfer->request;
-    bl_arena *arena = &transfer->arena;
-    request->method = "PUT";
-    request->body = bytes;
-    request->limit = BL_NOTE_MAX;
-    request->headers[0] = bl_arena_printf(arena, "Content-Type: %s", media->content_type);
-    request->headers[1] = bl_arena_printf(arena, "Cache-Control: %s", media->cache_control);
-    if (version)
-        request->headers[2] =
-            version[0] ? bl_arena_printf(arena, "If-Match: %s", version) : "If-None-Match: *";
-    bl_http_start(site->http, request);
-}
-
 static bl_status refuse(const bl_site *site, const bl_transfer *transfer, bl_error *error) {
     const bl_request *request = &transfer->request;
     bl_slice cause = bl_s3_error_code(bl_buf_slice(&request->reply));
@@ -139,15 +121,61 @@ static bl_status refuse(const bl_site *site, const bl_transfer *transfer, bl_err
     return bl_request_refuse(request, error);
 }
 
+static bl_status probe_bucket(bl_site *site, bl_error *error) {
+    bl_transfer probe = {0};
+    bl_buf_add_str(&probe.path, BL_S3_PROBE_PATH);
+    bl_status status = bl_s3_probe(site->http, begin(site, &probe), &site->key, &probe.request,
+                                   &site->etag_form, error);
+    if (status == BL_NO)
+        status = refuse(site, &probe, error);
+    bl_transfer_free(&probe);
+    return status;
+}
+
+void bl_site_start_write(bl_site *site, bl_transfer *transfer, const bl_media *media,
+                         const char *version) {
+    const char *file = begin(site, transfer);
+    bl_slice bytes = bl_buf_slice(&transfer->bytes);
+    if (site->kind == BL_SITE_FOLDER) {
+        transfer->job = (bl_folder_job){.file = file, .bytes = bytes, .version = version};
+        bl_folder_start(&site->folder, &transfer->job);
+        return;
+    }
+    if (site->etag_form == BL_ETAG_UNKNOWN && site->unfit.status == BL_OK)
+        site->unfit.status = probe_bucket(site, &site->unfit);
+    if (site->unfit.status != BL_OK) {
+        transfer->job = (bl_folder_job){.status = site->unfit.status, .error = site->unfit};
+        return;
+    }
+    bl_request *request = &transfer->request;
+    bl_arena *arena = &transfer->arena;
+    request->method = "PUT";
+    request->body = bytes;
+    request->limit = BL_NOTE_MAX;
+    request->headers[0] = bl_arena_printf(arena, "Content-Type: %s", media->content_type);
+    request->headers[1] = bl_arena_printf(arena, "Cache-Control: %s", media->cache_control);
+    if (version)
+        request->headers[2] = bl_s3_condition(arena, version, site->etag_form);
+    bl_http_start(site->http, request);
+}
+
 bl_status bl_site_finish(bl_site *site, bl_transfer *transfer, bl_error *error) {
     bl_request *request = &transfer->request;
-    if (site->kind == BL_SITE_FOLDER) {
+    if (!request->call) {
+        site->unfit.status = BL_OK;
         bl_folder_wait(&transfer->job);
         if (transfer->job.status != BL_OK)
             *error = transfer->job.error;
         return transfer->job.status;
     }
-    BL_TRY(bl_http_finish(request, error));
+    bl_status status = bl_http_finish(request, error);
+    if (status != BL_TROUBLE && request->code == 200 && site->kind == BL_SITE_WEB &&
+        bl_is_web_page(request, bl_buf_slice(&transfer->path)))
+        return bl_fail(error, BL_TROUBLE, "web-page",
+                       "%s/%s: a web page came in place of the file, as from a sign-in portal or a "
+                       "host that lacks it",
+                       site->name.text, transfer->path.data);
+    BL_TRY(status);
     if (request->code != 200)
         return refuse(site, transfer, error);
     if (!request->method) {
@@ -171,7 +199,8 @@ bl_status bl_site_read(bl_site *site, const char *path, size_t limit, bl_transfe
 }
 
 bool bl_site_may_lack(const bl_error *error) {
-    return bl_error_is(error, BL_E_NO_FILE) || bl_error_is(error, BL_E_DENIED);
+    return bl_error_is(error, BL_E_NO_FILE) || bl_error_is(error, BL_E_DENIED) ||
+           bl_error_is(error, "web-page");
 }
 
 void bl_transfer_free(bl_transfer *transfer) {

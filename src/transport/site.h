@@ -37,7 +37,7 @@ typedef struct {
 
     bl_arena arena;
     bl_request request;
-    bl_folder_job job; /* also holds how a read from a folder ended */
+    bl_folder_job job; /* also holds how a transfer that made no request ended */
 } bl_transfer;
 
 /* Transfers that were started run side by side. */
@@ -45,7 +45,7 @@ void bl_site_start_read(bl_site *site, bl_transfer *transfer, size_t limit);
 
 /* Writes the file whole or not at all, and durably, if it still has the `version` that was read,
  * or with "" if there is none. NULL writes regardless. `version` must stay until it is finished.
- * Not to an http(s) site. */
+ * Not to an http(s) site. A bucket is probed before the first write. */
 void bl_site_start_write(bl_site *site, bl_transfer *transfer, const bl_media *media,
                          const char *version);
 
@@ -57,7 +57,8 @@ BL_MUST_USE bl_status bl_site_finish(bl_site *site, bl_transfer *transfer, bl_er
 BL_MUST_USE bl_status bl_site_read(bl_site *site, const char *path, size_t limit,
                                    bl_transfer *transfer, bl_error *error);
 
-/* Whether a read may have failed for want of the file: a public bucket answers 403 for that. */
+/* Whether a read may have failed for want of the file: a public bucket answers 403 for that,
+ * and some hosts a web page. */
 bool bl_site_may_lack(const bl_error *error);
 
 void bl_transfer_free(bl_transfer *transfer);

@@ -41,10 +41,24 @@ def test_what_is_left_of_a_database_that_was_cut_short_is_kept(log, kept):
 @pytest.mark.parametrize("page_size", [4096, 32768])
 def test_a_torn_creation_is_taken_up_whatever_the_page_size(page_size):
     log = Log("log")
-    log("init", "--origin", ORIGIN, "--key", "log/inside.key", env=machine(page_size=page_size), status=2)
+    log.path.mkdir()
+    run("mdb_load", "-T", log.path, env=machine(page_size=page_size))
+    assert os.path.getsize("log/data.mdb") == 2 * page_size
     os.truncate("log/data.mdb", page_size)
     Log.create("log").add(*PARTS)
     assert log.json("audit")["root"] == reference.root(PARTS)
+
+
+@pytest.mark.plain
+def test_larger_pages_make_no_larger_log():
+    runs, sizes = [fiction.run(n) for n in range(1, 600)], set()
+    for page_size in (4096, 16384, 65536):
+        log, env = Log(f"log{page_size}"), machine(page_size=page_size)
+        log("init", "--origin", ORIGIN, env=env)
+        log.add(*PARTS, *runs, env=env)
+        assert log.json("audit")["root"] == reference.root(PARTS + runs)
+        sizes.add(os.path.getsize(log.path / "data.mdb"))
+    assert len(sizes) == 1
 
 
 def test_no_output_file_replaces_a_database(log):

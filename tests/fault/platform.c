@@ -1,7 +1,9 @@
 /* Preloaded into a real program, this stands in for machines that a test cannot set up.
  *
  *   PLATFORM_PAGE_SIZE   the size of a memory page
- *   PLATFORM_READ_ONLY   a folder that is mounted read-only */
+ *   PLATFORM_READ_ONLY   a folder that is mounted read-only
+ *   PLATFORM_NFS         a folder that is on NFS
+ *   PLATFORM_PID         the ID of the first process, as in a container of its own */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -9,7 +11,19 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
+#include <sys/vfs.h>
 #include <unistd.h>
+
+static long first_process;
+
+__attribute__((constructor)) static void note_first_process(void) {
+    first_process = syscall(SYS_getpid);
+}
+
+static pid_t as_seen(long process) {
+    const char *id = getenv("PLATFORM_PID");
+    return (pid_t)(id && process == first_process ? strtol(id, NULL, 10) : process);
+}
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 
@@ -21,6 +35,22 @@ long sysconf(int name) {
         !strstr(caller.dli_fname, "sodium"))
         return strtol(size, NULL, 10);
     return ((long (*)(int))dlsym(RTLD_NEXT, "sysconf"))(name);
+}
+
+pid_t getpid(void) {
+    return as_seen(syscall(SYS_getpid));
+}
+
+pid_t getppid(void) {
+    return as_seen(syscall(SYS_getppid));
+}
+
+int statfs(const char *path, struct statfs *about) {
+    const char *mount = getenv("PLATFORM_NFS");
+    int result = (int)syscall(SYS_statfs, path, about);
+    if (mount && strncmp(path, mount, strlen(mount)) == 0)
+        about->f_type = 0x6969;
+    return result;
 }
 
 int open(const char *path, int flags, ...) {

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/output.h"
 #include "mirror/cache.h"
+#include "mirror/cache_check.h"
 #include "mirror/partial_tiles.h"
 #include "transport/s3.h"
 
@@ -72,13 +73,27 @@ void cli_close_reading(cli_reading *reading) {
     *reading = (cli_reading){0};
 }
 
-bl_status cli_read(cli_call *call, cli_reader *reader, bl_error *error) {
+static bl_status read_once(cli_call *call, cli_reader *reader, bool *spoilt, bl_error *error) {
     cli_reading reading;
     bl_status status = cli_open_snapshot(call, &reading, error);
     if (status == BL_OK)
         status = reader(call, &reading, error);
+    *spoilt = status == BL_TROUBLE && bl_error_is(error, BL_E_DAMAGED) && reading.log &&
+              !cli_log_is_local(call);
+    if (*spoilt)
+        bl_cache_doubt(bl_log_folder(reading.log));
     cli_close_reading(&reading);
     return status;
+}
+
+/* A disk can spoil the cache without changing its stamp. */
+bl_status cli_read(cli_call *call, cli_reader *reader, bl_error *error) {
+    bool spoilt = false;
+    bl_status status = read_once(call, reader, &spoilt, error);
+    if (!spoilt || call->printed)
+        return status;
+    call->result = NULL;
+    return read_once(call, reader, &spoilt, error);
 }
 
 bl_status cli_ask_or_read(cli_call *call, cli_asker *asker, cli_reader *reader, bl_error *error) {
