@@ -10,6 +10,7 @@
 #include "query/cite.h"
 #include "query/ref.h"
 #include "render/reference.h"
+#include "standings/standings.h"
 #include "verify/verify.h"
 #include "json/write.h"
 
@@ -77,47 +78,77 @@ static void name_subject(const bl_import_result *result, bl_appended *appended) 
         (void)snprintf(appended->ref, sizeof appended->ref, "@%" PRIu64, subject->index);
 }
 
-static bl_status append(bl_log *log, bl_signer *signer, const bl_source *source, bl_arena *arena,
-                        bl_appended *appended, bl_error *error) {
-    bl_outcome outcome = {0};
-    bl_import_options options = {.submitter = "library", .receipts = true};
-    bl_import *import = bl_import_new(log, &options);
-    bl_status status = bl_import_read(import, source, error);
+/* Each call that appends has a signer of its own, which lets threads share the handle. */
+typedef struct {
+    bl_arena arena;
+    bl_guards guards;
+    bl_signer *signer;
+    bl_outcome outcome;
+} writing;
+
+static void close_writing(writing *self) {
+    bl_signer_close(self->signer);
+    bl_guards_close(&self->guards);
+    bl_buf_free(&self->outcome.note);
+    bl_arena_free(&self->arena);
+}
+
+static bl_status open_writing(bl_handle *log, writing *self, bl_error *error) {
+    *self = (writing){0};
+    if (log->access != BL_READ_WRITE)
+        return bl_fail(error, BL_USAGE, BL_E_USAGE, "the log was opened with BL_READ_ONLY");
+    bl_settings settings;
+    bl_status status = bl_log_settings(log->log, &self->arena, &settings, error);
     if (status == BL_OK)
-        status = bl_import_commit(&import, 1, signer, false, &outcome, error);
-    if (status == BL_OK) {
-        appended->json = json_text(bl_import_json(arena, bl_import_result_of(import), &outcome));
-        status = bl_import_status(import, error);
-    }
+        status = bl_guards_open(&settings, &self->guards, error);
     if (status == BL_OK)
-        name_subject(bl_import_result_of(import), appended);
-    bl_import_free(import);
-    bl_buf_free(&outcome.note);
+        status = bl_signer_open(log->log, log->key_path, self->guards.first, &self->signer, error);
+    if (status != BL_OK)
+        close_writing(self);
     return status;
 }
 
-/* Each call has a signer of its own, which lets threads share the handle. */
+static bl_status append(writing *self, bl_import *import, const bl_source *source,
+                        bl_appended *appended, bl_error *error) {
+    const bl_import_result *result = bl_import_result_of(import);
+    BL_TRY(bl_import_read(import, source, error));
+    BL_TRY(bl_import_commit(&import, 1, &(bl_commit_options){.signer = self->signer},
+                            &self->outcome, error));
+    appended->json = json_text(bl_import_json(&self->arena, result, &self->outcome));
+    BL_TRY(bl_import_status(import, error));
+    name_subject(result, appended);
+    return BL_OK;
+}
+
 bl_status bl_append(bl_handle *log, const char *name, const void *bytes, size_t size,
                     bl_appended *appended, bl_error *error) {
+    writing self;
     *appended = (bl_appended){0};
-    if (log->access != BL_READ_WRITE)
-        return bl_fail(error, BL_USAGE, BL_E_USAGE, "the log was opened with BL_READ_ONLY");
-    bl_arena arena = {0};
-    bl_settings settings;
-    bl_guards guards = {0};
-    bl_signer *signer = NULL;
+    BL_TRY(open_writing(log, &self, error));
     bl_source source = bl_source_open_bytes(name, (bl_slice){bytes, size});
-    bl_status status = bl_log_settings(log->log, &arena, &settings, error);
-    if (status == BL_OK)
-        status = bl_guards_open(&settings, &guards, error);
-    if (status == BL_OK)
-        status = bl_signer_open(log->log, log->key_path, guards.first, &signer, error);
-    if (status == BL_OK)
-        status = append(log->log, signer, &source, &arena, appended, error);
-    bl_signer_close(signer);
-    bl_guards_close(&guards);
+    bl_import_options options = {.submitter = BL_SUBMITTER_LIBRARY, .receipts = true};
+    bl_import *import = bl_import_new(log->log, &options);
+    bl_status status = append(&self, import, &source, appended, error);
+    bl_import_free(import);
     bl_source_close(&source);
-    bl_arena_free(&arena);
+    close_writing(&self);
+    return status;
+}
+
+bl_status bl_append_standings(bl_handle *log, char **json, bl_error *error) {
+    writing self;
+    if (json)
+        *json = NULL;
+    BL_TRY(open_writing(log, &self, error));
+    bl_standings standings;
+    bl_change change = bl_standings_change(&standings);
+    bl_status status = bl_log_write(log->log, self.signer, &change, &self.outcome, error);
+    if (status == BL_OK && json) {
+        cJSON *result = bl_standings_json(&self.arena, &standings);
+        bl_outcome_put(&self.arena, result, &self.outcome);
+        *json = json_text(result);
+    }
+    close_writing(&self);
     return status;
 }
 

@@ -33,7 +33,7 @@ typedef struct bl_handle bl_handle;
 
 typedef enum { BL_READ_ONLY, BL_READ_WRITE } bl_access;
 
-/* `key_path` is as for bl_create. Only bl_append reads the key. */
+/* `key_path` is as for bl_create. Only the calls that append read the key. */
 BL_API BL_MUST_USE bl_status bl_open(const char *folder, const char *key_path, bl_access access,
                                      bl_handle **log, bl_error *error);
 
@@ -54,6 +54,11 @@ typedef struct {
  * are consulted. `name` stands for the input in messages. */
 BL_API BL_MUST_USE bl_status bl_append(bl_handle *log, const char *name, const void *bytes,
                                        size_t size, bl_appended *appended, bl_error *error);
+
+/* Appends a Standings entry and signs, unless no rank or state has changed since the last.
+ * Citations that are made afterwards prove their run's rank. `json` may be NULL. Otherwise it gets
+ * what `benchlog standings --json` prints. */
+BL_API BL_MUST_USE bl_status bl_append_standings(bl_handle *log, char **json, bl_error *error);
 
 /* The citation of a record, as `benchlog cite` prints it. `ref` is a digest or a unique start of
  * one, "@index", a manifest's name, an external id or a permalink. */

@@ -21,6 +21,10 @@ bl_work_queue *bl_work_queue_new_batched(bl_queue_work *work, void *context);
 BL_MUST_USE bl_status bl_work_queue_add(bl_work_queue *queue, bl_exchange *exchange,
                                         bl_error *error);
 
+/* From a batched queue's `work`: keeps an exchange for the next call, which comes within `seconds`.
+ */
+void bl_work_queue_hold(bl_work_queue *queue, bl_exchange *exchange, double seconds);
+
 /* Waits for the work in hand. The queue must be empty, or NULL. */
 void bl_work_queue_free(bl_work_queue *queue);
 

@@ -7,11 +7,14 @@
 
 #include "base/map.h"
 #include "import/cycles.h"
+#include "import/ownership.h"
 #include "import/stage.h"
+#include "record/signature.h"
 #include "store/derive.h"
 #include "store/find.h"
 
-#define SMALL_IMPORT 12
+#include <inttypes.h>
+
 #define RESOLVED_MAX 200000
 #define FILTER_WORDS_MAX ((size_t)4 << 20)
 
@@ -96,11 +99,49 @@ static bl_status check_references(attempt *self, const bl_staged *staged, bool a
     return BL_OK;
 }
 
+/* A run belongs to whoever submitted its first entry, so a relabel gives no right to it. */
+static bl_status check_owner(appender *self, const bl_staged *correction, bl_error *error) {
+    const bl_hash *subject = &correction->references[0].digest;
+    bl_target run;
+    BL_TRY(resolve(self->attempt, subject, &run, error));
+    bool own = run.found && run.index >= self->start;
+    if (run.found && !own)
+        BL_TRY(
+            bl_token_submitted(self->attempt->txn, &self->import->options, run.index, &own, error));
+    if (own)
+        return BL_OK;
+    return bl_fail(error, BL_NO, BL_E_FORBIDDEN,
+                   "of %s takes a maintainer's token, since this token did not submit that run",
+                   bl_digest_text(subject).text);
+}
+
+/* Nobody can sign an entry after seeing it in the log. */
+static bl_status check_in_time(attempt *self, const bl_staged *signature, bl_error *error) {
+    bl_arena arena = {0};
+    bl_record record;
+    bl_hash leaf;
+    bl_target entry = {0};
+    bl_record_read_in_place(&arena, signature->entry, &signature->derived.leaf, &record);
+    bool named = bl_signature_leaf(&record, &leaf);
+    bl_arena_free(&arena);
+    if (named)
+        BL_TRY(bl_store_find_leaf(self->txn, &leaf, (bl_range){.to = BL_LATEST}, &entry, error));
+    if (!entry.found)
+        return BL_OK;
+    return bl_fail(error, BL_NO, "too-late",
+                   "comes too late: it must be logged before the entry that it signs, @%" PRIu64,
+                   entry.index);
+}
+
 /* BL_NO, with the reason, if the record cannot be the log's next entry. */
-static bl_status check_next(attempt *self, const bl_staged *staged, bl_error *error) {
-    bl_snapshot snapshot = bl_snapshot_of(self->txn);
-    BL_TRY(check_references(self, staged, true, error));
-    return bl_successions_check(&self->successions, &snapshot, staged->references,
+static bl_status check_next(appender *self, const bl_staged *staged, bl_error *error) {
+    bl_snapshot snapshot = bl_snapshot_of(self->attempt->txn);
+    if (staged->derived.kind == BL_KIND_SIGNATURE)
+        return check_in_time(self->attempt, staged, error);
+    if (staged->derived.kind == BL_KIND_CORRECTION && !self->import->options.maintainer)
+        BL_TRY(check_owner(self, staged, error));
+    BL_TRY(check_references(self->attempt, staged, true, error));
+    return bl_successions_check(&self->attempt->successions, &snapshot, staged->references,
                                 staged->reference_count, error);
 }
 
@@ -112,7 +153,7 @@ static bl_status acknowledge(appender *self, const bl_derived *derived, uint64_t
     result->duplicates += !added;
     *self->current = index < self->start ? FOUND : APPENDED;
     self->waiting--;
-    if (!self->import->options.receipts && self->import->count > SMALL_IMPORT)
+    if (!bl_import_has_receipts(self->import))
         return BL_OK;
     bl_target first;
     BL_TRY(bl_store_find_digest(self->attempt->txn, &derived->digest, (bl_range){.to = index},
@@ -138,7 +179,7 @@ static bl_status put(appender *self, const bl_staged *staged, bl_error *error) {
     bl_target known;
     BL_TRY(find_duplicate(self->attempt, staged, &known, error));
     if (!known.found) {
-        BL_TRY(check_next(self->attempt, staged, error));
+        BL_TRY(check_next(self, staged, error));
         known.index = bl_store_size(txn);
         BL_TRY(bl_store_append(txn, staged->entry, &staged->derived, error));
     }
@@ -170,8 +211,8 @@ static bl_status visit(void *context, const bl_staged *staged, bl_error *error) 
     bl_status status = *self->current == each->wanted ? each->step(self, staged, error) : BL_OK;
     if (status == BL_NO) {
         bl_import_result *result = &self->import->result;
-        bl_refuse(&result->problems, error->code, staged->place, "%s %s",
-                  bl_kind_name(staged->derived.kind), error->message);
+        bl_problems_add_at(&result->problems, error->code, staged->place, "%s %s",
+                           bl_kind_name(staged->derived.kind), error->message);
         result->rejected++;
         *self->current = REFUSED;
     }
@@ -215,8 +256,10 @@ static bl_status append_import(appender *self, bool *checksum_failed, bl_error *
         forget_receipts(result);
     if (result->added == 0)
         return BL_OK;
-    bl_arrival arrival = {
-        .first = self->start, .time = self->attempt->time, .submitter = import->options.submitter};
+    bl_arrival arrival = {.first = self->start,
+                          .time = self->attempt->time,
+                          .submitter = import->options.submitter,
+                          .token_id = import->options.token_id};
     return bl_arrival_put(self->attempt->txn, &arrival, error);
 }
 
@@ -226,8 +269,15 @@ typedef struct {
     fate **fates; /* for each import */
     size_t count;
     uint64_t records; /* in the imports that staging did not refuse */
-    bool dry_run;
+    const bl_commit_options *options;
 } commit;
+
+static bool took_effect(const commit *all) {
+    for (size_t i = 0; i < all->count; i++)
+        if (all->imports[i]->result.added + all->imports[i]->result.duplicates > 0)
+            return true;
+    return false;
+}
 
 static bl_status make_attempt(void *context, bl_txn *txn, bool *unchanged, bool *again,
                               bl_error *error) {
@@ -245,26 +295,34 @@ static bl_status make_attempt(void *context, bl_txn *txn, bool *unchanged, bool 
         if (!bl_import_refused(one.import))
             status = append_import(&one, again, error);
     }
-    *unchanged = all->dry_run || bl_store_size(txn) == self.start;
     bl_successions_free(&self.successions);
     bl_map_free(&self.resolved);
     free(self.filter);
+
+    const bl_change *then = all->options->then;
+    bool then_unchanged = true;
+    if (status == BL_OK && !*again && then && took_effect(all)) {
+        then_unchanged = false;
+        status = then->apply(then->context, txn, &then_unchanged, again, error);
+    }
+    *unchanged = all->options->dry_run || (bl_store_size(txn) == self.start && then_unchanged);
     return status;
 }
 
-bl_status bl_import_commit(bl_import *const *imports, size_t count, bl_signer *signer, bool dry_run,
-                           bl_outcome *outcome, bl_error *error) {
+bl_status bl_import_commit(bl_import *const *imports, size_t count,
+                           const bl_commit_options *options, bl_outcome *outcome, bl_error *error) {
     commit all = {.imports = imports,
                   .fates = bl_alloc(count, sizeof(fate *)),
                   .count = count,
-                  .dry_run = dry_run};
+                  .options = options};
     for (size_t i = 0; i < count; i++) {
         all.fates[i] = bl_alloc(imports[i]->count, sizeof(fate));
         all.records += bl_import_refused(imports[i]) ? 0 : imports[i]->count;
     }
     bl_change change = {.apply = make_attempt, .context = &all};
-    bl_status status = bl_log_write(imports[0]->log, dry_run || all.records == 0 ? NULL : signer,
-                                    &change, outcome, error);
+    bl_status status =
+        bl_log_write(imports[0]->log, options->dry_run || all.records == 0 ? NULL : options->signer,
+                     &change, outcome, error);
     for (size_t i = 0; i < count; i++) {
         if (status != BL_OK && !outcome->committed)
             forget_receipts(&imports[i]->result);

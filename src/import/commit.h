@@ -4,10 +4,18 @@
 
 #include "import/import.h"
 
-/* Appends imports of one log under one commit and, with a signer, one signature. Each import is
- * whole or absent by itself: BL_OK says that the log did its part, and bl_import_status how an
- * import fared. `dry_run` does everything but the commit. */
-BL_MUST_USE bl_status bl_import_commit(bl_import *const *imports, size_t count, bl_signer *signer,
-                                       bool dry_run, bl_outcome *outcome, bl_error *error);
+typedef struct {
+    bl_signer *signer; /* or NULL, to leave the entries unsigned */
+    bool dry_run;      /* do everything but the commit */
+    /* If not NULL, applied in the same transaction, provided that some import took effect. It
+     * must not ask to start again. */
+    const bl_change *then;
+} bl_commit_options;
+
+/* Appends imports of one log under one commit and one signature. Each import is whole or absent by
+ * itself: BL_OK says that the log did its part, and bl_import_status how an import fared. */
+BL_MUST_USE bl_status bl_import_commit(bl_import *const *imports, size_t count,
+                                       const bl_commit_options *options, bl_outcome *outcome,
+                                       bl_error *error);
 
 #endif

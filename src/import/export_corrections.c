@@ -79,8 +79,8 @@ static bl_status supersede(bl_stager *stager, const supersessions *all, const no
     bl_arena arena = {0};
     bl_status status = BL_OK;
     if (older == UNSEEN) {
-        bl_refuse(&stager->problems, BL_E_CLAIM, place,
-                  "supersedesId: no run of this export has that id");
+        bl_problems_add_at(&stager->problems, BL_E_CLAIM, place,
+                           "supersedesId: no run of this export has that id");
     } else {
         bl_correction correction = {.subject = all->older.items[older],
                                     .replacement = &newer->digest};

@@ -3,6 +3,7 @@
 
 #include "import/stage.h"
 
+#define SMALL_IMPORT 12 /* so few records get receipts unasked */
 #define PROBLEMS_KEPT 20
 #define PROBLEMS_KEPT_GOING 1000
 
@@ -12,16 +13,22 @@ bl_import *bl_import_new(bl_log *log, const bl_import_options *options) {
     import->log = log;
     import->options = *options;
     import->result.problems.limit = options->keep_going ? PROBLEMS_KEPT_GOING : PROBLEMS_KEPT;
+    import->result.warnings.limit = PROBLEMS_KEPT;
     /* The log's own disk has room for what it is about to hold, and is not memory in disguise. */
     import->records.folder = log ? bl_log_folder(log) : scratch && *scratch ? scratch : "/tmp";
     return import;
 }
 
+void bl_import_result_free(bl_import_result *result) {
+    bl_problems_free(&result->problems);
+    bl_problems_free(&result->warnings);
+    free(result->receipts.items);
+}
+
 void bl_import_free(bl_import *import) {
     if (!import)
         return;
-    bl_problems_free(&import->result.problems);
-    free(import->result.receipts.items);
+    bl_import_result_free(&import->result);
     bl_spool_clear(&import->records);
     bl_arena_free(&import->arena);
     free(import);
@@ -39,6 +46,22 @@ bl_status bl_import_add(bl_import *import, bl_arena *arena, cJSON *manifest, con
         status = bl_stager_deliver(&stager, import, error);
     bl_stager_free(&stager);
     return status;
+}
+
+uint64_t bl_import_count(const bl_import *import) {
+    return import->count;
+}
+
+void bl_import_keep_receipts(bl_import *import) {
+    import->options.receipts = true;
+}
+
+bool bl_import_has_receipts(const bl_import *import) {
+    return import->options.receipts || import->count <= SMALL_IMPORT;
+}
+
+bl_problems *bl_import_warnings(bl_import *import) {
+    return &import->result.warnings;
 }
 
 bool bl_import_refused(const bl_import *import) {
@@ -78,6 +101,7 @@ cJSON *bl_import_json(bl_arena *arena, const bl_import_result *result, const bl_
         if (result->added_by_kind[kind])
             bl_json_put_uint(arena, kinds, bl_kind_name(kind), result->added_by_kind[kind]);
     bl_problems_put(arena, json, &result->problems);
+    bl_problems_append(arena, bl_json_put_array(arena, json, "warnings"), &result->warnings);
     bl_outcome_put(arena, json, outcome);
     if (result->receipts.count > 0)
         put_receipts(arena, json, result);

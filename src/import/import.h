@@ -6,12 +6,18 @@
 #include "input/reader.h"
 #include "log/signer.h"
 
+/* The submitters that the log records where there is no token. */
+#define BL_SUBMITTER_OPERATOR "operator"
+#define BL_SUBMITTER_LIBRARY "library"
+
 /* Everything that is pointed to must outlive the import. */
 typedef struct {
     const char *submitter;
     bool keep_going; /* append the good records even if some are refused */
     bool strict;     /* refuse unresolved optional references too */
-    bool maintainer; /* allow Corrections; refused otherwise, with the code "forbidden" */
+    bool maintainer; /* allow every Correction; others are refused with the code "forbidden" */
+    /* Both or neither: the submitter is a token, which may correct the runs that it submitted. */
+    const char *token_id, *token_created;
     /* If not NULL, the sourceNative.source names that a run may bear, ending in NULL. */
     const char *const *sources;
     const char *author;  /* if not NULL, replaces the author of each Attestation */
@@ -31,13 +37,21 @@ typedef struct {
     uint64_t first; /* that entry's index */
 } bl_receipt;
 
+/* The first entry that has the receipt's digest. */
+static inline uint64_t bl_receipt_first(const bl_receipt *receipt) {
+    return receipt->relabel ? receipt->first : receipt->index;
+}
+
 typedef struct {
     uint64_t added, duplicates, rejected;
     uint64_t added_by_kind[BL_KIND_COUNT];
     bl_problems problems;           /* the first 20, or 1,000 with `keep_going` */
+    bl_problems warnings;           /* of records that are accepted; the first 20 */
     bl_error ending;                /* BL_NO if an input could not be read to its end, and why */
     BL_VECTOR(bl_receipt) receipts; /* in input order, but for records that had to wait */
 } bl_import_result;
+
+void bl_import_result_free(bl_import_result *result);
 
 /* For one thread at a time. */
 typedef struct bl_import bl_import;
@@ -71,6 +85,18 @@ typedef bl_status bl_staged_visitor(void *context, const bl_staged *staged, bl_e
 BL_MUST_USE bl_status bl_import_each(bl_import *import, bl_staged_visitor *visit, void *context,
                                      bl_error *error);
 
+/* How many records are staged. */
+uint64_t bl_import_count(const bl_import *import);
+
+/* Between staging and committing: sets the option `receipts`. */
+void bl_import_keep_receipts(bl_import *import);
+
+/* Whether its result will have receipts. */
+bool bl_import_has_receipts(const bl_import *import);
+
+/* The result's, for a caller that has more to add. */
+bl_problems *bl_import_warnings(bl_import *import);
+
 /* Whether nothing of the import may be appended. */
 bool bl_import_refused(const bl_import *import);
 
@@ -78,9 +104,9 @@ bool bl_import_refused(const bl_import *import);
 BL_MUST_USE bl_status bl_import_status(const bl_import *import, bl_error *error);
 const bl_import_result *bl_import_result_of(const bl_import *import);
 
-/* {added, duplicates, rejected, kinds: {name: added}, errors: [{code, message}], size, root}, with
- * `checkpoint` once signed, and `entries`: [{index, digest, leaf, kind, added, relabelOf?}] for
- * receipts. */
+/* {added, duplicates, rejected, kinds: {name: added}, errors and warnings: [{code, message}], size,
+ * root}, with `checkpoint` once signed, and `entries`: [{index, digest, leaf, kind, added,
+ * relabelOf?}] for receipts. */
 cJSON *bl_import_json(bl_arena *arena, const bl_import_result *result, const bl_outcome *outcome);
 
 #endif

@@ -4,7 +4,7 @@
 #include "store/derive.h"
 #include "store/find.h"
 
-#include <inttypes.h>
+#include "import/warnings.h"
 
 /* The entry follows. The spool never outlives the process, so pointers are good in it. */
 typedef struct {
@@ -12,18 +12,10 @@ typedef struct {
     bl_reference references[BL_REFERENCES_MAX];
 } header;
 
-void bl_refuse(bl_problems *problems, const char *code, bl_place place, const char *format, ...) {
-    bl_buf cause = {0};
-    BL_BUF_FORMAT(&cause, format);
-    /* A line of 0 prints as nothing. */
-    bl_problems_add(problems, code, "%s%s%.0" PRIu64 ": %s", place.name, place.line ? ":" : "",
-                    place.line, cause.data);
-    bl_buf_free(&cause);
-}
-
 bl_status bl_stager_open(bl_stager *stager, const bl_import *import, bl_error *error) {
     stager->options = &import->options;
     stager->problems.limit = import->result.problems.limit;
+    stager->warnings.limit = import->result.warnings.limit;
     return import->log ? bl_txn_open(bl_log_store(import->log), false, &stager->txn, error) : BL_OK;
 }
 
@@ -36,14 +28,28 @@ void bl_stager_free(bl_stager *stager) {
     bl_stager_close(stager);
     bl_buf_free(&stager->records);
     bl_problems_free(&stager->problems);
+    bl_problems_free(&stager->warnings);
 }
 
 bool bl_stager_may_correct(bl_stager *stager, bl_place place) {
-    if (!stager->options->maintainer)
-        bl_refuse(&stager->problems, BL_E_FORBIDDEN, place,
-                  "this retracts or supersedes a run, which takes --maintainer or a "
-                  "maintainer's token");
-    return stager->options->maintainer;
+    bool may = stager->options->maintainer || stager->options->token_id;
+    if (!may)
+        bl_problems_add_at(&stager->problems, BL_E_FORBIDDEN, place,
+                           "this retracts or supersedes a run, which takes --maintainer");
+    return may;
+}
+
+/* A token's Correction must not pass for somebody else's decision. */
+static bool allows_actor(bl_stager *stager, const bl_record *correction, bl_place place) {
+    const bl_import_options *options = stager->options;
+    const char *actor = bl_json_text(correction->spec, "actor");
+    if (options->maintainer || !actor || strcmp(actor, options->submitter) == 0)
+        return true;
+    bl_problems_add_at(&stager->problems, BL_E_FORBIDDEN, place,
+                       "spec.actor: only a maintainer's token may name another actor than itself, "
+                       "\"%s\"",
+                       options->submitter);
+    return false;
 }
 
 static bool granted(const char *const *sources, const char *source) {
@@ -55,17 +61,18 @@ static bool granted(const char *const *sources, const char *source) {
 static bool allowed(bl_stager *stager, const bl_record *record, bl_place place) {
     const char *const *sources = stager->options->sources;
     if (record->kind == BL_KIND_STANDINGS) {
-        bl_refuse(&stager->problems, BL_E_STANDINGS, place,
-                  "Standings cannot be imported; `benchlog standings` computes them");
+        bl_problems_add_at(&stager->problems, BL_E_STANDINGS, place,
+                           "Standings cannot be imported; `benchlog standings` computes them");
         return false;
     }
     if (sources && record->source && !granted(sources, record->source)) {
-        bl_refuse(&stager->problems, BL_E_FORBIDDEN, place,
-                  "spec.sourceNative.source: this token is not granted the source \"%s\"",
-                  record->source);
+        bl_problems_add_at(&stager->problems, BL_E_FORBIDDEN, place,
+                           "spec.sourceNative.source: this token is not granted the source \"%s\"",
+                           record->source);
         return false;
     }
-    return record->kind != BL_KIND_CORRECTION || bl_stager_may_correct(stager, place);
+    return record->kind != BL_KIND_CORRECTION ||
+           (bl_stager_may_correct(stager, place) && allows_actor(stager, record, place));
 }
 
 /* An input that was imported before repeats the log in order, so the next entry is tried first. */
@@ -87,21 +94,27 @@ static bl_status look_up(bl_stager *stager, const bl_hash *leaf, bl_target *know
     return BL_OK;
 }
 
+void bl_stager_keep(bl_stager *stager, const bl_staged *staged) {
+    header head = {.staged = *staged};
+    memcpy(head.references, staged->references, staged->reference_count * sizeof(bl_reference));
+    bl_buf_add(&stager->records, (bl_slice){(const char *)&head, sizeof head});
+    bl_buf_add(&stager->records, staged->entry);
+    stager->count++;
+}
+
 static bl_status spool(bl_stager *stager, const bl_record *record, bl_place place,
                        bl_error *error) {
     bl_target known;
     BL_TRY(look_up(stager, &record->leaf, &known, error));
-    bl_slice entry = known.found ? bl_str("") : record->entry;
-    header head = {.staged = {.entry = entry,
-                              .derived = bl_derive(record),
-                              .references = NULL,
-                              .reference_count = record->reference_count,
-                              .place = place,
-                              .index = known.index}};
-    memcpy(head.references, record->references, sizeof head.references);
-    bl_buf_add(&stager->records, (bl_slice){(const char *)&head, sizeof head});
-    bl_buf_add(&stager->records, entry);
-    stager->count++;
+    bl_staged staged = {.entry = known.found ? bl_str("") : record->entry,
+                        .derived = bl_derive(record),
+                        .references = record->references,
+                        .reference_count = record->reference_count,
+                        .place = place,
+                        .index = known.index};
+    if (!known.found)
+        bl_warnings_add(&stager->warnings, record, &staged.derived, place);
+    bl_stager_keep(stager, &staged);
     return BL_OK;
 }
 
@@ -133,6 +146,7 @@ bl_status bl_stager_deliver(bl_stager *stager, bl_import *import, bl_error *erro
     import->count += stager->count;
     import->result.rejected += stager->rejected;
     bl_problems_move(&import->result.problems, &stager->problems);
+    bl_problems_move(&import->result.warnings, &stager->warnings);
     bl_status status = bl_import_refused(import)
                            ? BL_OK
                            : bl_spool_add(&import->records, bl_buf_slice(&stager->records), error);
@@ -159,8 +173,13 @@ static bl_status visit_chunk(void *context, bl_slice chunk, bl_error *error) {
     return BL_OK;
 }
 
+bl_status bl_staged_each(const bl_spool *records, bl_staged_visitor *visit, void *context,
+                         bl_error *error) {
+    return bl_spool_each(records, visit_chunk, &(visitor){.visit = visit, .context = context},
+                         error);
+}
+
 bl_status bl_import_each(bl_import *import, bl_staged_visitor *visit, void *context,
                          bl_error *error) {
-    return bl_spool_each(&import->records, visit_chunk,
-                         &(visitor){.visit = visit, .context = context}, error);
+    return bl_staged_each(&import->records, visit, context, error);
 }

@@ -16,10 +16,6 @@ struct bl_import {
     uint64_t count;
 };
 
-/* Adds a problem at a place. */
-void bl_refuse(bl_problems *problems, const char *code, bl_place place, const char *format, ...)
-    BL_PRINTF(4);
-
 /* Records that one thread has staged, not yet handed to their import. Starts as {0}. */
 typedef struct {
     const bl_import_options *options;
@@ -27,7 +23,7 @@ typedef struct {
     uint64_t next; /* the entry after the last that was found there, if not 0 */
     bl_buf records;
     uint64_t count, rejected;
-    bl_problems problems;
+    bl_problems problems, warnings;
 } bl_stager;
 
 BL_MUST_USE bl_status bl_stager_open(bl_stager *stager, const bl_import *import, bl_error *error);
@@ -40,6 +36,13 @@ BL_MUST_USE bl_status bl_stager_add(bl_stager *stager, bl_arena *arena, const bl
                                     bl_place place, bl_error *error);
 BL_MUST_USE bl_status bl_stager_make(bl_stager *stager, bl_arena *arena, cJSON *manifest,
                                      bl_place place, bl_error *error);
+
+/* Stages again what was staged before. */
+void bl_stager_keep(bl_stager *stager, const bl_staged *staged);
+
+/* Visits the records in an import's spool. */
+BL_MUST_USE bl_status bl_staged_each(const bl_spool *records, bl_staged_visitor *visit,
+                                     void *context, bl_error *error);
 
 /* Ends the snapshot. */
 void bl_stager_close(bl_stager *stager);

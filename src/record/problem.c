@@ -1,5 +1,7 @@
 #include "record/problem.h"
 
+#include <inttypes.h>
+
 typedef struct bl_code_count {
     struct bl_code_count *next;
     const char *code;
@@ -42,6 +44,17 @@ void bl_problems_add(bl_problems *problems, const char *code, const char *format
     bl_buf_free(&message);
 }
 
+void bl_problems_add_at(bl_problems *problems, const char *code, bl_place place, const char *format,
+                        ...) {
+    bl_buf cause = {0};
+    if (problems->count < problems->limit)
+        BL_BUF_FORMAT(&cause, format);
+    /* A line of 0 prints as nothing. */
+    bl_problems_add(problems, code, "%s%s%.0" PRIu64 ": %s", place.name, place.line ? ":" : "",
+                    place.line, bl_buf_slice(&cause).data);
+    bl_buf_free(&cause);
+}
+
 void bl_problems_add_ending(bl_problems *problems, const bl_error *ending) {
     count_for(problems, ending->code)->count++;
     problems->count++;
@@ -74,13 +87,16 @@ bl_status bl_problems_fail(const bl_problems *problems, bl_error *error) {
     return bl_fail(error, BL_NO, problems->first->code, "%s", problems->first->message);
 }
 
-void bl_problems_put(bl_arena *arena, cJSON *result, const bl_problems *problems) {
-    cJSON *errors = bl_json_put_array(arena, result, "errors");
+void bl_problems_append(bl_arena *arena, cJSON *array, const bl_problems *problems) {
     for (const bl_problem *problem = problems->first; problem; problem = problem->next) {
-        cJSON *entry = bl_json_put_object(arena, errors, NULL);
+        cJSON *entry = bl_json_put_object(arena, array, NULL);
         bl_json_put_text(arena, entry, "code", problem->code);
         bl_json_put_text(arena, entry, "message", problem->message);
     }
+}
+
+void bl_problems_put(bl_arena *arena, cJSON *result, const bl_problems *problems) {
+    bl_problems_append(arena, bl_json_put_array(arena, result, "errors"), problems);
 }
 
 void bl_problems_free(bl_problems *problems) {

@@ -4,7 +4,7 @@
 #define BL_RECORD_PROBLEM_H
 
 #include "base/arena.h"
-#include "json/tree.h"
+#include "json/read.h"
 
 typedef struct bl_problem {
     struct bl_problem *next;
@@ -23,6 +23,10 @@ typedef struct {
 
 void bl_problems_add(bl_problems *problems, const char *code, const char *format, ...) BL_PRINTF(3);
 
+/* The same, with "<file>:<line>: " before the message. */
+void bl_problems_add_at(bl_problems *problems, const char *code, bl_place place, const char *format,
+                        ...) BL_PRINTF(4);
+
 /* Adds the error that ended an input early. It is listed even past the limit, since it stands for
  * all that was never read. */
 void bl_problems_add_ending(bl_problems *problems, const bl_error *ending);
@@ -36,6 +40,9 @@ size_t bl_problems_count_of(const bl_problems *problems, const char *code);
 
 /* Yields the first problem as an error with BL_NO. */
 bl_status bl_problems_fail(const bl_problems *problems, bl_error *error);
+
+/* Adds each that is listed to an array, as {code, message}. */
+void bl_problems_append(bl_arena *arena, cJSON *array, const bl_problems *problems);
 
 /* Adds `errors`, a list of {code, message}, to a result. */
 void bl_problems_put(bl_arena *arena, cJSON *result, const bl_problems *problems);

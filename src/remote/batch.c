@@ -1,7 +1,7 @@
 #include "remote/batch.h"
 
-#include "remote/api.h"
 #include "remote/check_receipts.h"
+#include "remote/retry.h"
 
 #include <inttypes.h>
 #include <zstd.h>
@@ -74,6 +74,13 @@ static bl_status refuse(bl_batch *batch, const bl_request *request, const cJSON 
     const char *code = bl_json_text(reply, "error.code");
     const char *message = bl_json_text(reply, "error.message");
     bool ours = request->code / 100 == 4 && request->code != 429;
+    /* The first release does not know the parameter. */
+    if (code && batch->submission->standings &&
+        (strcmp(code, "no-standings") == 0 || strcmp(code, BL_E_PARAMETER) == 0))
+        return bl_fail(error, BL_USAGE, "no-standings",
+                       "%s logs no Standings, so nothing was imported; ask its operator for "
+                       "`benchlog serve --standings`, or import without --standings",
+                       name);
     if (code && message)
         return bl_fail(error, ours ? BL_NO : BL_TROUBLE, code, "%s: %s", name, message);
     if (request->code == 404 || request->code == 405)
@@ -99,9 +106,9 @@ static bl_status send_records(bl_batch *batch, size_t first, size_t count, bl_er
     const bl_submission *submission = batch->submission;
     if (count == 0 || (batch->result->rejected > 0 && !submission->keep_going))
         return BL_OK;
-    const char *route = bl_arena_printf(&batch->arena, "entries?name=" NAME "%s%s",
-                                        submission->strict ? "&strict=1" : "",
-                                        submission->keep_going ? "&keep-going=1" : "");
+    const char *route = bl_arena_printf(
+        &batch->arena, "entries?name=" NAME "%s%s%s", submission->strict ? "&strict=1" : "",
+        submission->keep_going ? "&keep-going=1" : "", submission->standings ? "&standings=1" : "");
     bl_request request = {.method = "POST",
                           .headers = {"Content-Type: application/octet-stream"},
                           .body = body_of(batch, first, count),
@@ -109,7 +116,7 @@ static bl_status send_records(bl_batch *batch, size_t first, size_t count, bl_er
                           .timeout = PATIENCES * bl_http_timeout()};
     const cJSON *reply = NULL;
     bl_status status =
-        bl_api_send(batch->remote->site, &batch->arena, route, &request, &reply, error);
+        bl_send_until_answered(batch->remote->site, &batch->arena, route, &request, &reply, error);
     /* A proxy may allow less than the server does. */
     bool split = status == BL_OK && request.code == 413 && count > 1;
     if (status == BL_OK && !split)

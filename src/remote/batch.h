@@ -13,12 +13,14 @@ typedef struct {
     bl_place place;
 } bl_batched;
 
-/* Starts with its first three members set. */
+/* Starts with its first four members set. */
 typedef struct {
     bl_remote *remote;
     const bl_submission *submission;
     bl_import_result *result;
-    bool receipts; /* whether the result keeps them */
+    bl_standings *standings;
+    bool receipts;     /* whether the result keeps them */
+    uint64_t runs_end; /* each run so far has its first entry before this index */
     bl_buf lines;
     BL_VECTOR(bl_batched) records;
     bl_arena arena;

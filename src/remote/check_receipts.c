@@ -76,7 +76,9 @@ static bl_status count_record(bl_batch *batch, const bl_batched *record, bl_rece
     if (receipt->kind != BL_KIND_ATTESTATION)
         receipt->digest = record->digest;
     receipt->kind = record->kind;
-    if (batch->receipts && receipt->relabel)
+    if (bl_kind_is_run(record->kind))
+        batch->runs_end = BL_MAX(batch->runs_end, bl_receipt_first(receipt) + 1);
+    if (receipt->relabel && (batch->receipts || batch->submission->standings))
         BL_TRY(check_relabel(batch, receipt, error));
     *(receipt->added ? &result->added : &result->duplicates) += 1;
     result->added_by_kind[record->kind] += receipt->added;
@@ -125,6 +127,34 @@ static bl_status check_claims(bl_batch *batch, size_t count, const cJSON *reply,
     return BL_OK;
 }
 
+/* That the entry is there and comes after the runs. Their rows are proved by their citations. */
+static bl_status check_standings(bl_batch *batch, const cJSON *reply, bl_error *error) {
+    uint64_t index = 0;
+    bl_record record = {0};
+    bool named = bl_json_as_uint(bl_json_at(reply, "standings.index"), &index);
+    if (!named && batch->runs_end == 0) {
+        *batch->standings = (bl_standings){
+            .index = UINT64_MAX, .policy = BL_POLICY_LATEST, .rows.root = bl_root_of(NULL, 0)};
+        return BL_OK;
+    }
+    if (named && index >= batch->runs_end && index < batch->remote->head.tree.size) {
+        bl_slice entry;
+        BL_TRY(bl_tiles_entry(batch->remote->tiles, index, &entry, error));
+        bl_record_read(&batch->arena, entry, &record);
+    }
+    bl_standings_spec spec;
+    if (!bl_standings_parse(&record, &spec))
+        return bl_fail(error, BL_NO, BL_E_NOT_INCLUDED,
+                       "%s logged the records, but shows no Standings entry that covers them",
+                       bl_site_name(batch->remote->site));
+    *batch->standings = (bl_standings){.added = cJSON_IsTrue(bl_json_at(reply, "standings.added")),
+                                       .index = index,
+                                       .digest = record.digest,
+                                       .policy = spec.policy,
+                                       .rows = spec.rows};
+    return BL_OK;
+}
+
 size_t bl_reply_rejected(const cJSON *reply) {
     uint64_t rejected = 0;
     if (bl_json_as_uint(bl_json_get(reply, "rejected"), &rejected) && rejected > 0)
@@ -155,6 +185,8 @@ bl_status bl_batch_confirm(bl_batch *batch, size_t first, size_t count, const cJ
                                             record->place.name, record->place.line),
                             error);
     }
+    if (status == BL_OK && batch->submission->standings)
+        status = check_standings(batch, reply, error);
     free(found.receipts.items);
     bl_map_free(&found.by_identity);
     return status;

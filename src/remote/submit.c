@@ -4,8 +4,6 @@
 #include "remote/api.h"
 #include "remote/batch.h"
 
-#define FEW_RECORDS 12 /* so few get receipts unasked, as in a local import */
-
 /* What is known of a digest that some record awaits. */
 enum { UNKNOWN, PRESENT, ABSENT };
 
@@ -90,7 +88,7 @@ static bl_status offer_again(void *context, const bl_staged *staged, bl_error *e
 
 static bl_status send_all(sender *self, bl_import *import, bl_error *error) {
     BL_TRY(bl_import_each(import, note_awaited, self, error));
-    self->batch.receipts = self->batch.submission->receipts || self->total <= FEW_RECORDS;
+    self->batch.receipts = bl_import_has_receipts(import);
     BL_TRY(bl_import_each(import, offer_first, self, error));
     while (self->waiting.count > 0) {
         self->position = self->next = self->kept = 0;
@@ -105,13 +103,18 @@ static void start_result(bl_import_result *result, const bl_import_result *stage
     result->rejected = staged->rejected;
     result->problems.limit = staged->problems.limit;
     bl_problems_add_all(&result->problems, &staged->problems);
+    result->warnings.limit = staged->warnings.limit;
+    bl_problems_add_all(&result->warnings, &staged->warnings);
 }
 
 bl_status bl_submit(bl_remote *remote, const bl_submission *submission, bl_import *import,
-                    bl_import_result *result, bl_outcome *outcome, bl_error *error) {
+                    bl_import_result *result, bl_standings *standings, bl_outcome *outcome,
+                    bl_error *error) {
     start_result(result, bl_import_result_of(import));
     BL_TRY(bl_remote_update(remote, NULL, error));
-    sender self = {.batch = {.remote = remote, .submission = submission, .result = result}};
+    sender self = {
+        .batch = {
+            .remote = remote, .submission = submission, .result = result, .standings = standings}};
     bl_status status = BL_OK;
     if (!bl_import_refused(import))
         status = send_all(&self, import, error);

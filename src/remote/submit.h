@@ -4,10 +4,12 @@
 
 #include "import/import.h"
 #include "remote/remote.h"
+#include "standings/standings.h"
 
 typedef struct {
     const char *token;
-    bool strict, keep_going, receipts;    /* as in bl_import_options */
+    bool strict, keep_going;              /* as in bl_import_options */
+    bool standings;                       /* wait for Standings that cover the runs */
     void (*progress)(uint64_t, uint64_t); /* records sent, and in all; or NULL */
 } bl_submission;
 
@@ -17,10 +19,11 @@ typedef struct {
  * staging refused a record, nor after a refused batch, unless `keep_going`.
  *
  * Fills `result` and `outcome`, which start as {0} and are the caller's to free on failure too.
+ * `standings` is set if the submission asks for them and took effect.
  * Refused records are the result's problems and not an error. BL_NO "not-included" if the server
  * claims what it cannot prove. */
 BL_MUST_USE bl_status bl_submit(bl_remote *remote, const bl_submission *submission,
-                                bl_import *import, bl_import_result *result, bl_outcome *outcome,
-                                bl_error *error);
+                                bl_import *import, bl_import_result *result,
+                                bl_standings *standings, bl_outcome *outcome, bl_error *error);
 
 #endif

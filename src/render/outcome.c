@@ -2,10 +2,12 @@
 
 #include "base/text.h"
 #include "render/format.h"
+#include "render/landing.h"
 
 #include <inttypes.h>
 
 #define LINES_SHOWN 12
+#define RUNS_SHOWN 40
 
 void bl_render_key(bl_buf *out, const cJSON *result) {
     bl_buf_printf(out, "%s\n", bl_json_text(result, "key"));
@@ -65,7 +67,24 @@ static void add_citations(bl_buf *out, const cJSON *citations) {
         bl_buf_printf(out, "and %s more citations\n", bl_grouped(count - LINES_SHOWN).text);
 }
 
-void bl_render_import(bl_buf *out, const cJSON *result) {
+static void add_author(bl_buf *out, const cJSON *author) {
+    uint64_t count = bl_count_at(author, "signed");
+    bool sealed = bl_flag_at(author, "sealed");
+    bl_buf_printf(out, "%s %s run%s with the key %s\n", sealed ? "sealed" : "signed",
+                  bl_grouped(count).text, count == 1 ? "" : "s", bl_text_at(author, "fingerprint"));
+    if (!sealed)
+        return;
+    if (bl_text_at(author, "saved")) {
+        bl_buf_add_str(out, "keep ");
+        bl_buf_add_visible(out, bl_str(bl_text_at(author, "saved")));
+        bl_buf_add_str(out, " private and unchanged; importing it reveals the runs\n");
+    } else {
+        bl_buf_add_str(out, "keep the input unchanged: only the same input with the same options "
+                            "reveals these runs. --save FILE keeps an exact copy\n");
+    }
+}
+
+static void add_import(bl_buf *out, const cJSON *result, size_t runs_shown) {
     uint64_t added = bl_count_at(result, "added"), duplicates = bl_count_at(result, "duplicates");
     uint64_t rejected = bl_count_at(result, "rejected");
     if (added + duplicates == 0)
@@ -80,6 +99,8 @@ void bl_render_import(bl_buf *out, const cJSON *result) {
         bl_buf_printf(out, ", refused %s", bl_grouped(rejected).text);
     bl_buf_add_byte(out, '\n');
     add_entries(out, result);
+    if (bl_json_get(result, "author"))
+        add_author(out, bl_json_get(result, "author"));
     if (bl_json_get(result, "standings"))
         bl_buf_printf(out, "standings of %s runs %s @%" PRIu64 "\n",
                       bl_grouped(bl_count_at(result, "standings.count")).text,
@@ -88,4 +109,26 @@ void bl_render_import(bl_buf *out, const cJSON *result) {
                       bl_count_at(result, "standings.index"));
     bl_render_outcome(out, result);
     add_citations(out, bl_json_get(result, "citations"));
+    if (bl_json_get(result, "runs"))
+        bl_render_landings(out, bl_json_get(result, "runs"), runs_shown);
+}
+
+void bl_render_import(bl_buf *out, const cJSON *result) {
+    add_import(out, result, RUNS_SHOWN);
+}
+
+void bl_render_import_whole(bl_buf *out, const cJSON *result) {
+    add_import(out, result, SIZE_MAX);
+}
+
+void bl_render_import_markdown(bl_buf *out, const cJSON *result) {
+    const cJSON *runs = bl_json_get(result, "runs");
+    if (!runs)
+        return;
+    bl_render_landings_markdown(out, runs);
+    if (bl_flag_at(result, "dryRun"))
+        bl_buf_add_str(out, "\nA dry run: these runs are not logged.\n");
+    else
+        bl_buf_printf(out, "\nPlaces in this log at size %s.\n",
+                      bl_grouped(bl_count_at(result, "runsSize")).text);
 }

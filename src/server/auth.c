@@ -82,7 +82,9 @@ static bl_grant copy_grant(bl_arena *arena, const bl_grant *grant) {
     return (bl_grant){.name = bl_arena_copy(arena, bl_str(grant->name)),
                       .maintainer = grant->maintainer,
                       .sources = sources,
-                      .rate = grant->rate};
+                      .rate = grant->rate,
+                      .id = bl_arena_copy(arena, bl_str(grant->id)),
+                      .created = bl_arena_copy(arena, bl_str(grant->created))};
 }
 
 static bl_status pass(bl_auth *auth, bl_exchange *exchange, bl_slice secret, bool counted,

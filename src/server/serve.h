@@ -9,6 +9,7 @@ typedef struct {
     const char *folder;
     const char *key_path; /* NULL for "<folder>.key", which need not exist */
     bool read_only;
+    bool standings;             /* keep the Standings up to date */
     const char *witness_policy; /* NULL for the log's setting */
     double refresh;             /* seconds after which an idle log's cosignatures are renewed */
     const char *publish;        /* a copy to keep current */
@@ -19,7 +20,5 @@ typedef struct {
 /* As bl_httpd_run. */
 BL_MUST_USE bl_status bl_serve(const bl_serve_options *options, const bl_httpd_options *httpd,
                                bl_error *error);
-
-extern const bl_route bl_serve_routes[];
 
 #endif

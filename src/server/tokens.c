@@ -12,10 +12,11 @@
 #define FORMAT_NAME "benchlog-tokens/"
 #define FORMAT FORMAT_NAME "v1"
 #define NAME_SIZE_MAX 64
+#define ID_DIGITS 32
 #define SECRET_BYTES 24 /* too many to guess, so a plain hash is enough to store */
 
-const char *bl_tokens_path(bl_arena *arena, const char *key_path) {
-    return bl_arena_printf(arena, "%s.tokens", key_path);
+const char *bl_tokens_path(bl_arena *arena, const char *stem) {
+    return bl_arena_printf(arena, "%s.tokens", stem);
 }
 
 cJSON *bl_grant_json(bl_arena *arena, const bl_grant *grant) {
@@ -31,7 +32,7 @@ cJSON *bl_grant_json(bl_arena *arena, const bl_grant *grant) {
 
 cJSON *bl_token_json(bl_arena *arena, const bl_token *token) {
     cJSON *object = bl_grant_json(arena, &token->grant);
-    bl_json_put_text(arena, object, "created", token->created);
+    bl_json_put_text(arena, object, "created", token->grant.created);
     return object;
 }
 
@@ -42,11 +43,15 @@ static bool token_read(bl_arena *arena, const cJSON *object, bl_token *token) {
     token->grant = (bl_grant){.name = bl_json_text(object, "name"),
                               .maintainer = cJSON_IsTrue(bl_json_get(object, "maintainer")),
                               .sources = names};
-    token->created = bl_json_text(object, "created");
+    token->grant.created = bl_json_text(object, "created");
     cJSON_ArrayForEach (source, sources)
         if (!(*names++ = cJSON_GetStringValue(source)))
             return false;
-    return token->grant.name && token->created &&
+    const char *hash = bl_json_text(object, "hash");
+    bl_hash id = bl_sha256(bl_str(hash ? hash : ""));
+    token->grant.id =
+        bl_arena_printf(arena, "%.*s", ID_DIGITS, &bl_digest_text(&id).text[strlen("sha256:")]);
+    return token->grant.name && token->grant.created &&
            bl_json_as_uint(bl_json_get(object, "rate"), &token->grant.rate) &&
            bl_json_as_digest(bl_json_get(object, "hash"), &token->hash);
 }
@@ -159,7 +164,8 @@ bl_status bl_token_add(bl_arena *arena, const char *path, const bl_grant *grant,
     bl_buf_add_hex(&text, (bl_slice){random, sizeof random});
     *secret = bl_arena_adopt(arena, &text).data;
     bl_time_text now = bl_time_format(bl_clock_now());
-    bl_token token = {.grant = *grant, .created = now.text, .hash = bl_sha256(bl_str(*secret))};
+    bl_token token = {.grant = *grant, .hash = bl_sha256(bl_str(*secret))};
+    token.grant.created = now.text;
     return change(arena, path, grant->name, &token, error);
 }
 

@@ -1,4 +1,4 @@
-/* Who may submit: the file of tokens beside the log's key. It holds only their hashes.
+/* Who may submit: the file of tokens beside the signer's state. It holds only their hashes.
  *
  *   {format: "benchlog-tokens/v1", tokens: [{name, maintainer, sources, rate, created, hash}]} */
 #ifndef BL_SERVER_TOKENS_H
@@ -12,6 +12,8 @@ typedef struct {
     bool maintainer;
     const char *const *sources; /* ends in NULL */
     uint64_t rate;              /* submissions a minute, or 0 for any number */
+    /* Of a token that was read: what tells it from others that have had its name, and its date. */
+    const char *id, *created;
 } bl_grant;
 
 /* {name, maintainer, sources, rate} */
@@ -19,7 +21,6 @@ cJSON *bl_grant_json(bl_arena *arena, const bl_grant *grant);
 
 typedef struct {
     bl_grant grant;
-    const char *created;
     bl_hash hash;
 } bl_token;
 
@@ -32,7 +33,8 @@ typedef struct {
     size_t count;
 } bl_tokens;
 
-const char *bl_tokens_path(bl_arena *arena, const char *key_path);
+/* `stem` is from bl_state_stem. */
+const char *bl_tokens_path(bl_arena *arena, const char *stem);
 
 /* Without a file there are no tokens. BL_TROUBLE "bad-tokens" or "newer-format". */
 BL_MUST_USE bl_status bl_tokens_read(bl_arena *arena, const char *path, bl_tokens *tokens,

@@ -8,10 +8,15 @@
 #include "log/signer_state.h"
 #include "publish/guards.h"
 #include "server/job_status.h"
+#include "witness/cosign.h"
 
 #include <math.h>
 
 #define RETRY_SECONDS 2.0
+
+/* Standings come at most once a second, and take at most a tenth of the time. */
+#define STANDINGS_SECONDS 1.0
+#define STANDINGS_REST 9
 
 struct bl_writer {
     bl_log *log;
@@ -20,13 +25,24 @@ struct bl_writer {
     bl_guards guards;
     bl_guard published;  /* the copy's own, until it has passed once */
     double refresh, due; /* either may be INFINITY */
+    bool ranks;
+    double standings_due;
+    uint64_t ranked_size; /* the log's, when the Standings were last known to be up to date */
     bl_job_status job_status;
+    bl_error failure; /* while the job is failing */
     atomic_uint_fast64_t commits, submissions;
 };
 
 static void record(bl_writer *writer, bl_status status, const bl_error *error) {
+    /* A command beside the server has just signed. That is no failure, but work is left. */
+    if (status != BL_OK && bl_error_is(error, "too-soon")) {
+        writer->due = 0;
+        return;
+    }
     writer->due = bl_clock_steady() + (status == BL_OK ? writer->refresh : RETRY_SECONDS);
     bl_job_status_update(&writer->job_status, status, error);
+    if (status != BL_OK)
+        writer->failure = *error;
 }
 
 bool bl_note_witnessed(const bl_trust *witnesses, bl_slice note) {
@@ -52,7 +68,7 @@ static bool lacks_quorum(const bl_writer *writer) {
     bl_snapshot snapshot;
     bl_error error;
     bool lacks = bl_snapshot_open(writer->log, BL_LATEST, &snapshot, &error) != BL_OK ||
-                 !bl_note_witnessed(writer->witnesses, snapshot.head.checkpoint.note);
+                 !bl_note_has_quorum(writer->witnesses, snapshot.head.checkpoint.note);
     bl_snapshot_close(&snapshot);
     return lacks;
 }
@@ -64,13 +80,78 @@ static bl_status sign_again(bl_writer *writer, bl_outcome *outcome, bl_error *er
     return status;
 }
 
-void bl_writer_renew(bl_writer *writer, bool idle) {
-    if (bl_clock_steady() < writer->due && !(idle && lacks_quorum(writer)))
-        return;
-    bl_outcome outcome = {0};
+bool bl_writer_ranks(const bl_writer *writer) {
+    return writer->ranks;
+}
+
+double bl_writer_head_wait(const bl_writer *writer) {
+    return bl_signer_wait(writer->signer);
+}
+
+double bl_writer_standings_wait(const bl_writer *writer) {
+    double wait = writer->standings_due - bl_clock_steady();
+    return BL_MAX(wait, 0);
+}
+
+/* The change that appends Standings. */
+typedef struct {
+    bl_writer *writer;
+    bl_written *written;
+} ranking;
+
+static bl_status rank(void *context, bl_txn *txn, bool *unchanged, bool *again, bl_error *error) {
+    const ranking *self = context;
+    bl_standings *standings = &self->written->standings;
+    double start = bl_clock_steady();
+    *again = false;
+    bl_status status =
+        bl_standings_append(txn, &(bl_policy){BL_POLICY_LATEST}, standings, unchanged, error);
+    double end = bl_clock_steady(), rest = STANDINGS_REST * (end - start);
+    bool appended = status != BL_OK || standings->added;
+    self->writer->standings_due = end + (appended ? BL_MAX(rest, STANDINGS_SECONDS) : rest);
+    self->written->ranked = status == BL_OK;
+    return status;
+}
+
+static bool standings_are_due(const bl_writer *writer) {
+    return writer->ranks && bl_writer_standings_wait(writer) == 0;
+}
+
+static bool has_grown(const bl_writer *writer) {
+    bl_txn *txn = NULL;
     bl_error error;
-    (void)sign_again(writer, &outcome, &error);
-    bl_buf_free(&outcome.note);
+    bool grown = bl_txn_open(bl_log_store(writer->log), false, &txn, &error) == BL_OK &&
+                 bl_store_size(txn) != writer->ranked_size;
+    bl_txn_close(txn);
+    return grown;
+}
+
+/* A write that adds nothing signs nothing, so it puts off no renewal. */
+static void note_write(bl_writer *writer, bl_status status, const bl_written *written,
+                       const bl_error *error) {
+    if (written->ranked && (status == BL_OK || written->outcome.committed))
+        writer->ranked_size = written->outcome.tree.size;
+    if (status == BL_OK && written->outcome.note.size == 0 && written->outcome.committed)
+        writer->due = 0;
+    else if (status != BL_OK || written->outcome.committed)
+        record(writer, status, error);
+}
+
+void bl_writer_renew(bl_writer *writer, bool idle) {
+    bl_written written = {0};
+    bl_error error;
+    bool rank_now = standings_are_due(writer) && !writer->job_status.failing && has_grown(writer);
+    if (rank_now && bl_writer_head_wait(writer) == 0) {
+        ranking job = {.writer = writer, .written = &written};
+        bl_status status =
+            bl_log_write(writer->log, writer->signer, &(bl_change){.apply = rank, .context = &job},
+                         &written.outcome, &error);
+        note_write(writer, status, &written, &error);
+    }
+    if ((bl_clock_steady() >= writer->due || (idle && lacks_quorum(writer))) &&
+        bl_writer_head_wait(writer) == 0)
+        (void)sign_again(writer, &written.outcome, &error);
+    bl_buf_free(&written.outcome.note);
 }
 
 /* One look is enough to find a restored log. A look before every commit would make each wait for
@@ -110,7 +191,9 @@ static bl_status open_signer(bl_writer *writer, const bl_serve_options *options,
     bool own = options->publish && strcmp(options->publish, options->published) == 0;
     writer->published = own ? bl_publisher_guard(guards->publisher) : guards->published;
     guards->published = (bl_guard){.before = check_published, .context = &writer->published};
-    return bl_signer_open(writer->log, options->key_path, guards->first, &writer->signer, error);
+    BL_TRY(bl_signer_open(writer->log, options->key_path, guards->first, &writer->signer, error));
+    bl_signer_never_wait(writer->signer);
+    return BL_OK;
 }
 
 bl_status bl_writer_open(bl_log *log, const bl_serve_options *options, const bl_trust *witnesses,
@@ -119,6 +202,7 @@ bl_status bl_writer_open(bl_log *log, const bl_serve_options *options, const bl_
     *writer = (bl_writer){.log = log,
                           .witnesses = witnesses,
                           .refresh = witnesses ? options->refresh : INFINITY,
+                          .ranks = options->standings,
                           .job_status = {.job = "signing", .tell = options->tell}};
     *opened = NULL;
     bl_status status = open_signer(writer, options, error);
@@ -142,19 +226,34 @@ void bl_writer_close(bl_writer *writer) {
     free(writer);
 }
 
+static bl_status commit(bl_writer *writer, bl_import *const *imports, size_t count,
+                        bl_written *written, bl_error *error) {
+    ranking job = {.writer = writer, .written = written};
+    bl_change standings = {.apply = rank, .context = &job};
+    bl_commit_options options = {.signer = bl_writer_head_wait(writer) == 0 ? writer->signer : NULL,
+                                 .then = standings_are_due(writer) ? &standings : NULL};
+    bl_outcome *outcome = &written->outcome;
+    bl_status status = bl_import_commit(imports, count, &options, outcome, error);
+    note_write(writer, status, written, error);
+    writer->commits++;
+    writer->submissions += count;
+    if (status == BL_OK && options.signer && !outcome->committed &&
+        !bl_note_has_quorum(writer->witnesses, bl_buf_slice(&outcome->note)))
+        return sign_again(writer, outcome, error);
+    /* Submitters are not sent to wait for a checkpoint that is unlikely to come. */
+    if (status == BL_OK && !options.signer && writer->job_status.failing) {
+        *error = writer->failure;
+        return BL_TROUBLE;
+    }
+    return status;
+}
+
 bl_status bl_writer_commit(bl_writer *writer, bl_import *const *imports, size_t count, bool dry_run,
-                           bl_outcome *outcome, bl_error *error) {
-    uint64_t added = 0;
-    bl_status status = bl_import_commit(imports, count, writer->signer, dry_run, outcome, error);
-    for (size_t i = 0; i < count && !dry_run; i++)
-        added += bl_import_result_of(imports[i])->added;
-    /* A commit that adds nothing signs nothing, so it puts off no renewal. */
-    if (!dry_run && (added > 0 || status != BL_OK))
-        record(writer, status, error);
-    else if (!dry_run && !bl_note_witnessed(writer->witnesses, bl_buf_slice(&outcome->note)))
-        status = sign_again(writer, outcome, error);
-    writer->commits += !dry_run;
-    writer->submissions += dry_run ? 0 : count;
+                           bl_written *written, bl_error *error) {
+    bl_status status = dry_run
+                           ? bl_import_commit(imports, count, &(bl_commit_options){.dry_run = true},
+                                              &written->outcome, error)
+                           : commit(writer, imports, count, written, error);
     return status == BL_OK ? BL_OK : (error->status = BL_TROUBLE);
 }
 

@@ -4,6 +4,7 @@
 
 #include "import/import.h"
 #include "server/serve.h"
+#include "standings/standings.h"
 
 /* For one thread at a time, but for bl_writer_metrics. */
 typedef struct bl_writer bl_writer;
@@ -15,12 +16,26 @@ BL_MUST_USE bl_status bl_writer_open(bl_log *log, const bl_serve_options *option
                                      bl_error *error);
 void bl_writer_close(bl_writer *writer);
 
-/* As bl_import_commit. Every failure is BL_TROUBLE, since none is a submitter's fault. */
-BL_MUST_USE bl_status bl_writer_commit(bl_writer *writer, bl_import *const *imports, size_t count,
-                                       bool dry_run, bl_outcome *outcome, bl_error *error);
+/* Whether it keeps the Standings up to date. Any thread may ask. */
+bool bl_writer_ranks(const bl_writer *writer);
 
-/* Signs again if the cosignatures are due, or if entries were left unsigned. When `idle`, also if
- * the latest checkpoint lacks the quorum. */
+/* Seconds until it may sign a checkpoint, and until it may append Standings; 0 for now. */
+double bl_writer_head_wait(const bl_writer *writer);
+double bl_writer_standings_wait(const bl_writer *writer);
+
+typedef struct {
+    bl_outcome outcome; /* has no note if it was too soon for a checkpoint */
+    bool ranked;        /* `standings` is up to date with the commit */
+    bl_standings standings;
+} bl_written;
+
+/* As bl_import_commit, with Standings if they are due. Every failure is BL_TROUBLE, since none is a
+ * submitter's fault. `written` starts as {0}. */
+BL_MUST_USE bl_status bl_writer_commit(bl_writer *writer, bl_import *const *imports, size_t count,
+                                       bool dry_run, bl_written *written, bl_error *error);
+
+/* Appends Standings if they are due. Signs again if the cosignatures are due, or if entries were
+ * left unsigned. When `idle`, also if the latest checkpoint lacks the quorum. */
 void bl_writer_renew(bl_writer *writer, bool idle);
 
 /* Whether a note has the quorum of `witnesses`, which may be NULL. A command beside the server may

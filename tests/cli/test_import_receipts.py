@@ -1,30 +1,140 @@
-"""What an import says of the records that it logged."""
+"""What an import says of the records that it logged: warnings, relabels, and where runs landed."""
+
+import datetime
+import re
+from pathlib import Path
 
 import pytest
-from harness import benchlog, fiction
-from harness.api import lines, new_token
+from harness import benchlog_verify, fiction, reference
+from harness.api import lines
+from harness.remote import Client
 
 PARTS = len(fiction.parts())
 
 
 @pytest.fixture(params=["folder", "url"])
-def importer(request, log, serve):
-    """importer(*documents, flags=()) imports into a log that holds a run's parts."""
+def target(request, log, serve):
+    """A log that holds a run's parts, by its folder or by its URL."""
     log.add(*fiction.parts())
-    where, environment = ("--log", log.path), {}
-    if request.param == "url":
-        where = ("--log", serve(log).url, "--trust", log.trust)
-        environment = {"BENCHLOG_TOKEN": new_token(log)}
-
-    def run(*documents, flags=(), **options):
-        return benchlog(*where, "import", *flags, "-", input=lines(*documents), env=environment, **options)
-
-    return run
+    return log if request.param == "folder" else Client(serve(log, "--standings").url, log)
 
 
-def test_a_relabel_is_called_one(importer):
-    first = importer(fiction.run(name="original"), flags=["--json"]).json
-    assert "relabelOf" not in first["entries"][0]
-    assert f"a relabel of @{PARTS}" in importer(fiction.run(name="mine")).out
-    again = importer(fiction.run(name="mine"), flags=["--json"]).json
-    assert (again["entries"][0]["added"], again["entries"][0]["relabelOf"]) == (False, PARTS)
+def text(target, *documents, flags=(), **options):
+    return target("import", *flags, "-", input=lines(*documents), **options)
+
+
+def throughput(value, **changes):
+    measurement = {"metric": "throughput", "unit": "tflops", "statistic": "mean", "value": value}
+    return fiction.run(value, timing=None, measurements=[measurement], **changes)
+
+
+def test_a_relabel_is_called_one(target):
+    assert "relabelOf" not in target.add(fiction.run(name="original"))["entries"][0]
+    printed = text(target, fiction.run(name="mine"), flags=["--cite", "receipts"])
+    assert f"a relabel of @{PARTS}" in printed.out and "is a relabel" in printed.out
+    assert "relabel" in printed.err
+    again = target.add(fiction.run(name="mine"))["entries"][0]
+    assert (again["added"], again["relabelOf"]) == (False, PARTS)
+
+
+def test_a_receipt_proves_a_rank_with_standings_and_warns_without(target, log):
+    target.add(fiction.run(100))
+    result = target.add(fiction.run(200), flags=["--standings", "--cite", "receipts"])
+    assert result["warnings"] == [] and result["standings"]["count"] == 2
+    benchlog_verify("--trust", log.trust, "--expect-rank", 2, *result["citations"])
+    if target is log:
+        result = log.add(fiction.run(300), fiction.run(400), flags=["--cite", "receipts"])
+        assert [warning["code"] for warning in result["warnings"]] == ["no-standing"]
+
+
+TOMORROW = (datetime.datetime.now(datetime.timezone.utc) + datetime.timedelta(days=2)).strftime("%FT%TZ")
+DOUBTFUL = {
+    "not-passed": fiction.run(1, status="timeout"),
+    "no-statistic": fiction.run(2, timing={"primaryStatistic": "p95", "latencyNs": {"median": 2}}),
+    "implausible": fiction.run(3, timing={"primaryStatistic": "median", "latencyNs": {"median": 0}}),
+    "reversed-interval": fiction.run(100, interval=(105, 95)),
+    "future": fiction.run(5, observedAt=TOMORROW),
+}
+
+
+@pytest.mark.parametrize("flags", [["--dry-run"], []])
+def test_doubtful_runs_are_named_with_their_lines(target, flags):
+    printed = text(target, fiction.run(), *DOUBTFUL.values(), flags=["--json", *flags])
+    assert [warning["code"] for warning in printed.json["warnings"]] == list(DOUBTFUL)
+    assert re.findall(r"^warning: .*?:(\d): run-", printed.err, re.M) == list("23456")
+
+
+def test_warnings_come_before_the_commit_and_are_capped(log):
+    log.add(*fiction.parts())
+    Path(f"{log.key}.state").unlink()
+    printed = text(log, *(fiction.run(ns, status="timeout") for ns in range(1, 31)), status=3)
+    assert printed.err.count("will have no rank") == 20 and "and 10 more warnings" in printed.err
+
+
+@pytest.mark.parametrize("flags", [["--dry-run"], []])
+def test_each_run_is_set_against_the_best_before_its_import(target, flags):
+    target.add(fiction.run(1000), fiction.run(2000))
+    runs = target.add(fiction.run(500), fiction.run(1100), fiction.run(7, status="timeout"), flags=flags)["runs"]
+    assert [(run["value"], run["rank"], run["of"], run["change"]) for run in runs] == [
+        (500, 1, 4, -50),
+        (1100, 3, 4, 10),
+        (7, None, None, None),
+    ]
+    assert [run["earlier"] and run["earlier"]["index"] for run in runs] == [PARTS, PARTS, None]
+
+
+def test_a_repeated_import_lands_where_it_did(log):
+    log.add(*fiction.parts(), fiction.run(1000))
+    batch = fiction.run(500), fiction.run(1100)
+    first = [run["change"] for run in log.add(*batch)["runs"]]
+    log.add(fiction.run(10))
+    assert [run["change"] for run in log.add(*batch)["runs"]] == first == [-50, 10]
+    assert log.add(*batch, fiction.run(20))["runs"][2]["change"] == 100
+
+
+def test_a_lone_run_is_shown_the_group_that_differs_least(target):
+    other, tall = fiction.environment("osprey-o1"), fiction.workload(4096)
+    target.add(other, tall, fiction.run(1), fiction.run(2, environment=other, workload=tall))
+    near = fiction.environment("kestrel-k3")
+    (run,) = target.add(near, fiction.run(3, environment=near), flags=["--dry-run"])["runs"]
+    assert run["alone"] and run["nearest"]["digest"] == reference.digest(fiction.run(1))
+    assert run["nearest"]["differences"] == [
+        {"field": "environment.hardware.product", "a": "kestrel-k3", "b": "kestrel-k2"}
+    ]
+    printed = text(target, near, fiction.run(3, environment=near)).out
+    assert "alone in its group" in printed
+    assert "environment.hardware.product (kestrel-k3 here, kestrel-k2 there)" in printed
+
+
+def test_fail_slower_logs_the_run_and_then_fails(target, log):
+    gate = ["--fail-slower", "10"]
+    target.add(fiction.run(1000), flags=gate)
+    target.add(fiction.run(1099), flags=gate)
+    failed = target.add(fiction.run(1100), flags=[*gate, "--cite", "receipts"], status=1)
+    assert failed["error"]["code"] == "slower" and "10.0% slower" in failed["error"]["message"]
+    assert failed["added"] == 1 and Path(failed["citations"][0]).exists()
+    assert log.json("show", "run-1100")["rank"] == 3
+
+
+def test_fail_slower_follows_the_direction_and_sees_every_run(log):
+    log.add(*fiction.parts(), throughput(100), fiction.run(9000))
+    log.add(throughput(200), flags=["--fail-slower", "0"])
+    failed = log.add(throughput(150), flags=["--fail-slower", "25%"], status=1)
+    assert (failed["runs"][0]["change"], failed["runs"][0]["worse"]) == (-25, 25)
+    many = [*map(fiction.run, range(1, 60)), fiction.run(9999)]
+    printed = text(log, *many, flags=["--fail-slower", "2.5"], status=1)
+    assert "run-9999 is 11.1% slower" in printed.err and "and 20 more runs" in printed.out
+    for bad in ("-1", "x", "", "1e3", "5%%", "1.2.3"):
+        text(log, fiction.run(), flags=[f"--fail-slower={bad}"], status=2)
+
+
+def test_markdown_is_a_table_alone_whatever_a_record_says(log):
+    log.add(*fiction.parts(), fiction.run(1000))
+    hostile = fiction.environment(hardware={"vendor": "kestrel", "product": "a|b <i> [x](y)", "architecture": "k2"})
+    runs = fiction.run(1000, name="tie", observedAt="2026-01-01T00:00:00Z"), fiction.run(5, environment=hostile)
+    table, note, footer = text(log, hostile, *runs, flags=["--format", "markdown"]).out.split("\n\n")
+    rows = [[cell.strip() for cell in re.split(r"(?<!\\)\|", row)[1:-1]] for row in table.split("\n")]
+    assert {len(row) for row in rows} == {7} and len(rows) == 4
+    assert rows[2][4].startswith("shared rank 1 of 2") and rows[2][6] == "the same"
+    assert not re.search(r"(?<!\\)[<\[|]", note) and "differs in" in note
+    assert footer == f"Places in this log at size {PARTS + 4}.\n"

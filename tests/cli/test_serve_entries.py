@@ -216,7 +216,7 @@ def test_only_a_maintainer_may_correct_use_any_source_or_leave_references_open(a
     def sourced(ns, source):
         return fiction.run(ns, sourceNative={"source": source})
 
-    api.submit(fiction.run())
+    log.add(fiction.run())
     granted = Api(api.url, new_token(log, "lab", "--source", "lab-a"))
     keeper = Api(api.url, new_token(log, "keeper", "--maintainer"))
     cases = [

@@ -22,6 +22,8 @@ int main(int argc, char **argv) {
     if (status == BL_OK)
         status = bl_append(log, "bundle", bundle, size, &appended, &error);
     if (status == BL_OK)
+        status = bl_append_standings(log, NULL, &error);
+    if (status == BL_OK)
         status = bl_cite(log, appended.ref, &citation, &error);
     if (status == BL_OK)
         status = bl_verify_citation(argv[2], citation, strlen(citation), NULL, &error);

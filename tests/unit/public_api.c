@@ -60,6 +60,21 @@ static void a_citation_holds_until_its_measurement_is_changed(void **state) {
     free(citation);
 }
 
+static void a_citation_proves_a_rank_once_standings_are_logged(void **state) {
+    char *json = NULL, *report = NULL;
+    (void)state;
+    free(append_and_cite());
+    assert_ok(bl_append_standings(handle, &json, &error), &error);
+    assert_true(cJSON_IsTrue(bl_json_get(parsed(json), "added")));
+    assert_ok(bl_append_standings(handle, &json, &error), &error);
+    assert_true(cJSON_IsFalse(bl_json_get(parsed(json), "added")));
+    char *citation = append_and_cite();
+    assert_ok(bl_verify_citation(key, citation, strlen(citation), &report, &error), &error);
+    assert_int_equal(bl_json_get(bl_json_get(parsed(report), "files")->child, "rank")->valuedouble,
+                     1);
+    free(citation);
+}
+
 static void another_key_or_none_does_not_verify(void **state) {
     char *citation = append_and_cite(), *other = NULL, *report = NULL;
     size_t size = strlen(citation);
@@ -144,6 +159,7 @@ static void threads_that_append_one_bundle_add_it_once(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_NEW_LOG(a_citation_holds_until_its_measurement_is_changed),
+        ON_NEW_LOG(a_citation_proves_a_rank_once_standings_are_logged),
         ON_NEW_LOG(another_key_or_none_does_not_verify),
         ON_NEW_LOG(a_signed_checkpoint_does_not_pass_for_a_citation),
         ON_NEW_LOG(refused_input_names_its_place_and_adds_nothing),

@@ -1,53 +1,238 @@
 #include "base/text.h"
 #include "benchlog/common/appending.h"
-#include "benchlog/common/inputs.h"
+#include "benchlog/common/authoring.h"
+#include "benchlog/common/converting.h"
+#include "benchlog/common/receipts.h"
+#include "benchlog/common/ssh_keygen.h"
 #include "cli/output.h"
 #include "import/read_input.h"
+#include "query/landing.h"
+#include "render/landing.h"
 #include "render/outcome.h"
+#include "render/result.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* Past these, the table of where runs landed is made only when it is asked for. */
+#define UNASKED_MANIFESTS_MAX 5000
+#define UNASKED_COPY_MAX 200000 /* entries of a remote log, which must be copied for it */
+
+#define WARNINGS_KEPT 20
+#define ROUNDING 1e-9
 
 typedef struct {
     cli_call *call;
+    bool table_asked, table; /* whether an option needs it, and whether it is to be made */
+    double slower;           /* --fail-slower, or INFINITY */
+    cli_author author;
+    cli_conversion *conversion;
+
     bl_import *import;
     const bl_source *source;
-    uint64_t records;
-} staging;
+
+    cJSON *landings, *citations; /* each NULL until it is made */
+    uint64_t landed_at;          /* the size at which the landings hold */
+    bl_problems warnings;        /* of the citations */
+} importer;
 
 static void show_progress(void *context, uint64_t records, uint64_t position) {
-    staging *inputs = context;
-    inputs->records = records;
-    cli_progress(position, inputs->source->size, "%s manifests", bl_grouped(records).text);
+    const importer *self = context;
+    cli_progress(position, self->source->size, "%s manifests", bl_grouped(records).text);
 }
 
 static bl_status stage_source(void *context, const bl_source *source, bl_error *error) {
-    staging *inputs = context;
-    inputs->source = source;
-    return bl_import_read(inputs->import, source, error);
+    importer *self = context;
+    self->source = source;
+    return bl_import_read(self->import, source, error);
 }
 
 static bl_status stage(void *context, bl_import *import, bl_error *error) {
-    staging *inputs = context;
-    inputs->import = import;
-    BL_TRY(cli_inputs_each(inputs->call, stage_source, inputs, error));
-    cli_progress(1, 1, "appending %s manifests", bl_grouped(inputs->records).text);
+    importer *self = context;
+    self->import = import;
+    BL_TRY(cli_conversion_each(self->conversion, stage_source, self, error));
+    uint64_t count = bl_import_count(import);
+    self->table = self->table_asked || count <= UNASKED_MANIFESTS_MAX;
+    if (self->table || cli_flag(self->call, "cite"))
+        bl_import_keep_receipts(import);
+    cli_progress(1, 1, "appending %s manifests", bl_grouped(count).text);
     return BL_OK;
 }
 
+static bl_status sign(void *context, bl_snapshot *snapshot, bl_import *import, bl_error *error) {
+    return cli_author_sign(&((importer *)context)->author, snapshot, import, error);
+}
+
+static bool wants_citations(const importer *self) {
+    return cli_flag(self->call, "cite") && !cli_flag(self->call, "dry-run");
+}
+
+static bool has_report(void *context, const bl_import_result *result, uint64_t copied) {
+    const importer *self = context;
+    bool has_run = false;
+    for (size_t i = 0; i < result->receipts.count; i++)
+        has_run |= bl_kind_is_run(result->receipts.items[i].kind);
+    if (wants_citations(self) || (has_run && (self->table_asked || copied <= UNASKED_COPY_MAX)))
+        return true;
+    if (has_run)
+        cli_note("to see where the runs landed, pass --format text, which copies the log's %s "
+                 "entries once",
+                 bl_grouped(copied).text);
+    return false;
+}
+
+static bl_status find_landings(importer *self, bl_snapshot *snapshot,
+                               const bl_import_result *result, bl_error *error) {
+    BL_VECTOR(bl_imported_run) runs = {0};
+    for (size_t i = 0; i < result->receipts.count; i++) {
+        const bl_receipt *receipt = &result->receipts.items[i];
+        if (bl_kind_is_run(receipt->kind))
+            *BL_PUSH(&runs) = (bl_imported_run){.index = receipt->index, .added = receipt->added};
+    }
+    bl_snapshot signed_or_not = bl_snapshot_of(snapshot->txn);
+    bl_status status = BL_OK;
+    self->landed_at = signed_or_not.size;
+    if (runs.count > 0 && self->table)
+        status = bl_query_landings(&signed_or_not, self->call->arena, runs.items, runs.count,
+                                   &self->landings, error);
+    free(runs.items);
+    return status;
+}
+
+static bl_status report(void *context, bl_snapshot *snapshot, const bl_import_result *result,
+                        bl_error *error) {
+    importer *self = context;
+    if (wants_citations(self)) {
+        self->citations = bl_json_new(self->call->arena, cJSON_Array);
+        cli_receipts receipts = {.folder = cli_text(self->call, "cite"),
+                                 .arena = self->call->arena,
+                                 .paths = self->citations,
+                                 .warnings = &self->warnings};
+        if (cli_receipts_write(&receipts, snapshot, result, error) != BL_OK)
+            return bl_error_prefix(error, "--cite failed");
+    }
+    return find_landings(self, snapshot, result, error);
+}
+
+static void complete_result(importer *self) {
+    bl_arena *arena = self->call->arena;
+    cJSON *result = self->call->result;
+    cli_warnings_note(&self->warnings);
+    bl_problems_append(arena, cJSON_GetObjectItemCaseSensitive(result, "warnings"),
+                       &self->warnings);
+    if (self->citations)
+        bl_json_put(result, "citations", self->citations);
+    if (self->landings) {
+        bl_json_put(result, "runs", self->landings);
+        bl_json_put_uint(arena, result, "runsSize", self->landed_at);
+    }
+    if (!self->author.key_path)
+        return;
+    cJSON *author = bl_json_put_object(arena, result, "author");
+    bl_json_put_text(arena, author, "fingerprint", self->author.fingerprint);
+    bl_json_put_uint(arena, author, "signed", self->author.signed_runs);
+    bl_json_put_bool(arena, author, "sealed", self->author.seal);
+    bl_json_put_text(arena, author, "saved", self->author.save);
+}
+
+/* A change from a value of 0 has no percentage, and passes. */
+static bl_status check_not_slower(const importer *self, bl_error *error) {
+    const cJSON *run = NULL, *worst = NULL;
+    uint64_t count = 0;
+    double most = 0;
+    cJSON_ArrayForEach (run, self->landings) {
+        const cJSON *worse = bl_member_at(run, "worse");
+        if (!worse || worse->valuedouble <= 0 || worse->valuedouble < self->slower * (1 - ROUNDING))
+            continue;
+        count++;
+        worst = worse->valuedouble > most ? run : worst;
+        most = BL_MAX(most, worse->valuedouble);
+    }
+    if (count == 0)
+        return BL_OK;
+    return bl_fail(error, BL_NO, "slower",
+                   "%s %s --fail-slower %g: %s is %s than @%" PRIu64
+                   ", the best earlier run of its group",
+                   bl_grouped(count).text, count == 1 ? "run fails" : "runs fail", self->slower,
+                   bl_text_at(worst, "name"), bl_change_text(self->call->arena, worst),
+                   bl_count_at(worst, "earlier.index"));
+}
+
+static bl_status read_percent(const char *text, double *percent, bl_error *error) {
+    size_t digits = strspn(text, "0123456789.");
+    char *end = NULL;
+    *percent = strtod(text, &end);
+    if (digits == 0 || end != &text[digits] || (*end && strcmp(end, "%") != 0))
+        return cli_usage(error, "--fail-slower takes a percentage, such as 5 or 2.5, not \"%s\"",
+                         text);
+    return BL_OK;
+}
+
+static bl_status check_options(const cli_call *call, bl_error *error) {
+    bool seal = cli_flag(call, "seal");
+    if (cli_flag(call, "cite") && cli_flag(call, "no-sign"))
+        return cli_usage(error, "--cite needs a signed checkpoint, so it cannot go with --no-sign");
+    if (seal && !cli_flag(call, "author-key"))
+        return cli_usage(error,
+                         "--seal logs your signatures of the runs, so it needs --author-key");
+    if (!seal && cli_flag(call, "save"))
+        return cli_usage(error, "--save keeps what is sealed, so it needs --seal");
+    const char *observed = cli_text(call, "observed-at");
+    if (seal && !cli_flag(call, "save") && observed &&
+        (strcmp(observed, "now") == 0 || strcmp(observed, "file") == 0))
+        return cli_usage(error,
+                         "--observed-at %s gives another time later, so nothing could open this "
+                         "seal; give the time itself, or keep the manifests with --save FILE",
+                         observed);
+    if (seal &&
+        (cli_flag(call, "standings") || cli_flag(call, "fail-slower") || cli_flag(call, "format")))
+        return cli_usage(error, "a sealed run has no rank yet; pass --standings, --fail-slower and "
+                                "--format when you reveal it");
+    return BL_OK;
+}
+
+static bl_status read_options(importer *self, bl_error *error) {
+    cli_call *call = self->call;
+    const char *format = cli_text(call, "format"), *slower = cli_text(call, "fail-slower");
+    BL_TRY(check_options(call, error));
+    if (slower)
+        BL_TRY(read_percent(slower, &self->slower, error));
+    self->table_asked = format || slower;
+    if (format)
+        call->render =
+            strcmp(format, "text") == 0 ? bl_render_import_whole : bl_render_import_markdown;
+    self->author = (cli_author){.key_path = cli_text(call, "author-key"),
+                                .seal = cli_flag(call, "seal"),
+                                .save = cli_flag(call, "dry-run") ? NULL : cli_text(call, "save")};
+    if (!self->author.key_path)
+        return BL_OK;
+    return cli_ssh_fingerprint(call->arena, self->author.key_path, &self->author.fingerprint,
+                               error);
+}
+
 static bl_status run(cli_call *call, bl_error *error) {
-    staging inputs = {.call = call};
+    importer self = {.call = call, .slower = INFINITY, .warnings = {.limit = WARNINGS_KEPT}};
+    BL_TRY(read_options(&self, error));
+    BL_TRY(cli_conversion_new(call, &self.conversion, error));
     cli_appending appending = {
         .options = {.keep_going = cli_flag(call, "keep-going"),
                     .strict = cli_flag(call, "strict"),
                     .maintainer = cli_flag(call, "maintainer"),
                     .progress = show_progress,
-                    .progress_context = &inputs},
-        .stage = stage,
-        .context = &inputs,
+                    .progress_context = &self},
         .standings = cli_flag(call, "standings"),
-        .citations = cli_text(call, "cite"),
+        .context = &self,
+        .stage = stage,
+        .amend = self.author.key_path ? sign : NULL,
+        .has_report = has_report,
+        .report = report,
     };
-    if (appending.citations && cli_flag(call, "no-sign"))
-        return cli_usage(error, "--cite needs a signed checkpoint, so it cannot go with --no-sign");
-    return cli_append(call, &appending, error);
+    bl_status status = cli_append(call, &appending, error);
+    cli_conversion_put(self.conversion, call->result);
+    if (call->result)
+        complete_result(&self);
+    bl_problems_free(&self.warnings);
+    return status == BL_OK ? check_not_slower(&self, error) : status;
 }
 
 const cli_command cli_import = {
@@ -59,23 +244,37 @@ const cli_command cli_import = {
     .options =
         (const cli_option[]){
             {"cite", CLI_TEXT, "DIR", "write a citation of each run into DIR"},
+            {"standings", CLI_FLAG, NULL,
+             "bring the Standings up to date, so that citations prove ranks"},
+            {"format", CLI_TEXT, "text|markdown", "list where every run landed, in this form"},
+            {"fail-slower", CLI_TEXT, "PERCENT",
+             "exit 1 if a run is this much worse than its group's best earlier run"},
+            {"author-key", CLI_TEXT, "FILE", "sign each new run with this ssh-ed25519 key"},
+            {"seal", CLI_FLAG, NULL, "log only the signatures; a later import reveals the runs"},
+            {"save", CLI_TEXT, "FILE", "with --seal, keep the exact manifests for that import"},
             {"keep-going", CLI_FLAG, NULL, "import the good records, list the bad, and exit 1"},
             {"strict", CLI_FLAG, NULL, "refuse a record if any of its references is unresolved"},
             {"maintainer", CLI_FLAG, NULL, "accept retractions and supersessions"},
-            {"standings", CLI_FLAG, NULL, "then append Standings, if a rank or a state changed"},
             CLI_APPEND_OPTIONS,
+            CLI_CONVERT_OPTIONS,
             {0},
         },
     .help = "An INPUT is a file, a folder, a URL, or - for standard input. Its form is told by its "
-            "content: JSON, JSON Lines, YAML, a KernelIndex export or a saved run page, plain, "
+            "content: a benchmark harness's output (see `benchlog convert`), JSON, JSON Lines, "
+            "YAML, a KernelIndex export or a saved run page, plain, "
             "gzip or zstd.\n"
             "The import is all or nothing, and can be repeated: an entry that the log has is not "
-            "added again. When it ends with 0, the entries are on disk and signed.\n"
+            "added again. When it ends with 0, the entries are on disk and signed. A table then "
+            "shows where each run landed.\n"
             "Nothing can ever be removed from a log, names in metadata included. Try --dry-run "
             "first.",
-    .examples = "benchlog import --log runs bundle.yaml --cite receipts\n"
+    .examples = "benchlog import --log runs results.json --here --standings --cite receipts\n"
+                "# Fail a pull request that is 5% slower\n"
+                "benchlog import --log runs results.json --here --fail-slower 5 --format markdown\n"
                 "# A nightly job\n"
-                "benchlog import --log runs catalog.jsonl.zst --maintainer --standings",
+                "benchlog import --log runs catalog.jsonl.zst --maintainer --standings\n"
+                "# Fix the date of a result that is not public yet\n"
+                "benchlog import --log runs run.yaml --author-key ~/.ssh/id_ed25519 --seal",
     .run = run,
     .render = bl_render_import,
 };

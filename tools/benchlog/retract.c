@@ -13,7 +13,8 @@ const cli_command cli_retract = {
     .options = (const cli_option[]){CLI_CORRECTION_OPTIONS, {0}},
     .help =
         "The run stays in the log, loses its rank, and is marked wherever it is shown or cited. "
-        "This cannot be undone. A server takes it only with a maintainer's token.\n" CLI_REF_HELP,
+        "This cannot be undone. A server takes it from the token that submitted the run, or a "
+        "maintainer's.\n" CLI_REF_HELP,
     .examples = "benchlog retract 4a8d4a41 --reason 'The timer missed a stream.'",
     .run = run,
     .render = bl_render_import,

@@ -10,6 +10,7 @@ static bl_status run(cli_call *call, bl_error *error) {
         .folder = call->log,
         .key_path = call->key,
         .read_only = cli_flag(call, "read-only"),
+        .standings = cli_flag(call, "standings"),
         .witness_policy = cli_text(call, "witness-policy"),
         .refresh = cli_seconds(call, "refresh", 60),
         .publish = cli_text(call, "publish"),
@@ -18,6 +19,8 @@ static bl_status run(cli_call *call, bl_error *error) {
     };
     if (bl_is_url(call->log))
         return cli_usage(error, "serve needs a log on this machine; `benchlog mirror` copies one");
+    if (options.standings && options.read_only)
+        return cli_usage(error, "--standings appends to the log, so it cannot go with --read-only");
     bl_httpd_options httpd;
     BL_TRY(cli_serving(call, ADDRESS, &httpd, error));
     return bl_serve(&options, &httpd, error);
@@ -26,6 +29,7 @@ static bl_status run(cli_call *call, bl_error *error) {
 static const cli_option options[] = {
     CLI_SERVING_OPTIONS(ADDRESS),
     {"read-only", CLI_FLAG, NULL, "take no submissions, even if the key is there"},
+    {"standings", CLI_FLAG, NULL, "append Standings whenever a rank or a state changes"},
     {"publish", CLI_TEXT, "DEST", "keep a folder or s3://bucket/prefix current"},
     CLI_SIGNER_OPTIONS,
     {"refresh", CLI_DURATION, "DURATION",
@@ -45,7 +49,7 @@ const cli_command cli_serve = {
             "With the log's key it also takes submissions from holders of a token (see `benchlog "
             "token`), and answers once they are durable and signed. Without the key, or on a "
             "mirror, it is read-only. Other commands may use the log meanwhile.",
-    .examples = "benchlog serve --log runs\n"
+    .examples = "benchlog serve --log runs --standings\n"
                 "benchlog serve --log runs --publish s3://bucket/runs --witness-policy policy",
     .run = run,
 };

@@ -67,9 +67,22 @@ static bl_status list(cli_call *call, const char *path, bl_error *error) {
     return BL_OK;
 }
 
+/* Tokens may be made before the log is. */
+static bl_status find_tokens(cli_call *call, const char *key_path, const char **path,
+                             bl_error *error) {
+    bl_settings settings = {0};
+    bl_log *log = NULL;
+    bl_status status = bl_log_open(call->log, false, &log, error);
+    if (status == BL_OK)
+        status = bl_log_settings(log, call->arena, &settings, error);
+    bl_log_close(log);
+    *path = bl_tokens_path(call->arena, bl_state_stem(call->arena, &settings, key_path));
+    return status == BL_OK || bl_error_is(error, BL_E_NO_LOG) ? BL_OK : status;
+}
+
 static bl_status run(cli_call *call, bl_error *error) {
     const char *key_path = bl_key_path(call->arena, call->log, call->key);
-    const char *path = bl_tokens_path(call->arena, key_path);
+    const char *path = NULL;
     bool adding = strcmp(call->operands[0], "add") == 0;
     if (!adding &&
         (cli_flag(call, "maintainer") || cli_flag(call, "source") || cli_flag(call, "rate")))
@@ -79,11 +92,12 @@ static bl_status run(cli_call *call, bl_error *error) {
                        "tokens are kept beside the log's key, and there is none at %s; run this "
                        "where the key is, or name it with --key",
                        key_path);
+    BL_TRY(find_tokens(call, key_path, &path, error));
     return (adding ? add : call->operand_count > 1 ? revoke : list)(call, path, error);
 }
 
 static const cli_option options[] = {
-    {"maintainer", CLI_FLAG, NULL, "allow corrections, any source, and unresolved references"},
+    {"maintainer", CLI_FLAG, NULL, "allow any correction, any source, and unresolved references"},
     {"source", CLI_LIST, "NAME", "allow runs whose sourceNative.source is this"},
     {"rate", CLI_NUMBER, "N", "allow N submissions a minute (default: any number)"},
     {0},
@@ -97,7 +111,7 @@ const cli_command cli_token = {
     .globals = CLI_LOG | CLI_KEY,
     .options = options,
     .help = "`add` prints the new token, alone, on stdout. It cannot be shown again: only its hash "
-            "is kept, in KEY.tokens beside the log's key. A running server follows each change at "
+            "is kept, in a file beside the signer's state. A running server follows each change at "
             "once.\n"
             "The name is public. It is shown as the submitter of what the token adds, and is the "
             "author of its attestations, for good.",

@@ -1,17 +1,19 @@
 #include "benchlog/common/appending.h"
 
-#include "base/map.h"
 #include "base/text.h"
 #include "benchlog/common/inputs.h"
 #include "benchlog/common/reading.h"
 #include "benchlog/common/sending.h"
 #include "cli/output.h"
 #include "import/commit.h"
-#include "query/cite.h"
 #include "standings/standings.h"
 
-/* The submitter that the log records for the command line. Over HTTP it is the token's name. */
-#define SUBMITTER "operator"
+void cli_warnings_note(const bl_problems *warnings) {
+    for (const bl_problem *warning = warnings->first; warning; warning = warning->next)
+        cli_note("warning: %s", warning->message);
+    if (warnings->count > warnings->listed)
+        cli_note("and %s more warnings", bl_grouped(warnings->count - warnings->listed).text);
+}
 
 static bl_status show_refusals(cli_call *call, const bl_import_result *result, bool keep_going,
                                bl_error *error) {
@@ -36,98 +38,94 @@ typedef struct {
     const cli_appending *appending;
     bl_import_options options;
     bl_import *import;
+    const bl_import_result *result; /* the import's own, or that of sending it */
     bl_outcome outcome;
 } appender;
 
-static bl_status stage(appender *self, bl_log *log, bl_error *error) {
-    self->import = bl_import_new(log, &self->options);
-    return self->appending->stage(self->appending->context, self->import, error);
-}
-
-static void describe(appender *self, const bl_import_result *result) {
-    cli_call *call = self->call;
-    call->result = bl_import_json(call->arena, result, &self->outcome);
-    bl_json_put_bool(call->arena, call->result, "dryRun", cli_flag(call, "dry-run"));
-}
-
-/* Whether records went in, or were there already, so that the steps after an import apply. */
-static bool took_effect(const appender *self, const bl_import_result *result) {
-    return !cli_flag(self->call, "dry-run") && result->added + result->duplicates > 0;
-}
-
-/* Cites each run once, or each record if there is no run. */
-static bl_status cite_each(appender *self, bl_snapshot *snapshot, const bl_import_result *result,
-                           bl_error *error) {
-    bl_arena *arena = self->call->arena;
-    cJSON *paths = bl_json_put_array(arena, self->call->result, "citations");
-    bool has_run = false;
-    for (size_t i = 0; i < result->receipts.count; i++)
-        has_run |= bl_kind_is_run(result->receipts.items[i].kind);
-    bl_map cited = {0};
-    bl_status status = BL_OK;
-    for (size_t i = 0; status == BL_OK && i < result->receipts.count; i++) {
-        const bl_receipt *receipt = &result->receipts.items[i];
-        const char *path = NULL;
-        if ((has_run && !bl_kind_is_run(receipt->kind)) ||
-            *bl_map_put(&cited, &receipt->leaf, i) != i)
-            continue;
-        status = bl_receipt_write(snapshot, arena, receipt->index, self->appending->citations,
-                                  &path, error);
-        if (status == BL_OK)
-            bl_json_put_text(arena, paths, NULL, path);
-    }
-    bl_map_free(&cited);
-    return status;
-}
+typedef bl_status log_reader(appender *self, bl_snapshot *snapshot, bl_error *error);
 
 /* With `log` NULL it reads the remote one, through the cache. */
-static bl_status write_citations(appender *self, bl_log *log, const bl_import_result *result,
-                                 bl_error *error) {
-    if (!self->appending->citations || !took_effect(self, result))
-        return BL_OK;
+static bl_status read_log(appender *self, bl_log *log, log_reader *reader, bl_error *error) {
     cli_reading reading = {0};
     bl_status status = log ? bl_snapshot_open(log, BL_LATEST, &reading.snapshot, error)
                            : cli_open_snapshot(self->call, &reading, error);
     if (status == BL_OK)
-        status = cite_each(self, &reading.snapshot, result, error);
+        status = reader(self, &reading.snapshot, error);
     cli_close_reading(&reading);
-    if (status != BL_OK)
-        return bl_error_prefix(error, "the entries are logged, but --cite failed");
+    return status;
+}
+
+static bl_status amend(appender *self, bl_snapshot *snapshot, bl_error *error) {
+    bl_snapshot signed_or_not = bl_snapshot_of(snapshot->txn);
+    return self->appending->amend(self->appending->context, &signed_or_not, self->import, error);
+}
+
+/* All that comes before anything is permanent. */
+static bl_status stage(appender *self, bl_log *log, bl_error *error) {
+    self->import = bl_import_new(log, &self->options);
+    BL_TRY(self->appending->stage(self->appending->context, self->import, error));
+    if (bl_import_refused(self->import))
+        return BL_OK;
+    if (self->appending->amend)
+        BL_TRY(read_log(self, log, amend, error));
+    cli_warnings_note(bl_import_warnings(self->import));
     return BL_OK;
 }
 
-static bl_status renew_standings(appender *self, bl_log *log, bl_signer *signer, cJSON **summary,
-                                 bl_error *error) {
-    bl_standings standings;
-    bl_change change = bl_standings_change(&standings);
-    bl_outcome outcome = {0};
-    bl_status status = bl_log_write(log, signer, &change, &outcome, error);
-    if (status != BL_OK) {
-        bl_buf_free(&outcome.note);
-        return bl_error_prefix(error, "the entries are stored, but --standings failed");
-    }
-    bl_buf_free(&self->outcome.note);
-    self->outcome.tree = outcome.tree;
-    self->outcome.note = outcome.note;
-    *summary = bl_standings_json(self->call->arena, &standings);
-    return BL_OK;
+static void describe(appender *self) {
+    cli_call *call = self->call;
+    call->result = bl_import_json(call->arena, self->result, &self->outcome);
+    bl_json_put_bool(call->arena, call->result, "dryRun", cli_flag(call, "dry-run"));
+}
+
+static bool took_effect(const appender *self) {
+    return self->result->added + self->result->duplicates > 0;
+}
+
+static bool has_report(const appender *self, uint64_t copied) {
+    const cli_appending *appending = self->appending;
+    return appending->report && took_effect(self) &&
+           appending->has_report(appending->context, self->result, copied);
+}
+
+static bl_status report(appender *self, bl_snapshot *snapshot, bl_error *error) {
+    return self->appending->report(self->appending->context, snapshot, self->result, error);
+}
+
+/* A dry run's entries exist only until its transaction is dropped. */
+static bl_status report_dry_run(void *context, bl_txn *txn, bool *unchanged, bool *again,
+                                bl_error *error) {
+    bl_snapshot snapshot = bl_snapshot_of(txn);
+    *unchanged = true;
+    *again = false;
+    return has_report(context, 0) ? report(context, &snapshot, error) : BL_OK;
+}
+
+/* The steps after a commit. `log` and `copied` are NULL and its size for a remote log. */
+static bl_status conclude(appender *self, bl_log *log, uint64_t copied, bl_error *error) {
+    if (!cli_flag(self->call, "dry-run") && has_report(self, copied) &&
+        read_log(self, log, report, error) != BL_OK)
+        return bl_error_prefix(error, "the entries are logged, but reading them back failed");
+    return show_refusals(self->call, self->result, self->options.keep_going, error);
 }
 
 static bl_status append_to(appender *self, bl_log *log, bl_signer *signer, bl_error *error) {
     BL_TRY(stage(self, log, error));
-    bl_status status = bl_import_commit(&self->import, 1, signer, cli_flag(self->call, "dry-run"),
-                                        &self->outcome, error);
-    const bl_import_result *result = bl_import_result_of(self->import);
-    cJSON *standings = NULL;
-    if (status == BL_OK && self->appending->standings && took_effect(self, result))
-        status = renew_standings(self, log, signer, &standings, error);
+    self->result = bl_import_result_of(self->import);
+    bool dry_run = cli_flag(self->call, "dry-run"), ranked = self->appending->standings && !dry_run;
+    bl_standings standings;
+    bl_change then = ranked ? bl_standings_change(&standings)
+                            : (bl_change){.apply = report_dry_run, .context = self};
+    bl_commit_options options = {
+        .signer = signer, .dry_run = dry_run, .then = ranked || dry_run ? &then : NULL};
+    bl_status status = bl_import_commit(&self->import, 1, &options, &self->outcome, error);
     if (status == BL_OK || self->outcome.committed)
-        describe(self, result);
-    if (standings)
-        bl_json_put(self->call->result, "standings", standings);
+        describe(self);
+    if (ranked && took_effect(self))
+        bl_json_put(self->call->result, "standings",
+                    bl_standings_json(self->call->arena, &standings));
     BL_TRY(cli_conclude(status, &self->outcome, error));
-    BL_TRY(write_citations(self, log, result, error));
-    return show_refusals(self->call, result, self->options.keep_going, error);
+    return conclude(self, log, 0, error);
 }
 
 static bl_status append_here(appender *self, bl_error *error) {
@@ -154,10 +152,16 @@ static bl_status rehearse_there(appender *self, bl_error *error) {
 
 static bl_status send_to(appender *self, cli_sending *sending, bl_error *error) {
     BL_TRY(stage(self, NULL, error));
-    BL_TRY(cli_send(sending, self->import, &self->options, &self->outcome, error));
-    describe(self, &sending->result);
-    BL_TRY(write_citations(self, NULL, &sending->result, error));
-    return show_refusals(self->call, &sending->result, self->options.keep_going, error);
+    self->result = &sending->result;
+    sending->submission.strict = self->options.strict;
+    sending->submission.keep_going = self->options.keep_going;
+    sending->submission.standings = self->appending->standings;
+    BL_TRY(cli_send(sending, self->import, &self->outcome, error));
+    describe(self);
+    if (self->appending->standings && took_effect(self))
+        bl_json_put(self->call->result, "standings",
+                    bl_standings_json(self->call->arena, &sending->standings));
+    return conclude(self, NULL, self->outcome.tree.size, error);
 }
 
 static bl_status append_there(appender *self, bl_error *error) {
@@ -172,14 +176,13 @@ static bl_status append_there(appender *self, bl_error *error) {
 
 bl_status cli_append(cli_call *call, const cli_appending *appending, bl_error *error) {
     appender self = {.call = call, .appending = appending, .options = appending->options};
-    self.options.submitter = SUBMITTER;
-    self.options.receipts = appending->citations != NULL;
+    self.options.submitter = BL_SUBMITTER_OPERATOR;
     if (!bl_is_url(call->log))
         return append_here(&self, error);
-    if (appending->standings || cli_flag(call, "no-sign") || cli_flag(call, "witness-policy") ||
+    if (cli_flag(call, "no-sign") || cli_flag(call, "witness-policy") ||
         cli_flag(call, "published"))
-        return cli_usage(error, "a server signs for itself, so --standings, --no-sign, "
-                                "--witness-policy and --published need the log's folder");
+        return cli_usage(error, "a server signs for itself, so --no-sign, --witness-policy and "
+                                "--published need the log's folder");
     return (cli_flag(call, "dry-run") ? rehearse_there : append_there)(&self, error);
 }
 

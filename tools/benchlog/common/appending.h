@@ -12,18 +12,28 @@
         {"no-sign", CLI_FLAG, NULL, "store the entries and leave signing to `benchlog sign`"},     \
         CLI_SIGNER_OPTIONS
 
+/* The command's part. Its steps that read the log get a verified copy of a remote one. */
 typedef struct {
     bl_import_options options;
-    bl_status (*stage)(void *context, bl_import *import, bl_error *error);
+    bool standings; /* bring the Standings up to date with the records */
     void *context;
-    bool standings;        /* bring the Standings up to date afterwards */
-    const char *citations; /* if not NULL, the folder for a citation of each run */
+    bl_status (*stage)(void *context, bl_import *import, bl_error *error);
+    /* May be NULL. Changes what was staged, given all that the log holds. */
+    bl_status (*amend)(void *context, bl_snapshot *snapshot, bl_import *import, bl_error *error);
+    /* Both or neither may be NULL. Once records are in, or in a dry run would be, `report` reads
+     * the log if `has_report` says so. `copied` is the size of a remote log, and otherwise 0. */
+    bool (*has_report)(void *context, const bl_import_result *result, uint64_t copied);
+    bl_status (*report)(void *context, bl_snapshot *snapshot, const bl_import_result *result,
+                        bl_error *error);
 } cli_appending;
 
-/* Sets the result for bl_render_import, and shows what was refused. */
+/* Sets the result for bl_render_import, and shows the warnings and what was refused. */
 BL_MUST_USE bl_status cli_append(cli_call *call, const cli_appending *appending, bl_error *error);
 
 /* The same for one manifest that the command built. It may be a Correction. */
 BL_MUST_USE bl_status cli_append_manifest(cli_call *call, cJSON *manifest, bl_error *error);
+
+/* Lists warnings on stderr. */
+void cli_warnings_note(const bl_problems *warnings);
 
 #endif

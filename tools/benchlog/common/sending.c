@@ -56,8 +56,7 @@ void cli_close_sending(cli_sending *sending) {
     if (sending->token.data)
         sodium_memzero(sending->token.data, sending->token.capacity);
     bl_buf_free(&sending->token);
-    bl_problems_free(&sending->result.problems);
-    free(sending->result.receipts.items);
+    bl_import_result_free(&sending->result);
     bl_remote_close(&sending->remote);
 }
 
@@ -66,15 +65,11 @@ static void show_progress(uint64_t sent, uint64_t total) {
                  bl_grouped(total).text);
 }
 
-bl_status cli_send(cli_sending *sending, bl_import *import, const bl_import_options *options,
-                   bl_outcome *outcome, bl_error *error) {
-    bl_submission submission = {.token = sending->token.data,
-                                .strict = options->strict,
-                                .keep_going = options->keep_going,
-                                .receipts = options->receipts,
-                                .progress = show_progress};
-    bl_status status =
-        bl_submit(&sending->remote, &submission, import, &sending->result, outcome, error);
+bl_status cli_send(cli_sending *sending, bl_import *import, bl_outcome *outcome, bl_error *error) {
+    sending->submission.token = sending->token.data;
+    sending->submission.progress = show_progress;
+    bl_status status = bl_submit(&sending->remote, &sending->submission, import, &sending->result,
+                                 &sending->standings, outcome, error);
     if (status == BL_OK || sending->result.added == 0)
         return status;
     return bl_error_prefix(error, "stopped after adding %s entries; it is safe to run it again",

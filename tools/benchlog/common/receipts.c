@@ -1,0 +1,65 @@
+#include "benchlog/common/receipts.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/map.h"
+#include "query/cite.h"
+#include "render/result.h"
+#include "verify/citation.h"
+
+/* A missing Standings entry is the log's state, and is said once. */
+static void add_warnings(bl_problems *warnings, const char *path, const cJSON *answer) {
+    const cJSON *warning = bl_first_at(answer, "warnings");
+    for (; warning; warning = warning->next) {
+        const char *code = bl_text_at(warning, "code");
+        if (strcmp(code, "no-standing") != 0)
+            bl_problems_add(warnings, code, "%s: %s", path, bl_text_at(warning, "message"));
+        else if (bl_problems_count_of(warnings, code) == 0)
+            bl_problems_add(warnings, code,
+                            "no Standings entry covers %s, so it proves no rank; import with "
+                            "--standings for that",
+                            path);
+    }
+}
+
+static bl_status write_receipt(const cli_receipts *receipts, bl_snapshot *snapshot,
+                               bl_arena *scratch, uint64_t index, bl_error *error) {
+    bl_logged entry = {.index = index};
+    bl_cite_options options = {.now = bl_clock_now()};
+    cJSON *answer = NULL;
+    BL_TRY(bl_snapshot_record(snapshot, scratch, index, &entry.record, error));
+    BL_TRY(bl_query_cite(snapshot, scratch, &entry, &options, &answer, error));
+    BL_TRY(bl_folder_make(receipts->folder, error));
+    /* A valid name has no slash and starts with a letter or a digit. */
+    const char *path =
+        bl_arena_printf(scratch, "%.*s/%.100s-%.12s.json",
+                        BL_SLICE_ARGS(bl_without_slashes(bl_str(receipts->folder))),
+                        entry.record.name ? entry.record.name : "entry",
+                        &bl_digest_text(&entry.record.digest).text[strlen("sha256:")]);
+    bl_buf text = {0};
+    bl_citation_write(&text, bl_json_get(answer, "citation"));
+    BL_TRY(bl_file_write(path, bl_arena_adopt(scratch, &text), BL_FILE_REPLACE, 0644, error));
+    bl_json_put_text(receipts->arena, receipts->paths, NULL, path);
+    add_warnings(receipts->warnings, path, answer);
+    return BL_OK;
+}
+
+bl_status cli_receipts_write(const cli_receipts *receipts, bl_snapshot *snapshot,
+                             const bl_import_result *result, bl_error *error) {
+    bool has_run = false;
+    for (size_t i = 0; i < result->receipts.count; i++)
+        has_run |= bl_kind_is_run(result->receipts.items[i].kind);
+    bl_map cited = {0};
+    bl_arena scratch = {0};
+    bl_status status = BL_OK;
+    for (size_t i = 0; status == BL_OK && i < result->receipts.count; i++) {
+        const bl_receipt *receipt = &result->receipts.items[i];
+        if ((!has_run || bl_kind_is_run(receipt->kind)) &&
+            *bl_map_put(&cited, &receipt->leaf, i) == i)
+            status = write_receipt(receipts, snapshot, &scratch, receipt->index, error);
+        bl_arena_reset(&scratch);
+    }
+    bl_arena_free(&scratch);
+    bl_map_free(&cited);
+    return status;
+}

@@ -1,0 +1,165 @@
+#include "benchlog/common/ssh_keygen.h"
+
+#include "base/file.h"
+#include "record/sshsig.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define PROGRAM "ssh-keygen"
+#define OUTPUT_MAX 4096
+#define SIGNATURE_FILE_MAX 65536
+
+/* Leaves an interrupt at the passphrase prompt to the child, as system() does, so that the caller
+ * still removes its files. */
+static int spawn_and_wait(const char **words, const char *folder, int output, int *ending) {
+    posix_spawn_file_actions_t actions;
+    pid_t child = 0;
+    if (posix_spawn_file_actions_init(&actions) != 0 ||
+        posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO) != 0 ||
+        posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO) != 0 ||
+        posix_spawn_file_actions_addchdir_np(&actions, folder) != 0)
+        abort(); /* they fail only for want of memory */
+    int failure = posix_spawnp(&child, PROGRAM, &actions, NULL, (char *const *)words, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (failure)
+        return failure;
+    struct sigaction before;
+    (void)sigaction(SIGINT, &(struct sigaction){.sa_handler = SIG_IGN}, &before);
+    do
+        failure = waitpid(child, ending, 0) < 0 ? errno : 0;
+    while (failure == EINTR);
+    (void)sigaction(SIGINT, &before, NULL);
+    return failure;
+}
+
+/* Runs ssh-keygen in `folder`, and gives the start of what it printed. */
+static bl_status run(bl_arena *arena, const char **words, const char *folder, bl_slice *printed,
+                     bl_error *error) {
+    int output = memfd_create(PROGRAM, MFD_CLOEXEC), ending = 0;
+    if (output < 0)
+        return bl_fail_errno(error, "cannot run " PROGRAM);
+    int failure = spawn_and_wait(words, folder, output, &ending);
+    char *text = bl_arena_alloc(arena, OUTPUT_MAX, 1);
+    ssize_t size = pread(output, text, OUTPUT_MAX, 0);
+    bl_file_close(&output);
+    *printed = bl_slice_trim((bl_slice){.data = text, .size = size > 0 ? (size_t)size : 0});
+    errno = failure;
+    if (failure)
+        return bl_fail_errno(error, "cannot run " PROGRAM ", which comes with OpenSSH's client");
+    if (WIFSIGNALED(ending))
+        return bl_fail(error, BL_TROUBLE, "no-key", PROGRAM " was interrupted");
+    if (WEXITSTATUS(ending) != 0)
+        return bl_fail(error, BL_TROUBLE, "no-key", PROGRAM " says: %.*s", BL_SLICE_ARGS(*printed));
+    return BL_OK;
+}
+
+/* Links are kept, since ssh-keygen looks for the public half beside the name that it is given. */
+static bl_status absolute(bl_arena *arena, const char **path, bl_error *error) {
+    if (**path == '/')
+        return BL_OK;
+    char *here = getcwd(NULL, 0);
+    if (!here)
+        return bl_fail_errno(error, "cannot tell the current folder");
+    *path = bl_arena_printf(arena, "%s/%s", here, *path);
+    free(here);
+    return BL_OK;
+}
+
+/* The listing reads "256 SHA256:… any comment (ED25519)". */
+bl_status cli_ssh_fingerprint(bl_arena *arena, const char *key_path, const char **fingerprint,
+                              bl_error *error) {
+    bl_slice listing, bits, print;
+    BL_TRY(absolute(arena, &key_path, error));
+    const char *words[] = {PROGRAM, "-l", "-E", "sha256", "-f", key_path, NULL};
+    BL_TRY(run(arena, words, "/", &listing, error));
+    if (memchr(listing.data, '\n', listing.size))
+        return bl_fail(error, BL_USAGE, "usage", "%s holds several keys; name one", key_path);
+    const char *type = strrchr(bl_arena_copy(arena, listing), '(');
+    if (!type || !bl_take_field(&listing, ' ', &bits) || !bl_take_field(&listing, ' ', &print))
+        return bl_fail(error, BL_TROUBLE, "no-key", PROGRAM " cannot describe %s", key_path);
+    if (strcmp(type, "(ED25519)") != 0)
+        return bl_fail(error, BL_USAGE, "usage",
+                       "%s is a key of type %.*s, and only ssh-ed25519 keys sign runs; `ssh-keygen "
+                       "-t ed25519` makes one",
+                       key_path, (int)strcspn(&type[1], ")"), &type[1]);
+    *fingerprint = bl_arena_copy(arena, print);
+    return BL_OK;
+}
+
+/* One call of `ssh-keygen -Y sign`. Message N is the file N, and its signature N.sig. */
+typedef struct {
+    bl_arena arena;
+    const char *folder;
+    bl_slice *messages;
+    size_t count;
+} signing;
+
+static const char *path_of(signing *self, size_t number, const char *ending) {
+    return bl_arena_printf(&self->arena, "%s/%zu%s", self->folder, number, ending);
+}
+
+static bl_status write_message(signing *self, size_t number, bl_error *error) {
+    const char *path = path_of(self, number, "");
+    int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (file < 0)
+        return bl_fail_errno(error, "cannot write %s", path);
+    bl_status status = bl_file_write_all(file, path, self->messages[number], error);
+    bl_file_close(&file);
+    return status;
+}
+
+static bl_status read_signature(signing *self, bl_arena *arena, size_t number, bl_error *error) {
+    bl_buf text = {0}, blob = {0};
+    bl_status status =
+        bl_file_read(path_of(self, number, ".sig"), SIGNATURE_FILE_MAX, &text, error);
+    if (status == BL_OK && !bl_sshsig_unarmor(bl_buf_slice(&text), &blob))
+        status = bl_fail(error, BL_TROUBLE, "no-key", PROGRAM " wrote no SSH signature");
+    self->messages[number] = bl_arena_adopt(arena, &blob);
+    bl_buf_free(&text);
+    return status;
+}
+
+static bl_status sign_in_folder(signing *self, bl_arena *arena, const char *key_path,
+                                bl_error *error) {
+    const char *start[] = {PROGRAM, "-q", "-Y", "sign", "-n", BL_SSH_NAMESPACE, "-f", key_path};
+    const char **words =
+        bl_arena_alloc(&self->arena, BL_COUNT(start) + self->count + 1, sizeof *words);
+    memcpy(words, start, sizeof start);
+    for (size_t i = 0; i < self->count; i++) {
+        BL_TRY(write_message(self, i, error));
+        words[BL_COUNT(start) + i] = bl_arena_printf(&self->arena, "%zu", i);
+    }
+    bl_slice printed;
+    BL_TRY(run(&self->arena, words, self->folder, &printed, error));
+    for (size_t i = 0; i < self->count; i++)
+        BL_TRY(read_signature(self, arena, i, error));
+    return BL_OK;
+}
+
+/* The folder is fresh because ssh-keygen, finding a .sig in its way, asks and may exit with 0. */
+bl_status cli_ssh_sign(bl_arena *arena, const char *key_path, bl_slice *messages, size_t count,
+                       bl_error *error) {
+    const char *scratch = getenv("TMPDIR");
+    scratch = scratch && *scratch ? scratch : "/tmp";
+    BL_TRY(absolute(arena, &key_path, error));
+    const char *pattern = bl_arena_printf(arena, "%s/benchlog-sign-XXXXXX", scratch);
+    signing self = {.folder = mkdtemp(bl_arena_copy(arena, bl_str(pattern))),
+                    .messages = messages,
+                    .count = count};
+    if (!self.folder)
+        return bl_fail_errno(error, "cannot make a scratch folder in %s", scratch);
+    bl_status status = sign_in_folder(&self, arena, key_path, error);
+    for (size_t i = 0; i < count; i++) {
+        (void)unlink(path_of(&self, i, ""));
+        (void)unlink(path_of(&self, i, ".sig"));
+    }
+    (void)rmdir(self.folder);
+    bl_arena_free(&self.arena);
+    return status;
+}
