@@ -64,8 +64,19 @@ void bl_requests_handle(void *context, bl_exchange *exchange) {
 void bl_requests_batch(void *context, bl_exchange *first) {
     bl_requests *requests = context;
     requests->service->batch(requests->service->context, first);
-    if (first)
-        hand_back(requests, first);
+    bl_exchange *answered = NULL, **end = &answered;
+    for (bl_exchange *exchange = first, *next = NULL; exchange; exchange = next) {
+        next = exchange->next;
+        exchange->next = NULL;
+        if (exchange->hold > 0) {
+            bl_work_queue_hold(requests->batch, exchange, exchange->hold);
+        } else {
+            *end = exchange;
+            end = &exchange->next;
+        }
+    }
+    if (answered)
+        hand_back(requests, answered);
 }
 
 /* On the loop's thread. */

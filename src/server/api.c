@@ -6,7 +6,8 @@
 #include "base/text.h"
 #include "httpd/target.h"
 #include "query/cite.h"
-#include "query/find.h"
+#include "query/history.h"
+#include "query/leaders.h"
 #include "query/prove.h"
 #include "query/rank.h"
 #include "query/show.h"
@@ -42,9 +43,8 @@ static bl_status read_page(const bl_exchange *exchange, uint64_t *offset, uint64
     return BL_OK;
 }
 
-static bl_status find(const bl_serving *serving, bl_snapshot *snapshot, bl_exchange *exchange,
-                      bl_error *error) {
-    (void)serving;
+static bl_status search(bl_snapshot *snapshot, bl_exchange *exchange, bl_search_query *query,
+                        bl_error *error) {
     bl_filter filter = {0};
     const cJSON *parameter = NULL;
     cJSON *result = NULL;
@@ -53,8 +53,24 @@ static bl_status find(const bl_serving *serving, bl_snapshot *snapshot, bl_excha
             BL_TRY(
                 bl_filter_set(&filter, bl_str(parameter->string), parameter->valuestring, error));
     filter.limit = BL_MIN(filter.limit, PAGE_SIZE_MAX);
-    BL_TRY(bl_query_find(snapshot, &exchange->arena, &filter, &result, error));
+    BL_TRY(bl_search_once(snapshot, query, &exchange->arena, &filter, &result, error));
     return answer(exchange, result);
+}
+
+static bl_status find(const bl_serving *serving, bl_snapshot *snapshot, bl_exchange *exchange,
+                      bl_error *error) {
+    (void)serving;
+    return search(snapshot, exchange, bl_search_find, error);
+}
+
+static bl_status leaders(const bl_serving *serving, bl_snapshot *snapshot, bl_exchange *exchange,
+                         bl_error *error) {
+    (void)serving;
+    return search(snapshot, exchange, bl_search_leaders, error);
+}
+
+bl_status bl_get_leaders(void *context, bl_exchange *exchange, bl_error *error) {
+    return ask(context, exchange, NULL, leaders, error);
 }
 
 bl_status bl_get_records(void *context, bl_exchange *exchange, bl_error *error) {
@@ -152,6 +168,23 @@ static bl_status rank(const bl_serving *serving, bl_snapshot *snapshot, bl_excha
 
 bl_status bl_get_group(void *context, bl_exchange *exchange, bl_error *error) {
     return ask(context, exchange, "at limit metric offset", rank, error);
+}
+
+static bl_status history(const bl_serving *serving, bl_snapshot *snapshot, bl_exchange *exchange,
+                         bl_error *error) {
+    bl_history_page page = {.limit = PAGE_SIZE,
+                            .metric = bl_parameter(exchange, "metric"),
+                            .trust = serving->witnesses};
+    bl_logged run;
+    cJSON *result = NULL;
+    BL_TRY(read_page(exchange, &page.offset, &page.limit, error));
+    BL_TRY(bl_ref_resolve_run(snapshot, &exchange->arena, exchange->argument, &run, error));
+    BL_TRY(bl_query_history(snapshot, &exchange->arena, &run, &page, &result, error));
+    return answer(exchange, result);
+}
+
+bl_status bl_get_group_history(void *context, bl_exchange *exchange, bl_error *error) {
+    return ask(context, exchange, "at limit metric offset", history, error);
 }
 
 static bl_status compare(const bl_serving *serving, bl_snapshot *snapshot, bl_exchange *exchange,

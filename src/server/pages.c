@@ -23,9 +23,10 @@ void bl_answer_page(bl_exchange *exchange, const bl_page *page) {
 
 static bl_status read_page(const bl_serving *serving, bl_snapshot *snapshot, bl_exchange *exchange,
                            bl_error *error) {
-    (void)error;
     bl_page_request request = bl_page_request_of(serving, exchange, exchange->query);
-    bl_page page = bl_web_get(snapshot, &exchange->arena, &request);
+    bl_page page;
+    if (bl_web_render(snapshot, &exchange->arena, &request, &page, error) == BL_TROUBLE)
+        exchange->trouble = bl_arena_copy(&exchange->arena, bl_str(error->message));
     bl_answer_page(exchange, &page);
     return BL_OK;
 }

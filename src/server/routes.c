@@ -33,6 +33,8 @@ const bl_route bl_routes[] = {
     {API("records/{ref}/proof", QUERIES, bl_get_proof)},
     {API("records/{ref}/group", QUERIES, bl_get_group)},
     {API("records/{ref}/comparison", QUERIES, bl_get_comparison)},
+    {API("records/{ref}/history", QUERIES, bl_get_group_history)},
+    {API("leaders", QUERIES, bl_get_leaders)},
     {API("consistency", FILES, bl_get_consistency)},
     {GET("/api/{path...}", NONE, bl_get_nothing)},
     {GET("/healthz", FILES, bl_get_health), .forgiving = true},

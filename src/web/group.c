@@ -1,11 +1,64 @@
 #include "web/group.h"
 
+#include "query/history.h"
 #include "query/rank.h"
 #include "render/compare.h"
+#include "render/format.h"
 #include "render/group.h"
+#include "store/facts.h"
+#include "store/find.h"
+#include "web/address.h"
+#include "web/link.h"
 #include "web/plot.h"
 
 #define PAGE_SIZE 50
+#define STATIC_PAGE_SIZE 500 /* each page is a file to rewrite when the group changes */
+#define HOLDERS_SHOWN 8      /* on the group's own page */
+
+static uint64_t page_size(const bl_page_context *context) {
+    return context->request->static_site ? STATIC_PAGE_SIZE : PAGE_SIZE;
+}
+
+/* Leaves `found` alone unless a group has this digest. */
+static bl_status find_first_run(bl_page_context *context, const bl_hash *group, bl_logged *run,
+                                bool *found, bl_error *error) {
+    bl_snapshot *snapshot = context->snapshot;
+    bl_numbers indexes = {0};
+    bl_status status = bl_store_candidates(snapshot->txn, BL_BY_GROUP, group,
+                                           bl_snapshot_range(snapshot), &indexes, error);
+    /* Others share only the start of the key, and could be many. */
+    for (size_t i = 0; status == BL_OK && !*found && i < indexes.count; i++) {
+        bl_summary summary;
+        bl_facts facts;
+        status = bl_store_facts(snapshot->txn, indexes.items[i], &summary, &facts, NULL, error);
+        *found = status == BL_OK && bl_hash_equal(&facts.run.group, group);
+        *run = (bl_logged){.index = indexes.items[i]};
+    }
+    free(indexes.items);
+    return *found ? bl_snapshot_record(snapshot, context->arena, run->index, &run->record, error)
+                  : status;
+}
+
+/* `whole` becomes true if the REF names the group, and not one of its runs. */
+static bl_status resolve_group(bl_page_context *context, bl_logged *run, bool *whole,
+                               bl_error *error) {
+    bl_hash digest;
+    *whole = false;
+    if (bl_digest_parse(bl_path_unpunctuated(bl_str(context->ref)), &digest))
+        BL_TRY(find_first_run(context, &digest, run, whole, error));
+    return *whole ? BL_OK : bl_page_context_resolve(context, context->ref, true, run, error);
+}
+
+/* To the group's other page, which shows the same run and metric. */
+static void put_link(const bl_page_context *context, const char *route, const bl_logged *run,
+                     bool whole) {
+    bl_arena *arena = context->arena;
+    const char *link = bl_href(context, route, bl_digest_text(&run->record.group).text,
+                               whole ? NULL : bl_digest_text(&run->record.digest).text);
+    if (bl_request_field(arena, context->request, "metric"))
+        link = bl_joined(arena, link, "", bl_query_with(context, "offset", NULL));
+    bl_json_put_text(arena, context->model, "other", link);
+}
 
 /* What a serving group can be ordered by. */
 static void put_metrics(const bl_page_context *context, const cJSON *group) {
@@ -15,29 +68,73 @@ static void put_metrics(const bl_page_context *context, const cJSON *group) {
     cJSON *options = bl_json_put_array(arena, context->model, "metrics");
     const cJSON *metric = NULL;
     cJSON_ArrayForEach (metric, bl_json_get(group, "metrics")) {
-        bl_option_put(arena, options, metric->valuestring, current);
+        bl_slice statistic = bl_str(metric->valuestring), name = statistic;
+        (void)bl_take_until(&statistic, ':', &name);
+        bl_json_put_text(arena, bl_option_put(arena, options, metric->valuestring, current),
+                         "label",
+                         bl_metric_text(arena, bl_arena_copy(arena, name), statistic.data));
     }
+}
+
+/* The plot of the whole history, and its latest holders. */
+static bl_status put_history(bl_page_context *context, const bl_logged *run, const char *metric,
+                             bl_error *error) {
+    bl_arena *arena = context->arena;
+    bl_history_page page = {.limit = HOLDERS_SHOWN, .metric = metric};
+    cJSON *answer = NULL;
+    BL_TRY(bl_query_history(context->snapshot, arena, run, &page, &answer, error));
+    uint64_t total = bl_count_at(answer, "total");
+    if (total > HOLDERS_SHOWN) {
+        page.offset = total - HOLDERS_SHOWN;
+        BL_TRY(bl_query_history(context->snapshot, arena, run, &page, &answer, error));
+    }
+    cJSON *history = bl_json_put_object(arena, context->model, "history");
+    bl_json_put(history, "plot", bl_history_figure(arena, answer));
+    bl_json_put(history, "layout", bl_layout_prepare(context, bl_layout_of_history(arena, answer)));
+    bl_json_put_uint(arena, history, "total", total);
+    return BL_OK;
 }
 
 bl_status bl_ranking_page(bl_page_context *context, bl_error *error) {
     bl_arena *arena = context->arena;
-    bl_group_page page = {.limit = PAGE_SIZE,
-                          .metric = bl_request_field(arena, context->request, "metric")};
-    BL_TRY(bl_offset_read(context, &page.offset, error));
+    bl_group_page page = {.limit = page_size(context),
+                          .metric = bl_request_field(arena, context->request, "metric"),
+                          .patient = context->request->static_site};
     bl_logged run;
+    bool whole = false;
     cJSON *answer = NULL;
-    BL_TRY(bl_page_context_resolve(context, context->ref, true, &run, error));
+    BL_TRY(bl_offset_read(context, &page.offset, error));
+    BL_TRY(resolve_group(context, &run, &whole, error));
     BL_TRY(bl_query_group(context->snapshot, arena, &run, &page, &answer, error));
 
-    bl_layout_put(context, bl_layout_of_group(arena, answer));
-    bl_group_figure_put(arena, context->model, answer);
+    bl_layout_put(context, whole ? bl_layout_of_whole_group(arena, answer)
+                                 : bl_layout_of_group(arena, answer));
+    bl_json_put(context->model, "plot", bl_group_figure(arena, answer, !whole, false));
     bl_json_put(context->model, "group", answer);
-    bl_json_put_text(arena, context->model, "metric", page.metric);
-    if (cJSON_GetArraySize(bl_json_get(answer, "metrics")) > 1)
+    bl_pager_put(context, answer, page.limit, "offset");
+    put_link(context, "history", &run, whole);
+    if (cJSON_GetArraySize(bl_json_get(answer, "metrics")) > 1 && !context->request->static_site)
         put_metrics(context, answer);
-    if (page.offset > 0)
-        bl_json_put_uint(arena, context->model, "previous",
-                         page.offset - BL_MIN(page.offset, PAGE_SIZE));
+    return page.offset == 0 && bl_count_at(answer, "ranked")
+               ? put_history(context, &run, page.metric, error)
+               : BL_OK;
+}
+
+bl_status bl_history_of_group_page(bl_page_context *context, bl_error *error) {
+    bl_arena *arena = context->arena;
+    bl_history_page page = {.limit = page_size(context),
+                            .metric = bl_request_field(arena, context->request, "metric"),
+                            .patient = context->request->static_site};
+    bl_logged run;
+    bool whole = false;
+    cJSON *answer = NULL;
+    BL_TRY(bl_offset_read(context, &page.offset, error));
+    BL_TRY(resolve_group(context, &run, &whole, error));
+    BL_TRY(bl_query_history(context->snapshot, arena, &run, &page, &answer, error));
+    bl_layout_put(context, bl_layout_of_history(arena, answer));
+    bl_json_put(context->model, "plot", bl_history_figure(arena, answer));
+    bl_pager_put(context, answer, page.limit, "offset");
+    put_link(context, "groups", &run, whole);
     return BL_OK;
 }
 

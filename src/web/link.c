@@ -1,5 +1,6 @@
 #include "web/link.h"
 
+#include "base/text.h"
 #include "render/result.h"
 #include "web/address.h"
 
@@ -13,6 +14,12 @@ static const char *filter_of(const char *route) {
     return strcmp(route, "hardware") == 0   ? "hardware"
            : strcmp(route, "projects") == 0 ? "project"
                                             : NULL;
+}
+
+const char *bl_exact_filter(bl_arena *arena, const char *name) {
+    bl_slice start = bl_text_cut(bl_str(name), BL_FILTER_TEXT_MAX - 2);
+    return start.size == strlen(name) ? bl_arena_printf(arena, "\"%s\"", name)
+                                      : bl_arena_copy(arena, start);
 }
 
 const char *bl_static_folder(bl_arena *arena, const char *route, const char *key) {
@@ -49,7 +56,7 @@ const char *bl_href(const bl_page_context *context, const char *route, const cha
     bl_buf link = {0};
     if (filter_of(route)) {
         bl_buf_printf(&link, "%sleaders?%s=", context->root, filter_of(route));
-        bl_buf_add_encoded(&link, bl_arena_printf(arena, "\"%s\"", key));
+        bl_buf_add_encoded(&link, bl_exact_filter(arena, key));
     } else {
         bl_buf_printf(&link, "%s%s%s", context->root, route, key ? "/" : "");
         bl_buf_add_encoded(&link, run ? run : key);

@@ -6,7 +6,7 @@
  *   "groups", "history"   a group's digest; a server marks `run` in it, unless that is NULL
  *   "compare"             a run's digest
  *   "hardware", "projects"   a name, whose leaders the page lists
- *   "leaders", "search"   NULL
+ *   "leaders", "browse", "search"   NULL; a static site searches from "browse"
  *   "section"             the id of a part of the same page */
 #ifndef BL_WEB_LINK_H
 #define BL_WEB_LINK_H
@@ -16,6 +16,9 @@
 /* The link from the context's page, or NULL if the site has no such page. */
 const char *bl_href(const bl_page_context *context, const char *route, const char *key,
                     const char *run);
+
+/* The value of a filter that matches just this name. One too long for that matches by its start. */
+const char *bl_exact_filter(bl_arena *arena, const char *name);
 
 /* A page's folder in a static site: "hardware/nvidia-b200-5f0c1e2a". */
 const char *bl_static_folder(bl_arena *arena, const char *route, const char *key);

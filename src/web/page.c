@@ -33,12 +33,19 @@ bl_page_context bl_page_context_start(bl_snapshot *snapshot, bl_arena *arena,
     bl_json_put_bool(arena, model, "writable", request->writable);
     bl_json_put_bool(arena, model, "static", request->static_site);
     bl_json_put_text(arena, model, "policy", request->static_site ? STATIC_POLICY : NULL);
-    bl_page_context context = {
-        .snapshot = snapshot, .arena = arena, .request = request, .root = root, .model = model};
+    bl_page_context context = {.snapshot = snapshot,
+                               .arena = arena,
+                               .request = request,
+                               .root = root,
+                               .status = 200,
+                               .search = request->search,
+                               .model = model};
     cJSON *links = bl_json_put_object(arena, model, "links");
     bl_json_put_text(arena, links, "home",
                      request->static_site ? bl_arena_printf(arena, "%sindex.html", root) : root);
-    bl_json_put_text(arena, links, "search", bl_href(&context, "search", NULL, NULL));
+    bl_json_put_text(arena, links, "search",
+                     bl_href(&context, request->static_site ? "browse" : "search", NULL, NULL));
+    bl_json_put_text(arena, links, "browse", bl_href(&context, "browse", NULL, NULL));
     bl_json_put_text(arena, links, "leaders", bl_href(&context, "leaders", NULL, NULL));
     return context;
 }
@@ -62,6 +69,28 @@ bl_status bl_page_context_resolve(bl_page_context *context, const char *ref, boo
     BL_TRY(bl_ref_candidates(context->snapshot, context->arena, ref, run, candidates, error));
     context->candidates = candidates;
     return status;
+}
+
+bl_status bl_page_search(bl_page_context *context, bl_search **search, bl_error *error) {
+    if (!context->search)
+        BL_TRY(bl_search_open(context->snapshot, &context->search, error));
+    *search = context->search;
+    return BL_OK;
+}
+
+bl_status bl_page_ask(bl_page_context *context, bl_search_query *query, bl_filter filter,
+                      cJSON **answer, bl_error *error) {
+    bl_search *search = NULL;
+    BL_TRY(bl_page_search(context, &search, error));
+    filter.patient = context->request->static_site;
+    return query(search, context->arena, &filter, answer, error);
+}
+
+const char *bl_page_base(const bl_page_context *context) {
+    bl_slice permalink =
+        bl_str(bl_permalink(context->arena, &context->snapshot->settings, &(bl_hash){0}));
+    permalink.size -= strlen("/records/") + strlen(bl_digest_text(&(bl_hash){0}).text);
+    return bl_arena_copy(context->arena, permalink);
 }
 
 bl_status bl_offset_read(const bl_page_context *context, uint64_t *offset, bl_error *error) {

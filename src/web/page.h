@@ -2,6 +2,7 @@
 #ifndef BL_WEB_PAGE_H
 #define BL_WEB_PAGE_H
 
+#include "query/find.h"
 #include "query/ref.h"
 #include "web/web.h"
 
@@ -14,6 +15,8 @@ typedef struct {
     cJSON *model;      /* starts with {root, assets, origin, size, writable, static, links} */
     bl_slice citation; /* this and the next are as in bl_page */
     uint64_t next;
+    unsigned status;   /* 200, unless the page sets another */
+    bl_search *search; /* see bl_page_search */
     /* A page may set this, relative to the site's root, in place of a model. */
     const char *redirect;
     const char *unknown;             /* a REF that names nothing, for the page that says so */
@@ -30,6 +33,16 @@ const char *bl_request_field(bl_arena *arena, const bl_page_request *request, co
 /* As bl_ref_resolve, or with `run` as bl_ref_resolve_run. Keeps an ambiguous REF's candidates. */
 BL_MUST_USE bl_status bl_page_context_resolve(bl_page_context *context, const char *ref, bool run,
                                               bl_logged *entry, bl_error *error);
+
+/* The request's search, or one that is opened on first use and closed with the page. */
+BL_MUST_USE bl_status bl_page_search(bl_page_context *context, bl_search **search, bl_error *error);
+
+/* Asks that search a question of query/find.h or query/leaders.h. */
+BL_MUST_USE bl_status bl_page_ask(bl_page_context *context, bl_search_query *query,
+                                  bl_filter filter, cJSON **answer, bl_error *error);
+
+/* The log's public address, with no slash at its end. */
+const char *bl_page_base(const bl_page_context *context);
 
 /* Where the request's page of a list starts. Leaves `*offset` alone if it does not say. */
 BL_MUST_USE bl_status bl_offset_read(const bl_page_context *context, uint64_t *offset,

@@ -1,19 +1,25 @@
 #include "web/plot.h"
 
 #include "base/text.h"
+#include "record/rank.h"
 #include "render/format.h"
 #include "json/number.h"
 
 #include <math.h>
+#include <time.h>
 
 #define MOST_STEPS 4
-#define CROWD 24              /* more points than this make a curve, and fewer stand on stems */
-#define LOGARITHMIC_SPREAD 30 /* beyond this ratio, a linear axis would flatten the best runs */
+#define MOST_TICKS 8
+#define CROWD 24             /* more points than this make a curve, and fewer stand on stems */
+#define LOGARITHMIC_SPREAD 5 /* beyond this ratio, a linear axis would flatten the best runs */
+#define STEPS_WIDTH 94       /* per cent; the rest shows the last value holding */
 
-/* From low * step to high * step, in values or in their logarithms. */
+/* The ticks rise from the bottom to the top, in values or in their logarithms. A linear axis counts
+ * in steps, so that no difference overflows. */
 typedef struct {
     bool logarithmic;
-    double step, low, high;
+    double step, ticks[MOST_TICKS];
+    size_t count;
 } axis;
 
 /* The least of 1, 2 and 5 times a power of ten that reaches `size`. */
@@ -22,114 +28,182 @@ static double round_step(double size) {
     return power * (size <= power ? 1 : size <= 2 * power ? 2 : size <= 5 * power ? 5 : 10);
 }
 
+static axis even_axis(bool logarithmic, double step, double least, double most) {
+    axis y = {.logarithmic = logarithmic, .step = step};
+    double low = floor(least / step), high = fmax(ceil(most / step), low + 1);
+    for (; y.count < MOST_TICKS && low + (double)y.count <= high; y.count++)
+        y.ticks[y.count] = low + (double)y.count;
+    return y;
+}
+
+/* The logarithm of the `rung`th of 1, 2, 5, 10, 20, … */
+static double rung_at(double rung) {
+    static const double mantissas[] = {1, 2, 5};
+    double decade = floor(rung / 3);
+    return decade + log10(mantissas[(int)(rung - 3 * decade)]);
+}
+
+/* A short span of logarithms has ticks between the powers of ten too. */
+static axis logarithmic_axis(double least, double most) {
+    double low = 3 * floor(least);
+    while (rung_at(low + 1) <= least)
+        low++;
+    axis y = {.logarithmic = true, .step = 1};
+    while (y.count < MOST_TICKS - 1) {
+        y.ticks[y.count] = rung_at(low + (double)y.count);
+        if (y.ticks[y.count++] >= most)
+            return y;
+    }
+    return even_axis(true, ceil(most / MOST_STEPS - least / MOST_STEPS), least, most);
+}
+
 static axis axis_of(const bl_plot *plot) {
     double least = plot->points.items[0].value, most = least;
     for (size_t i = 1; i < plot->points.count; i++) {
         least = fmin(least, plot->points.items[i].value);
         most = fmax(most, plot->points.items[i].value);
     }
-    axis y = {.logarithmic = plot->unit && least > 0 && most / least > LOGARITHMIC_SPREAD};
-    least = y.logarithmic ? log10(least) : fmin(least, 0);
-    most = y.logarithmic ? log10(most) : fmax(most, 0);
-    double size = most / MOST_STEPS - least / MOST_STEPS;
-    y.step = y.logarithmic ? ceil(size) : isnormal(size) ? round_step(size) : 1;
-    y.step = plot->unit ? y.step : fmax(y.step, 1);
-    y.low = floor(least / y.step);
-    y.high = fmax(ceil(most / y.step), y.low + 1);
-    return y;
+    if (plot->unit && least > 0 && most / least > LOGARITHMIC_SPREAD)
+        return logarithmic_axis(log10(least), log10(most));
+    least = fmin(least, 0);
+    most = fmax(most, 0);
+    double size = most / MOST_STEPS - least / MOST_STEPS,
+           step = isnormal(size) ? round_step(size) : 1;
+    return even_axis(false, plot->unit ? step : fmax(step, 1), least, most);
 }
 
 static double percent(double part, double whole) {
     return round(part / whole * 1e4) / 100;
 }
 
-static bool is_time(const char *unit) {
-    return strcmp(unit, "ns") == 0 || strcmp(unit, "s") == 0;
+/* How far below the top a height in the axis's own terms is. */
+static double depth(const axis *y, double height) {
+    double top = y->ticks[y->count - 1];
+    return percent(top - height, top - y->ticks[0]);
 }
 
 /* Times keep their unit, which varies along the axis. The caption names any other. */
 static const char *tick_text(bl_arena *arena, double value, const char *unit) {
-    if (unit && value != 0 && is_time(unit)) {
+    if (unit && value != 0 && bl_unit_is_scaled(unit)) {
         bl_slice rest = bl_str(bl_quantity_text(arena, value, unit));
         (void)bl_take_number(&rest, &value);
         return bl_arena_printf(arena, "%g%s", value, rest.data);
     }
-    return value >= 1000 && value < 1e9
-               ? bl_arena_printf(arena, "%s", bl_grouped((uint64_t)value).text)
-               : bl_arena_printf(arena, "%g", value);
+    return fabs(value) < 1e7 ? bl_number_text(arena, value) : bl_arena_printf(arena, "%g", value);
 }
 
 static void put_ticks(bl_arena *arena, cJSON *ticks, const axis *y, const char *unit) {
-    for (int i = 0; i <= (int)(y->high - y->low); i++) {
-        double value = (y->high - i) * y->step;
-        value = y->logarithmic ? pow(10, value) : value;
+    for (size_t i = y->count; i-- > 0;) {
+        double value = y->ticks[i] * y->step;
+        /* A power that falls just short of 1,000 ns would read so, and not as 1 µs. */
+        value = y->logarithmic ? pow(10, value) * (1 + 1e-12) : value;
         cJSON *tick = bl_json_put_object(arena, ticks, NULL);
-        bl_json_put_number(arena, tick, "y", percent(i, y->high - y->low));
+        bl_json_put_number(arena, tick, "y", depth(y, y->ticks[i]));
         bl_json_put_text(arena, tick, "text", isfinite(value) ? tick_text(arena, value, unit) : "");
     }
 }
 
 static cJSON *place(bl_arena *arena, const bl_plot *plot, const axis *y,
                     const bl_plot_point *point) {
-    uint64_t first = plot->points.items[0].position;
-    uint64_t span = plot->points.items[plot->points.count - 1].position - first;
-    double x = percent((double)(point->position - first) + 0.5, (double)span + 1);
-    double steps = (y->logarithmic ? log10(point->value) : point->value) / y->step;
+    double first = plot->points.items[0].position;
+    double span = plot->points.items[plot->points.count - 1].position - first;
+    double x = plot->steps ? percent((point->position - first) * STEPS_WIDTH / 100, fmax(span, 1))
+                           : percent(point->position - first + 0.5, span + 1);
     cJSON *placed = bl_json_new(arena, cJSON_Object);
     bl_json_put_number(arena, placed, "x", x);
-    bl_json_put_number(arena, placed, "y", percent(y->high - steps, y->high - y->low));
-    bl_json_put_text(arena, placed, "text", point->label);
-    bl_json_put_text(arena, placed, "anchor", bl_label_anchor(x / 100));
+    bl_json_put_number(arena, placed, "y",
+                       depth(y, (y->logarithmic ? log10(point->value) : point->value) / y->step));
+    if (point->label)
+        bl_json_put_text(arena, placed, "text", point->label);
+    if (point == plot->marked)
+        bl_json_put_text(arena, placed, "anchor", bl_label_anchor(x / 100));
     return placed;
 }
 
 cJSON *bl_plot_figure(bl_arena *arena, const bl_plot *plot) {
-    axis y = axis_of(plot);
     size_t count = plot->points.count;
+    if (count == 0)
+        return bl_json_new(arena, cJSON_NULL);
+    axis y = axis_of(plot);
     cJSON *figure = bl_json_new(arena, cJSON_Object);
     bl_json_put_text(arena, figure, "caption", plot->caption);
-    bl_json_put_text(arena, figure, "unit", plot->unit && !is_time(plot->unit) ? plot->unit : NULL);
+    bl_json_put_text(arena, figure, "unit",
+                     plot->unit && !bl_unit_is_scaled(plot->unit) ? bl_unit_text(arena, plot->unit)
+                                                                  : NULL);
     bl_json_put_text(arena, figure, "from", plot->from);
     bl_json_put_text(arena, figure, "to", plot->to);
     bl_json_put_bool(arena, figure, "logarithmic", y.logarithmic);
-    bl_json_put_bool(arena, figure, "crowded", count > CROWD);
+    bl_json_put_bool(arena, figure, "steps", plot->steps);
+    bl_json_put_bool(arena, figure, "crowded", !plot->steps && count > CROWD);
+    bl_json_put_bool(arena, figure, "stems", !plot->steps && count <= CROWD);
+    bl_json_put_bool(arena, figure, "dots", !plot->steps && (count <= CROWD || !plot->brief));
     put_ticks(arena, bl_json_put_array(arena, figure, "ticks"), &y, plot->unit);
     cJSON *points = bl_json_put_array(arena, figure, "points");
     for (size_t i = 0; i < count; i++)
         bl_json_put(points, NULL, place(arena, plot, &y, &plot->points.items[i]));
+    bl_json_put(figure, "start", bl_json_copy(arena, bl_member_at(points->child, "y")));
     if (plot->marked)
         bl_json_put(figure, "marked", place(arena, plot, &y, plot->marked));
     return figure;
 }
 
-/* False for a run without a place in its group's order. */
-static bool point_of(bl_arena *arena, const cJSON *run, const char *unit, bl_plot_point *point) {
-    const cJSON *value = bl_json_get(run, "value");
-    if (!cJSON_IsNumber(value) || !bl_json_as_uint(bl_json_get(run, "position"), &point->position))
-        return false;
-    point->value = value->valuedouble;
-    point->label = bl_quantity_text(arena, point->value, unit);
-    return true;
+static bl_plot_point point_of(bl_arena *arena, const cJSON *run, const char *unit) {
+    double value = cJSON_GetNumberValue(bl_member_at(run, "value"));
+    return (bl_plot_point){.position = (double)bl_count_at(run, "position"),
+                           .value = value,
+                           .label = unit ? bl_quantity_text(arena, value, unit) : NULL};
 }
 
-void bl_group_figure_put(bl_arena *arena, cJSON *model, const cJSON *group) {
-    bl_plot plot = {.unit = bl_json_text(group, "unit")};
-    bl_plot_point point;
-    const cJSON *run = NULL;
-    cJSON_ArrayForEach (run, bl_json_get(group, "curve")) {
-        if (point_of(arena, run, plot.unit, &point))
-            *BL_PUSH(&plot.points) = point;
+cJSON *bl_group_figure(bl_arena *arena, const cJSON *group, bool marks, bool brief) {
+    uint64_t ranked = bl_count_at(group, "ranked");
+    bl_plot plot = {.unit = bl_text_at(group, "unit"), .brief = brief};
+    /* A brief curve needs no labels, and a third of the points. */
+    bool thin = brief && ranked > CROWD;
+    size_t seen = 0, stride = thin && ranked > 4 * (uint64_t)CROWD ? 3 : 1;
+    for (const cJSON *run = bl_first_at(group, "curve"); run; run = run->next)
+        if (seen++ % stride == 0 || !run->next)
+            *BL_PUSH(&plot.points) = point_of(arena, run, thin ? NULL : plot.unit);
+    bl_plot_point marked;
+    if (marks && bl_count_at(group, "run.position") <= ranked) {
+        marked = point_of(arena, bl_member_at(group, "run"), plot.unit);
+        plot.marked = &marked;
     }
-    if (plot.points.count == 0)
-        return;
-    uint64_t last = plot.points.items[plot.points.count - 1].position;
-    if (point_of(arena, bl_json_get(group, "run"), plot.unit, &point) && point.position <= last)
-        plot.marked = &point;
-    plot.from = last > 1 ? "best" : NULL;
-    plot.to = last > 1 ? "worst" : NULL;
+    plot.from = ranked > 1 ? "best" : NULL;
+    plot.to = ranked > 1 ? "worst" : NULL;
     plot.caption =
-        bl_arena_printf(arena, "%s run%s, by %s · %s", bl_grouped(last).text, last > 1 ? "s" : "",
-                        bl_json_text(group, "metric"), bl_json_text(group, "statistic"));
-    bl_json_put(model, "plot", bl_plot_figure(arena, &plot));
+        bl_joined(arena, bl_counted(arena, ranked, "run"), ", ", bl_order_text(arena, group));
+    cJSON *figure = bl_plot_figure(arena, &plot);
     free(plot.points.items);
+    return figure;
+}
+
+static double seconds_of(const char *instant) {
+    struct tm parts = {0};
+    const char *rest = strptime(instant, "%Y-%m-%dT%H:%M", &parts);
+    double seconds = rest && *rest == ':' ? strtod(&rest[1], NULL) : 0;
+    return (double)timegm(&parts) + seconds;
+}
+
+cJSON *bl_history_figure(bl_arena *arena, const cJSON *history) {
+    if (bl_count_at(history, "total") < 2)
+        return bl_json_new(arena, cJSON_NULL);
+    bl_plot plot = {.unit = bl_text_at(history, "unit"), .steps = true};
+    for (const cJSON *step = bl_first_at(history, "steps"); step; step = step->next) {
+        const char *observed = bl_text_at(step, "observedAt"),
+                   *logged = bl_text_at(step, "loggedAt");
+        double value = cJSON_GetNumberValue(bl_member_at(step, "value"));
+        plot.to = bl_day_text(arena, observed);
+        plot.from = plot.from ? plot.from : plot.to;
+        const char *label = bl_arena_printf(
+            arena, "%s, observed %s, logged %s", bl_quantity_text(arena, value, plot.unit), plot.to,
+            logged ? bl_day_text(arena, logged) : "at an unknown time");
+        *BL_PUSH(&plot.points) =
+            (bl_plot_point){.position = seconds_of(observed), .value = value, .label = label};
+    }
+    plot.caption = bl_arena_printf(
+        arena, "the best %s, by the dates that the runs claim",
+        bl_metric_text(arena, bl_text_at(history, "metric"), bl_text_at(history, "statistic")));
+    cJSON *figure = bl_plot_figure(arena, &plot);
+    free(plot.points.items);
+    return figure;
 }

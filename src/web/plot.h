@@ -5,23 +5,29 @@
 #include "web/figure.h"
 
 typedef struct {
-    uint64_t position; /* along the horizontal axis */
+    double position; /* along the horizontal axis: a count, or with `steps` any number */
     double value;
     const char *label;
 } bl_plot_point;
 
 typedef struct {
-    BL_VECTOR(bl_plot_point) points; /* by rising position; at least one */
+    BL_VECTOR(bl_plot_point) points; /* by rising position */
     const bl_plot_point *marked;     /* drawn over them with its label; or NULL */
     const char *unit;                /* of the values; NULL for counts */
     const char *caption, *from, *to; /* under the plot, and at the ends of its axis */
+    bool steps;                      /* each value holds until the next */
+    bool brief; /* a crowd of points is only a curve, which takes fewer bytes */
 } bl_plot;
 
-/* For plot.html. Places are percentages, so that the plot takes any width while its text keeps its
- * size. */
+/* For plot.html, or null without a point. Places are percentages, so that the plot takes any width
+ * while its text keeps its size. */
 cJSON *bl_plot_figure(bl_arena *arena, const bl_plot *plot);
 
-/* Adds `plot` for what bl_query_group gives, unless no run has a place in the group's order. */
-void bl_group_figure_put(bl_arena *arena, cJSON *model, const cJSON *group);
+/* The figure of what bl_query_group gives, or null if no run has a place in the group's order.
+ * `marks` marks the run that was asked for. */
+cJSON *bl_group_figure(bl_arena *arena, const cJSON *group, bool marks, bool brief);
+
+/* The figure of what bl_query_history gives, or null if first place has never changed hands. */
+cJSON *bl_history_figure(bl_arena *arena, const cJSON *history);
 
 #endif

@@ -3,17 +3,24 @@
 #include "web/record.h"
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "query/cite.h"
+#include "query/leaders.h"
 #include "query/rank.h"
 #include "query/show.h"
+#include "render/format.h"
+#include "render/list.h"
 #include "render/record.h"
 #include "render/reference.h"
 #include "web/form.h"
+#include "web/link.h"
 #include "web/path.h"
 #include "web/plot.h"
 #include "json/write.h"
 
 #define LIST_SIZE 100
+#define RESULTS_SHOWN 25
+#define STATIC_RESULTS_SHOWN 200 /* a static site has no page that goes on */
 
 static void put_buf(bl_arena *arena, cJSON *parent, const char *key, bl_buf *text) {
     bl_json_put(parent, key, bl_json_new_text(arena, bl_buf_slice(text)));
@@ -38,21 +45,63 @@ static void put_manifest(const bl_page_context *context, const bl_record *record
     put_buf(arena, context->model, "manifest", &text);
 }
 
-/* The page stands without a citation, and says why it has none. */
-static void put_citation(const bl_page_context *context, const bl_logged *entry) {
+/* The warnings of `cite` tell an operator what to run, so a visitor gets other words. */
+static const char *warning_text(const bl_page_context *context, const cJSON *cited,
+                                const cJSON *warning) {
+    bl_arena *arena = context->arena;
+    const char *code = bl_text_at(warning, "code");
+    const cJSON *record = bl_json_get(context->model, "record");
+    if (strcmp(code, "no-standing") == 0)
+        return "The log has not yet signed a rank for this run. The proof shows that it is logged, "
+               "but not its rank, nor that it was not retracted.";
+    if (strcmp(code, "misranked") == 0)
+        return "The rank in the proof follows an earlier policy, which takes a wrong value or "
+               "order for this run. The rank at the top of this page is the right one.";
+    if (strcmp(code, "stale-standing") != 0)
+        return NULL;
+    return bl_arena_printf(arena,
+                           "The proof gives the run’s standing as the log signed it at size %s. "
+                           "Its group has changed since, so the run now has %s.",
+                           bl_grouped(bl_count_at(cited, "standingSize")).text,
+                           bl_standing_text(arena, record, bl_count_at(record, "size")));
+}
+
+/* Those about the rank go beside the proof too. */
+static void put_notices(const bl_page_context *context, cJSON *cited) {
+    cJSON *notices = bl_json_put_array(context->arena, cited, "notices");
+    for (const cJSON *warning = bl_first_at(cited, "warnings"); warning; warning = warning->next) {
+        const char *text = warning_text(context, cited, warning);
+        cJSON *notice = bl_json_put_object(context->arena, notices, NULL);
+        bl_json_put_text(context->arena, notice, "text",
+                         text ? text : bl_text_at(warning, "message"));
+        bl_json_put_bool(context->arena, notice, "ofRank", text);
+    }
+}
+
+/* The page stands without a citation, and says why it has none. A static page has the
+ * citation itself beside it, where others embed it. */
+static bl_status put_citation(bl_page_context *context, const bl_logged *entry, bl_error *error) {
     bl_arena *arena = context->arena;
     bl_cite_options options = {.now = bl_clock_now()};
     cJSON *answer = NULL;
-    bl_error error;
-    if (bl_query_cite(context->snapshot, arena, entry, &options, &answer, &error) != BL_OK) {
-        bl_json_put_text(arena, context->model, "uncited", error.message);
-        return;
+    bl_status status = bl_query_cite(context->snapshot, arena, entry, &options, &answer, error);
+    if (status != BL_OK) {
+        bl_json_put_text(arena, context->model, "uncited",
+                         bl_error_is(error, BL_E_NOT_A_MANIFEST)
+                             ? "it is not a manifest"
+                             : "the log gave no proof of it that holds");
+        return status == BL_NO ? BL_OK : status;
     }
+    put_notices(context, answer);
     cJSON *formats = bl_json_put_array(arena, answer, "formats");
     const bl_cite_format *format = NULL;
     for (size_t i = 0; (format = bl_cite_format_at(i)); i++) {
         bl_buf text = {0};
         format->write(&text, arena, answer);
+        if (context->request->static_site && strcmp(format->name, "json") == 0) {
+            context->citation = bl_arena_adopt(arena, &text);
+            continue;
+        }
         cJSON *shown = bl_json_put_object(arena, formats, NULL);
         bl_json_put_text(arena, shown, "name", format->name);
         bl_json_put_text(arena, shown, "label", format->label);
@@ -63,6 +112,7 @@ static void put_citation(const bl_page_context *context, const bl_logged *entry)
     bl_json_put_base64(arena, answer, "root", &tree->root);
     bl_json_put(answer, "path", bl_path_figure(arena, entry->index, tree->size));
     bl_json_put(context->model, "cite", answer);
+    return BL_OK;
 }
 
 /* What only a run has: its group's plot, and forms under its notes. */
@@ -70,18 +120,77 @@ static bl_status put_run(const bl_page_context *context, const bl_logged *run, c
                          bl_error *error) {
     bl_arena *arena = context->arena;
     cJSON *group = NULL, *section = NULL;
-    bl_group_page page = {.limit = 1};
+    bl_group_page page = {.limit = 0};
     BL_TRY(bl_query_group(context->snapshot, arena, run, &page, &group, error));
-    bl_group_figure_put(arena, context->model, group);
+    bl_json_put(context->model, "plot", bl_group_figure(arena, group, true, true));
     bl_json_put(context->model, "group", group);
 
     const char *digest = bl_json_text(context->model, "record.digest");
     const char *leader = bl_json_text(context->model, "record.leader");
-    bl_json_put_bool(arena, context->model, "trails", leader && strcmp(leader, digest) != 0);
+    const cJSON *operation =
+        bl_json_at(context->model, run->record.kind == BL_KIND_RUN ? "record.references.operation"
+                                                                   : "record.references.model");
+    cJSON *links = bl_json_put_object(arena, context->model, "onward");
+    if (leader && strcmp(leader, digest) != 0)
+        bl_json_put_text(arena, links, "compare", bl_href(context, "compare", digest, NULL));
+    bl_json_put_text(arena, links, "group",
+                     bl_href(context, "groups", bl_text_at(group, "group"), digest));
+    bl_json_put_text(arena, links, "history",
+                     bl_href(context, "history", bl_text_at(group, "group"), digest));
+    if (bl_json_at(operation, "manifest.metadata")) {
+        bl_json_put_text(arena, links, "operation",
+                         bl_href(context, "records", bl_text_at(operation, "digest"), NULL));
+        bl_json_put_text(arena, links, "operationTitle",
+                         bl_label_text(bl_json_at(operation, "manifest.metadata")));
+    }
+    bl_json_put_text(arena, context->model, "base", bl_page_base(context));
     cJSON_ArrayForEach (section, bl_json_get(layout, "sections")) {
         if (strcmp(bl_json_text(section, "id"), "notes") == 0)
             bl_forms_put(arena, section, digest);
     }
+    return BL_OK;
+}
+
+/* What runs name the record, as a filter; NULL for a kind that leads to none. */
+static const char *filter_of(bl_kind kind) {
+    static const char *const filters[BL_KIND_COUNT] = {
+        [BL_KIND_PROJECT] = "project",
+        [BL_KIND_OPERATION] = "operation",
+        [BL_KIND_WORKLOAD_CASE] = "workload",
+        [BL_KIND_WORKLOAD_SUITE] = "workload",
+        [BL_KIND_SERVING_WORKLOAD] = "workload",
+        [BL_KIND_IMPLEMENTATION] = "implementation",
+        [BL_KIND_SERVING_CONFIGURATION] = "implementation",
+        [BL_KIND_SERVING_STACK] = "implementation",
+        [BL_KIND_ENVIRONMENT] = "environment",
+        [BL_KIND_MODEL] = "model",
+    };
+    return filters[kind];
+}
+
+/* An implementation lists its own runs, and any other record the leaders of its groups. */
+static bl_status put_results(bl_page_context *context, const bl_record *record, bl_error *error) {
+    bl_arena *arena = context->arena;
+    const char *name = filter_of(record->kind);
+    if (!name)
+        return BL_OK;
+    const char *value = record->kind == BL_KIND_PROJECT
+                            ? bl_exact_filter(arena, bl_json_text(record->spec, "name"))
+                            : bl_json_text(context->model, "record.digest");
+    bool own = strcmp(name, "implementation") == 0, static_site = context->request->static_site;
+    bl_filter filter = {.limit = static_site ? STATIC_RESULTS_SHOWN : RESULTS_SHOWN,
+                        .newest_first = own};
+    cJSON *answer = NULL;
+    BL_TRY(bl_filter_set(&filter, bl_str("kind"), "run", error));
+    BL_TRY(bl_filter_set(&filter, bl_str(name), value, error));
+    BL_TRY(bl_page_ask(context, own ? bl_search_find : bl_search_leaders, filter, &answer, error));
+    cJSON *results = bl_layout_prepare(context, own ? bl_layout_of_find(arena, answer)
+                                                    : bl_layout_of_leaders(arena, answer));
+    bl_json_put_text(arena, results, "filter", name);
+    bl_json_put_text(arena, results, "value", value);
+    bl_json_put_text(arena, results, "route", own ? "search" : "leaders");
+    bl_json_put_bool(arena, results, "more", bl_member_at(answer, "next"));
+    bl_json_put(context->model, "results", results);
     return BL_OK;
 }
 
@@ -92,11 +201,12 @@ bl_status bl_record_page(bl_page_context *context, bl_error *error) {
     bl_show_options options = {.limit = LIST_SIZE};
     BL_TRY(bl_offset_read(context, &options.offset, error));
     BL_TRY(bl_query_record(context->snapshot, context->arena, &entry, &options, &answer, error));
-    bl_json_put_bool(context->arena, context->model, "continued", options.offset > 0);
+    bl_pager_put(context, answer, options.limit, "offset");
     cJSON *layout = bl_layout_put(context, bl_layout_of_show(context->arena, answer));
     bl_json_put(context->model, "record", answer);
     if (entry.record.manifest)
         put_manifest(context, &entry.record, answer);
-    put_citation(context, &entry);
-    return bl_kind_is_run(entry.record.kind) ? put_run(context, &entry, layout, error) : BL_OK;
+    BL_TRY(put_citation(context, &entry, error));
+    return bl_kind_is_run(entry.record.kind) ? put_run(context, &entry, layout, error)
+                                             : put_results(context, &entry.record, error);
 }

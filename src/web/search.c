@@ -1,11 +1,16 @@
-/* Search: the filters of `find` as a form. */
 #include "web/search.h"
 
-#include "query/find.h"
-#include "query/ref.h"
+#include "query/leaders.h"
+#include "render/format.h"
 #include "render/list.h"
+#include "web/filter_form.h"
+#include "web/link.h"
+#include "web/suggest.h"
 
 #include <inttypes.h>
+
+#define LEADERS_SHOWN 10         /* above the records of a search */
+#define STATIC_LEADERS_SHOWN 200 /* the pages of operations lead to the rest */
 
 /* Text that is also a REF leads to its record. It is only offered where there is more to show,
  * since "b200" is as much a GPU as the start of a digest. */
@@ -25,47 +30,84 @@ static bl_status follow_ref(bl_page_context *context, const char *text, bool onl
     return BL_OK;
 }
 
-static void put_choices(const bl_page_context *context, const cJSON *fields) {
-    bl_arena *arena = context->arena;
-    cJSON *kinds = bl_json_put_array(arena, context->model, "kinds");
-    for (int kind = BL_KIND_UNKNOWN + 1; kind < BL_KIND_COUNT; kind++)
-        bl_option_put(arena, kinds, bl_kind_name((bl_kind)kind), bl_json_text(fields, "kind"));
-    cJSON *states = bl_json_put_array(arena, context->model, "states");
-    for (int state = BL_STATE_ACTIVE; state <= BL_STATE_RETRACTED; state++)
-        bl_option_put(arena, states, bl_state_name((bl_state)state), bl_json_text(fields, "state"));
+/* A filter that cannot be used is shown in its form, to be mended there. */
+static bl_status show_mistake(bl_page_context *context, bl_status status, const bl_error *error) {
+    if (status == BL_TROUBLE)
+        return status;
+    const char *text = error->message;
+    if (bl_error_is(error, BL_E_NOT_FOUND))
+        text = "one of the filters takes a record’s name or digest, and no such record has the one "
+               "that was given";
+    else if (bl_error_is(error, BL_E_AMBIGUOUS))
+        text = "several records have the name that one of the filters gives; use the digest of one";
+    bl_json_put_text(context->arena, context->model, "mistake", text);
+    context->status = 400;
+    return BL_OK;
 }
 
-/* Adds the filters that were filled in: as `fields` by name, and as `kept` for the next page. */
-static bl_status read_filter(const bl_page_context *context, bl_filter *filter, bl_error *error) {
-    bl_arena *arena = context->arena;
-    cJSON *fields = bl_json_put_object(arena, context->model, "fields");
-    cJSON *kept = bl_json_put_array(arena, context->model, "kept");
-    const bl_filter_field *field = NULL;
-    for (size_t i = 0; (field = bl_filter_field_at(i)); i++) {
-        const char *value = bl_request_field(arena, context->request, field->name);
-        if (!value || strcmp(field->name, "limit") == 0)
-            continue;
-        BL_TRY(bl_filter_set(filter, bl_str(field->name), value, error));
-        if (strcmp(field->name, "start") == 0)
-            continue;
-        bl_json_put_text(arena, fields, field->name, value);
-        bl_json_put_text(arena, bl_option_put(arena, kept, value, NULL), "name", field->name);
-    }
-    bl_json_put_bool(arena, context->model, "narrowed", cJSON_GetArraySize(kept) > !!filter->text);
-    bl_json_put_bool(arena, context->model, "continued", filter->has_start);
-    put_choices(context, fields);
+/* Asks the request's question, and adds its table or else advice. `*answer` stays NULL after a
+ * mistake. */
+static bl_status put_answer(bl_page_context *context, bool leaders, bl_filter *filter,
+                            cJSON **answer, bl_error *error) {
+    bl_status status = bl_filter_form_read(context, filter, error);
+    if (context->request->static_site)
+        filter->limit = STATIC_LEADERS_SHOWN;
+    if (status == BL_OK)
+        status = bl_page_ask(context, leaders ? bl_search_leaders : bl_search_find, *filter, answer,
+                             error);
+    if (status != BL_OK)
+        return show_mistake(context, status, error);
+    bl_layout_put(context,
+                  (leaders ? bl_layout_of_leaders : bl_layout_of_find)(context->arena, *answer));
+    bl_json_put(context->model, "found", *answer);
+    if (context->request->static_site)
+        return BL_OK;
+    bl_pager_put(context, *answer, bl_filter_limit(filter), leaders ? "offset" : "start");
+    return bl_count_at(*answer, "total") ? BL_OK : bl_suggestions_put(context, error);
+}
+
+/* Whoever names an operation or a GPU mostly wants to know what is fastest. */
+static bl_status put_leaders(bl_page_context *context, bl_filter filter, bl_error *error) {
+    cJSON *answer = NULL;
+    filter.limit = LEADERS_SHOWN;
+    BL_TRY(bl_page_ask(context, bl_search_leaders, filter, &answer, error));
+    if (bl_count_at(answer, "total") == 0)
+        return BL_OK;
+    cJSON *layout = bl_layout_prepare(context, bl_layout_of_leaders(context->arena, answer));
+    bl_json_put_uint(context->arena, layout, "total", bl_count_at(answer, "total"));
+    bl_json_put_bool(context->arena, layout, "more", bl_member_at(answer, "next"));
+    bl_json_put(context->model, "leaders", layout);
     return BL_OK;
 }
 
 bl_status bl_search_page(bl_page_context *context, bl_error *error) {
     bl_filter filter = {.newest_first = true};
     cJSON *answer = NULL;
-    BL_TRY(read_filter(context, &filter, error));
-    BL_TRY(bl_query_find(context->snapshot, context->arena, &filter, &answer, error));
     bl_json_put_text(context->arena, context->model, "title", "Search");
-    bl_layout_put(context, bl_layout_of_find(context->arena, answer));
-    bl_json_put(context->model, "found", answer);
-    bool only_suggest = bl_json_get(answer, "results")->child ||
-                        cJSON_IsTrue(bl_json_get(context->model, "narrowed"));
-    return filter.text ? follow_ref(context, filter.text, only_suggest, error) : BL_OK;
+    BL_TRY(put_answer(context, false, &filter, &answer, error));
+    if (!answer)
+        return BL_OK;
+    bool narrowed = bl_flag_at(context->model, "narrowed");
+    uint64_t total = bl_count_at(answer, "total");
+    if ((filter.text || narrowed) && total > 1 && bl_count_at(answer, "offset") == 0)
+        BL_TRY(put_leaders(context, filter, error));
+    return filter.text ? follow_ref(context, filter.text, total > 0 || narrowed, error) : BL_OK;
+}
+
+/* "Leaders on NVIDIA B200", where the filter is just a GPU or a project. */
+static const char *leaders_title(const bl_page_context *context) {
+    const cJSON *field = context->request->fields ? context->request->fields->child : NULL;
+    bl_slice name = bl_str(field && !field->next ? field->valuestring : "");
+    if (name.size < 2 || !bl_take_literal(&name, "\"") || name.data[--name.size] != '"')
+        return "Leaders";
+    bool hardware = strcmp(field->string, "hardware") == 0;
+    return bl_arena_printf(context->arena,
+                           hardware ? "Leaders on %.*s" : "Leaders of the groups with runs of %.*s",
+                           BL_SLICE_ARGS(name));
+}
+
+bl_status bl_leaders_page(bl_page_context *context, bl_error *error) {
+    cJSON *answer = NULL;
+    bl_json_put_text(context->arena, context->model, "title", leaders_title(context));
+    return put_answer(context, true, &(bl_filter){0}, &answer, error);
 }

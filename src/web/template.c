@@ -39,6 +39,13 @@ static void add_encoded(bl_buf *out, const cJSON *value) {
     bl_buf_add_encoded(out, cJSON_GetStringValue(value));
 }
 
+/* For the address of a Markdown link, which a space or a bracket would end. */
+static void add_markdown(bl_buf *out, const cJSON *value) {
+    for (const char *text = cJSON_GetStringValue(value); text && *text; text++)
+        bl_buf_printf(out, (uint8_t)*text <= ' ' || strchr("()<>\\", *text) ? "%%%02X" : "%c",
+                      (uint8_t)*text);
+}
+
 /* For a link that a record supplies. */
 static void add_https(bl_buf *out, const cJSON *value) {
     if (cJSON_IsString(value) && bl_slice_starts(bl_str(value->valuestring), "https://"))
@@ -48,11 +55,8 @@ static void add_https(bl_buf *out, const cJSON *value) {
 static const struct {
     const char *name;
     void (*add)(bl_buf *out, const cJSON *value);
-} filters[] = {{"", add_plain},
-               {"grouped", add_grouped},
-               {"short", add_short},
-               {"encoded", add_encoded},
-               {"https", add_https}};
+} filters[] = {{"", add_plain},          {"grouped", add_grouped},   {"short", add_short},
+               {"encoded", add_encoded}, {"markdown", add_markdown}, {"https", add_https}};
 
 /* How many bytes at the start of `text` are ASCII and need no escape. */
 static size_t plain_size(bl_slice text) {

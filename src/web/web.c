@@ -2,25 +2,34 @@
 #include "web/web.h"
 
 #include "web/address.h"
+#include "web/badge.h"
 #include "web/failure.h"
+#include "web/feed.h"
 #include "web/files.h"
 #include "web/group.h"
 #include "web/home.h"
 #include "web/record.h"
 #include "web/search.h"
 
+/* A path is `prefix`, then a REF if there is a `suffix`, then that. */
 static const struct {
-    const char *path;
-    bool takes_ref;
-    const char *template;
+    const char *prefix, *suffix;
+    const char *template; /* whose extension gives the media type */
     bl_status (*build)(bl_page_context *context, bl_error *error);
 } routes[] = {
-    {"/", false, "home.html", bl_home_page},
-    {"/search", false, "search.html", bl_search_page},
-    {"/leaders", false, "search.html", bl_search_page},
-    {"/records/", true, "record.html", bl_record_page},
-    {"/groups/", true, "group.html", bl_ranking_page},
-    {"/compare/", true, "compare.html", bl_compare_page},
+    {.prefix = "/", .template = "home.html", .build = bl_home_page},
+    {.prefix = "/browse", .template = "browse.html", .build = bl_browse_page},
+    {.prefix = "/search", .template = "search.html", .build = bl_search_page},
+    {.prefix = "/leaders", .template = "leaders.html", .build = bl_leaders_page},
+    {.prefix = "/records/", .suffix = "", .template = "record.html", .build = bl_record_page},
+    {.prefix = "/groups/", .suffix = "", .template = "group.html", .build = bl_ranking_page},
+    {.prefix = "/history/",
+     .suffix = "",
+     .template = "history.html",
+     .build = bl_history_of_group_page},
+    {.prefix = "/compare/", .suffix = "", .template = "compare.html", .build = bl_compare_page},
+    {.prefix = "/feed.atom", .template = "feed.atom", .build = bl_feed_page},
+    {.prefix = "/badges/", .suffix = ".svg", .template = "badge.svg", .build = bl_badge_page},
 };
 
 static const struct {
@@ -28,6 +37,7 @@ static const struct {
 } media_types[] = {{".css", "text/css; charset=utf-8"},
                    {".js", "text/javascript; charset=utf-8"},
                    {".svg", "image/svg+xml"},
+                   {".atom", "application/atom+xml; charset=utf-8"},
                    {".html", "text/html; charset=utf-8"}};
 
 static const bl_web_file *verifier_file(void) {
@@ -38,16 +48,21 @@ bl_slice bl_web_verifier(void) {
     return verifier_file()->bytes;
 }
 
+static const char *media_type_of(const char *name) {
+    size_t i = 0;
+    while (i + 1 < BL_COUNT(media_types) &&
+           strcmp(strrchr(name, '.'), media_types[i].extension) != 0)
+        i++;
+    return media_types[i].type;
+}
+
 static bl_page file_page(const bl_web_file *file, const char *cache_control) {
     /* The verifier carries the rest of its policy itself, where a saved copy keeps it. */
-    bl_page page = {.status = 200,
-                    .cache_control = cache_control,
-                    .policy = "frame-ancestors 'none'",
-                    .body = file->bytes};
-    for (size_t i = 0; i < BL_COUNT(media_types); i++)
-        if (bl_slice_contains(bl_str(file->name), media_types[i].extension))
-            page.content_type = media_types[i].type;
-    return page;
+    return (bl_page){.status = 200,
+                     .content_type = media_type_of(file->name),
+                     .cache_control = cache_control,
+                     .policy = "frame-ancestors 'none'",
+                     .body = file->bytes};
 }
 
 /* The file at "/assets/<version>/<name>", or NULL. */
@@ -58,26 +73,67 @@ static const bl_web_file *asset_at(bl_slice path) {
                : NULL;
 }
 
-bl_page bl_web_get(bl_snapshot *snapshot, bl_arena *arena, const bl_page_request *request) {
-    bl_slice path = bl_path_tidy(arena, bl_str(request->path));
-    const bl_web_file *asset = asset_at(path);
-    if (asset)
-        return file_page(asset, "public, max-age=31536000, immutable");
-    if (bl_slice_is(path, "/verify") || bl_slice_is(path, "/" BL_WEB_VERIFIER_NAME))
-        return file_page(verifier_file(), "no-cache");
-
-    bl_page_context context = bl_page_context_start(snapshot, arena, request);
-    bl_error error;
-    bl_error_set(&error, BL_NO, BL_E_NOT_FOUND, "there is no page at this address");
-    for (size_t i = 0; i < BL_COUNT(routes); i++) {
-        bl_slice rest = path;
-        if (!bl_take_literal(&rest, routes[i].path) || (rest.size > 0) != routes[i].takes_ref)
+/* The position in `routes` of the one that `path` fits, or past the last. */
+static size_t route_of(bl_slice path, bl_slice *ref) {
+    size_t i = 0;
+    for (; i < BL_COUNT(routes); i++) {
+        const char *suffix = routes[i].suffix;
+        *ref = path;
+        if (!bl_take_literal(ref, routes[i].prefix))
             continue;
-        context.ref = bl_arena_copy(arena, rest);
-        if (routes[i].build(&context, &error) != BL_OK)
+        if (!suffix && ref->size == 0)
             break;
-        return context.redirect ? bl_page_redirect(arena, request, context.redirect)
-                                : bl_page_render(&context, routes[i].template, 200);
+        if (suffix && ref->size > strlen(suffix) &&
+            bl_slice_is(bl_slice_part(*ref, ref->size - strlen(suffix), SIZE_MAX), suffix)) {
+            ref->size -= strlen(suffix);
+            break;
+        }
     }
-    return bl_failure_page(&context, &error);
+    return i;
+}
+
+/* A link that was made for a static site names its file. */
+static bl_slice without_index(bl_slice path) {
+    size_t size = path.size - BL_MIN(path.size, strlen("/index.html"));
+    if (bl_slice_is(bl_slice_part(path, size, SIZE_MAX), "/index.html"))
+        path.size = BL_MAX(size, 1);
+    return path;
+}
+
+static bl_status build_page(bl_page_context *context, bl_slice path, bl_page *page,
+                            bl_error *error) {
+    bl_slice ref;
+    size_t route = route_of(path, &ref);
+    if (route == BL_COUNT(routes))
+        route = route_of(bl_path_unpunctuated(path), &ref);
+    if (route == BL_COUNT(routes))
+        return bl_fail(error, BL_NO, BL_E_NOT_FOUND, "there is no page at this address");
+    context->ref = bl_arena_copy(context->arena, ref);
+    BL_TRY(routes[route].build(context, error));
+    if (context->redirect) {
+        *page = bl_page_redirect(context->arena, context->request, context->redirect);
+        return BL_OK;
+    }
+    *page = bl_page_render(context, routes[route].template, context->status);
+    page->content_type = media_type_of(routes[route].template);
+    return BL_OK;
+}
+
+bl_status bl_web_render(bl_snapshot *snapshot, bl_arena *arena, const bl_page_request *request,
+                        bl_page *page, bl_error *error) {
+    bl_slice path = without_index(bl_path_tidy(arena, bl_str(request->path)));
+    const bl_web_file *asset = asset_at(path);
+    bl_slice plain = bl_path_unpunctuated(path);
+    if (asset || bl_slice_is(plain, "/verify") || bl_slice_is(plain, "/" BL_WEB_VERIFIER_NAME)) {
+        *page = asset ? file_page(asset, "public, max-age=31536000, immutable")
+                      : file_page(verifier_file(), "no-cache");
+        return BL_OK;
+    }
+    bl_page_context context = bl_page_context_start(snapshot, arena, request);
+    bl_status status = build_page(&context, path, page, error);
+    if (status != BL_OK)
+        *page = bl_failure_page(&context, error);
+    if (!request->search)
+        bl_search_close(context.search);
+    return status;
 }

@@ -2,7 +2,7 @@
 #ifndef BL_WEB_WEB_H
 #define BL_WEB_WEB_H
 
-#include "log/snapshot.h"
+#include "query/search.h"
 
 typedef struct {
     const char *path;    /* decoded, and starting with "/" */
@@ -10,6 +10,7 @@ typedef struct {
     const cJSON *fields; /* the query string or the posted form, as an object of strings */
     bool writable;       /* whether the server takes submissions */
     bool static_site;    /* whether the page will be a file, whose links must lead to other files */
+    bl_search *search;   /* of the snapshot, if the caller keeps one for many pages; else NULL */
 } bl_page_request;
 
 /* A whole reply, in the arena that it was made in. */
@@ -25,8 +26,9 @@ typedef struct {
     uint64_t next;
 } bl_page;
 
-/* Answers a GET. A failure is a page too, so any path may be passed. */
-bl_page bl_web_get(bl_snapshot *snapshot, bl_arena *arena, const bl_page_request *request);
+/* Answers a GET of any path. A failure gives a page too, which tells a visitor of it. */
+BL_MUST_USE bl_status bl_web_render(bl_snapshot *snapshot, bl_arena *arena,
+                                    const bl_page_request *request, bl_page *page, bl_error *error);
 
 /* The offline verifier, one self-contained HTML file, and its name beside a published log. */
 #define BL_WEB_VERIFIER_NAME "verify.html"
