@@ -180,6 +180,17 @@ static bl_status check_dates(audit *all, bl_error *error) {
     return BL_OK;
 }
 
+static bl_status check_export(audit *all, bl_error *error) {
+    bl_export_summary summary;
+    BL_TRY(bl_export_diff(all->pass.cross_check, &all->snapshot, all->options->against,
+                          all->options->progress, all->report, &summary, error));
+    cJSON *json = bl_json_put_object(all->arena, bl_report_json(all->report), "export");
+    bl_json_put_uint(all->arena, json, "runs", summary.runs);
+    bl_json_put_uint(all->arena, json, "newer", summary.newer);
+    bl_json_put_uint(all->arena, json, "conflicts", summary.conflicts);
+    return BL_OK;
+}
+
 /* A quick audit that saves its head may leave no Standings behind it unchecked. Those rest on the
  * indexes, so they take a second pass. */
 static bl_status check_standings_alone(audit *all, bl_error *error) {
@@ -226,8 +237,7 @@ static bl_status check_contents(audit *all, bl_error *error) {
     if (options->dates)
         BL_TRY(check_dates(all, error));
     if (options->against)
-        BL_TRY(bl_export_diff(all->pass.cross_check, &all->snapshot, options->against,
-                              options->progress, all->report, error));
+        BL_TRY(check_export(all, error));
     else
         say(all, BL_UNCHECKED, "against", "what the site shows now; give its export to --against");
     return check_standings(all, error);

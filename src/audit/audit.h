@@ -22,7 +22,8 @@ typedef struct {
     bl_progress progress;
 } bl_audit_options;
 
-/* Fills `report`, and adds origin, size, root and checkpoint to its JSON as far as they are known.
+/* Fills `report`, and adds origin, size, root and checkpoint to its JSON as far as they are known,
+ * and with an export, export: {runs, newer, conflicts}.
  * `arena` is the report's. Faults, a damaged store among them, still give BL_OK: an error means
  * that the audit could not be done. A damaged LMDB file can also crash or hang the caller. */
 BL_MUST_USE bl_status bl_audit(bl_log *log, bl_arena *arena, const bl_audit_options *options,

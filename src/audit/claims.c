@@ -1,7 +1,7 @@
 #include "audit/claims.h"
 
 #include "audit/describe.h"
-#include "base/map.h"
+#include "audit/spares.h"
 #include "base/text.h"
 #include "record/facts.h"
 #include "store/find.h"
@@ -22,28 +22,9 @@ typedef struct {
     uint64_t held, unknown; /* counts of keys */
     bl_map groups;          /* to a position in `keys` */
     bl_hashes keys;
-    bl_map spares; /* from the digests of records that the log lacks, to a position in `entries` */
-    BL_VECTOR(bl_slice) entries;
-    bl_arena arena, scratch; /* for the spares, and for one record */
+    bl_spares spares;
+    bl_arena scratch; /* for one record */
 } walk;
-
-/* The record that `run` names, from the input or the log. Its kind is unknown if neither has it. */
-static bl_status find_part(walk *in, const bl_record *run, bl_role role, bl_record *part,
-                           bl_error *error) {
-    const bl_hash *digest = bl_record_reference(run, role);
-    const uint64_t *spare = bl_map_get(&in->spares, digest);
-    const bl_logged *logged = NULL;
-    *part = (bl_record){0};
-    if (spare)
-        bl_record_read(&in->scratch, in->entries.items[*spare], part);
-    else
-        BL_TRY(bl_snapshot_follow(in->snapshot, &in->scratch, run, role, &logged, error));
-    if (logged)
-        *part = logged->record;
-    if (!bl_hash_equal(&part->digest, digest) || !bl_role_accepts(role, part->kind))
-        part->kind = BL_KIND_UNKNOWN;
-    return BL_OK;
-}
 
 /* A group has one key. Gives NULL if it cannot be derived. */
 static bl_status find_key(walk *in, const bl_record *run, const bl_hash **key, bl_error *error) {
@@ -52,17 +33,19 @@ static bl_status find_key(walk *in, const bl_record *run, const bl_hash **key, b
     if (known)
         return BL_OK;
     bool kernel = run->kind == BL_KIND_RUN;
-    bl_record workload, model = {0};
-    BL_TRY(
-        find_part(in, run, kernel ? BL_ROLE_WORKLOAD : BL_ROLE_SERVING_WORKLOAD, &workload, error));
+    const bl_record *workload = NULL, *model = NULL;
+    BL_TRY(bl_spares_follow(&in->spares, in->snapshot, &in->scratch, run,
+                            kernel ? BL_ROLE_WORKLOAD : BL_ROLE_SERVING_WORKLOAD, &workload,
+                            error));
     if (!kernel)
-        BL_TRY(find_part(in, run, BL_ROLE_MODEL, &model, error));
-    if (workload.kind == BL_KIND_UNKNOWN || (!kernel && model.kind == BL_KIND_UNKNOWN))
+        BL_TRY(bl_spares_follow(&in->spares, in->snapshot, &in->scratch, run, BL_ROLE_MODEL, &model,
+                                error));
+    if (!workload || (!kernel && !model))
         return BL_OK;
     (void)bl_map_put(&in->groups, &run->group, in->keys.count);
     bl_hash *derived = BL_PUSH(&in->keys);
-    *derived = kernel ? bl_comparison_key(run, &workload)
-                      : bl_json_hash(bl_cohort_parts(&in->scratch, run, &model, &workload));
+    *derived = kernel ? bl_comparison_key(run, workload)
+                      : bl_json_hash(bl_cohort_parts(&in->scratch, run, model, workload));
     *key = derived;
     return BL_OK;
 }
@@ -106,25 +89,23 @@ static void report_problems(walk *in, bl_about subject) {
     bl_problems_free(problems);
 }
 
-static void keep_spare(walk *in, const bl_record *record) {
-    size_t position = in->entries.count;
-    bool needed = bl_role_accepts(BL_ROLE_WORKLOAD, record->kind) ||
-                  record->kind == BL_KIND_SERVING_WORKLOAD || record->kind == BL_KIND_MODEL;
-    if (needed && *bl_map_put(&in->spares, &record->digest, position) == position)
-        *BL_PUSH(&in->entries) =
-            (bl_slice){bl_arena_copy(&in->arena, record->entry), record->entry.size};
+static bool is_part_of_keys(bl_kind kind) {
+    return bl_role_accepts(BL_ROLE_WORKLOAD, kind) || kind == BL_KIND_SERVING_WORKLOAD ||
+           kind == BL_KIND_MODEL;
 }
 
 static bl_status visit_item(void *context, const char *file, const bl_item *item, bl_error *error) {
     walk *in = context;
     const bl_record *record = &item->record;
-    bl_target place;
+    bl_target place = {0};
+    if (record->kind == BL_KIND_UNKNOWN) /* a row without a manifest */
+        return in->visit(in->context, item, &place, error);
     bl_arena_reset(&in->scratch);
     BL_TRY(bl_store_find_leaf(in->snapshot->txn, &record->leaf, bl_snapshot_range(in->snapshot),
                               &place, error));
     bl_about about = {place.found ? place.index : BL_NO_INDEX, &record->digest};
-    if (!place.found)
-        keep_spare(in, record);
+    if (!place.found && is_part_of_keys(record->kind))
+        bl_spares_add(&in->spares, record);
     if (item->claims.contradicted)
         report_problems(in, about);
     if (item->claims.comparison_key && bl_kind_is_run(record->kind))
@@ -156,10 +137,8 @@ bl_status bl_claims_each(bl_snapshot *snapshot, bl_reader *reader, bl_claimed_vi
     sum_up_keys(&in);
     *whole = !in.unreadable;
     bl_arena_free(&in.scratch);
-    bl_arena_free(&in.arena);
     bl_map_free(&in.groups);
-    bl_map_free(&in.spares);
+    bl_spares_free(&in.spares);
     free(in.keys.items);
-    free(in.entries.items);
     return status;
 }

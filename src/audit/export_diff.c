@@ -2,9 +2,14 @@
 
 #include "audit/claims.h"
 #include "audit/describe.h"
+#include "audit/export_columns.h"
+#include "audit/export_rows.h"
+#include "audit/export_states.h"
 #include "base/map.h"
 #include "base/text.h"
 #include "store/derive.h"
+
+#include <inttypes.h>
 
 /* A run of the export that the log lacks, or that may stand in for an earlier one. Which it is
  * shows only once the whole export has been read. */
@@ -12,6 +17,7 @@ typedef struct {
     bl_hash digest;
     const char *words;
     uint64_t twin;
+    int64_t published; /* by its row, or INT64_MAX */
     bool logged;
 } unmatched_run;
 
@@ -21,6 +27,14 @@ typedef struct {
     bl_hash id;
 } outdated;
 
+/* A row that names another as superseded. */
+typedef struct {
+    bl_hash digest;
+    bl_kind kind;
+    const char *older; /* that row's id */
+    uint64_t line;
+} successor;
+
 /* What is known of an entry. */
 enum { EXPORTED = 1, NAMED = 2 /* by a difference */ };
 
@@ -29,11 +43,16 @@ typedef struct {
     bl_snapshot *snapshot;
     bl_report *report;
     bl_progress progress;
-    uint64_t runs;
-    uint8_t *marks;  /* for each entry */
-    bl_map unlogged; /* the leaves of entries that the log lacks */
+    const char *file;
+    bl_export_rows *rows;
+    uint64_t runs, newer;
+    size_t newer_listed;    /* as differences, unless those are ignored */
+    int64_t last_published; /* of the runs that are logged */
+    uint8_t *marks;         /* for each entry */
+    bl_map unlogged;        /* the leaves of entries that the log lacks */
     BL_VECTOR(unmatched_run) unmatched;
     BL_VECTOR(outdated) outdated;
+    BL_VECTOR(successor) successors;
     bl_map superseded;       /* the hash of each supersedesId */
     bl_arena arena, scratch; /* for the doubts, and for one record */
 } comparison;
@@ -58,17 +77,19 @@ static bool name_once(comparison *all, uint64_t index) {
 }
 
 /* For every row, since an export may list a run twice and in two states. */
-static void compare_state(comparison *all, const bl_item *item, uint64_t first) {
+static bl_status compare_state(comparison *all, const bl_item *item, uint64_t first,
+                               bl_error *error) {
     const bl_record *run = &item->record;
     const char *id = item->claims.row_id;
     bool retracted = bl_cross_check_corrected(all->cross_check, &run->digest, BL_STATE_RETRACTED);
     bl_about about = {first, &run->digest};
     if (item->claims.retracted_at) {
-        if (!retracted)
-            bl_report_add(
-                all->report, BL_FINDING, "retraction-unlogged", about,
-                "%s is retracted in the export only; `import --maintainer` would log that",
-                bl_audit_run(&all->scratch, run));
+        if (retracted)
+            return bl_export_check_retraction(all->snapshot, &all->scratch, item, about,
+                                              all->report, error);
+        bl_report_add(all->report, BL_FINDING, "retraction-unlogged", about,
+                      "%s is retracted in the export only; `import --maintainer` would log that",
+                      bl_audit_run(&all->scratch, run));
     } else if (retracted && name_once(all, first)) {
         bl_report_add(all->report, BL_DIFFERENCE, "unretracted", about,
                       "%s is retracted in the log, but not in the export",
@@ -77,6 +98,30 @@ static void compare_state(comparison *all, const bl_item *item, uint64_t first) 
         *BL_PUSH(&all->outdated) =
             (outdated){.index = first, .id = id ? bl_sha256(bl_str(id)) : (bl_hash){{0}}};
     }
+    return BL_OK;
+}
+
+static bl_status settle_successor(comparison *all, const successor *row, bl_error *error) {
+    const bl_hash *older = bl_export_rows_find(all->rows, row->kind, row->older);
+    bl_target first;
+    if (!older) {
+        bl_report_add(all->report, BL_FAULT, BL_E_CLAIM,
+                      (bl_about){.index = BL_NO_INDEX, .digest = &row->digest},
+                      "%s:%" PRIu64 ": supersedesId is the id of no run", all->file, row->line);
+        return BL_OK;
+    }
+    bl_arena_reset(&all->scratch);
+    BL_TRY(bl_cross_check_find(all->cross_check, all->snapshot, older, &first, error));
+    if (!first.found)
+        return BL_OK;
+    return bl_export_check_supersession(all->snapshot, &all->scratch,
+                                        (bl_about){.index = first.index, .digest = older},
+                                        &row->digest, all->report, error);
+}
+
+static int64_t published_at(const bl_item *item, int64_t unknown) {
+    int64_t time = 0;
+    return bl_export_time(bl_json_at(item->row, "row.publishedAt"), &time) ? time : unknown;
 }
 
 static bl_status settle_outdated(comparison *all, const outdated *row, bl_error *error) {
@@ -91,8 +136,11 @@ static bl_status settle_outdated(comparison *all, const outdated *row, bl_error 
     return BL_OK;
 }
 
-static bl_status note_unmatched(comparison *all, const bl_record *run, const bl_target *first,
+static bl_status note_unmatched(comparison *all, const bl_item *item, const bl_target *first,
                                 bl_error *error) {
+    const bl_record *run = &item->record;
+    if (first->found)
+        all->last_published = BL_MAX(all->last_published, published_at(item, INT64_MIN));
     uint64_t twin = BL_NO_INDEX;
     BL_TRY(bl_cross_check_twin(all->cross_check, all->snapshot, run,
                                first->found ? first->index : BL_NO_INDEX, &twin, error));
@@ -100,6 +148,7 @@ static bl_status note_unmatched(comparison *all, const bl_record *run, const bl_
         *BL_PUSH(&all->unmatched) = (unmatched_run){.digest = run->digest,
                                                     .words = bl_audit_run(&all->arena, run),
                                                     .twin = twin,
+                                                    .published = published_at(item, INT64_MAX),
                                                     .logged = first->found};
     return BL_OK;
 }
@@ -111,7 +160,15 @@ static bl_status compare_item(void *context, const bl_item *item, const bl_targe
     bool run = bl_kind_is_run(record->kind);
     bl_arena_reset(&all->scratch);
     bl_progress_report(all->progress, 0, 0);
+    BL_TRY(bl_export_rows_add(all->rows, item, place, error));
+    if (record->kind == BL_KIND_UNKNOWN)
+        return BL_OK;
     if (item->claims.supersedes_id) {
+        *BL_PUSH(&all->successors) =
+            (successor){.digest = record->digest,
+                        .kind = record->kind,
+                        .older = bl_arena_copy(&all->arena, bl_str(item->claims.supersedes_id)),
+                        .line = item->line};
         bl_hash id = bl_sha256(bl_str(item->claims.supersedes_id));
         (void)bl_map_put(&all->superseded, &id, 0);
     }
@@ -132,21 +189,35 @@ static bl_status compare_item(void *context, const bl_item *item, const bl_targe
                       (bl_about){BL_NO_INDEX, &record->digest}, "the log lacks the %s %s",
                       bl_kind_name(record->kind), bl_audit_name(&all->scratch, record));
     else if (first.found)
-        compare_state(all, item, first.index);
-    return run && !again ? note_unmatched(all, record, &first, error) : BL_OK;
+        BL_TRY(compare_state(all, item, first.index, error));
+    return run && !again ? note_unmatched(all, item, &first, error) : BL_OK;
+}
+
+/* A run that the site says it published before one that is logged was slipped in afterwards. */
+static void report_unlogged(comparison *all, const unmatched_run *run) {
+    bool newer = run->published >= all->last_published;
+    size_t before = bl_report_count(all->report, BL_DIFFERENCE);
+    bl_report_add(all->report, BL_DIFFERENCE, "unlogged",
+                  (bl_about){.index = BL_NO_INDEX, .digest = &run->digest},
+                  "%s is in the export, but %s", run->words,
+                  newer ? "is not logged yet"
+                        : "was never logged, though runs published after it were");
+    all->newer += newer;
+    if (newer)
+        all->newer_listed += bl_report_count(all->report, BL_DIFFERENCE) - before;
 }
 
 static bl_status report_unmatched(comparison *all, const unmatched_run *run, bl_error *error) {
     if (run->twin != BL_NO_INDEX && !all->marks[run->twin]) {
         bl_record logged;
         all->marks[run->twin] = NAMED;
+        bl_export_rows_excuse(all->rows, &run->digest);
         BL_TRY(bl_snapshot_record(all->snapshot, &all->scratch, run->twin, &logged, error));
         bl_report_add(all->report, BL_DIFFERENCE, "changed", (bl_about){run->twin, &logged.digest},
                       "the log has %s, and in its place the export has %s",
                       bl_audit_run(&all->scratch, &logged), run->words);
     } else if (!run->logged) {
-        bl_report_add(all->report, BL_DIFFERENCE, "unlogged", (bl_about){BL_NO_INDEX, &run->digest},
-                      "%s is in the export, but was never logged", run->words);
+        report_unlogged(all, run);
     }
     return BL_OK;
 }
@@ -181,6 +252,9 @@ static bl_status compare(comparison *all, bl_reader *reader, bl_error *error) {
         bl_progress_report(all->progress, 0, 0);
         BL_TRY(settle_outdated(all, &all->outdated.items[i], error));
     }
+    for (size_t i = 0; whole && i < all->successors.count; i++)
+        BL_TRY(settle_successor(all, &all->successors.items[i], error));
+    bl_export_rows_finish(all->rows, whole, all->progress);
     for (uint64_t index = 0; whole && index < all->snapshot->size; index++) {
         bl_progress_report(all->progress, index, all->snapshot->size);
         bl_arena_reset(&all->scratch);
@@ -197,16 +271,30 @@ static bl_status compare(comparison *all, bl_reader *reader, bl_error *error) {
     return BL_OK;
 }
 
+static size_t objections(const bl_report *report) {
+    return bl_report_count(report, BL_FAULT) + bl_report_count(report, BL_DIFFERENCE);
+}
+
 bl_status bl_export_diff(const bl_cross_check *cross_check, bl_snapshot *snapshot,
                          const bl_source *export, bl_progress progress, bl_report *report,
-                         bl_error *error) {
+                         bl_export_summary *summary, bl_error *error) {
+    size_t before = objections(report);
     comparison all = {.cross_check = cross_check,
                       .snapshot = snapshot,
                       .report = report,
                       .progress = progress,
+                      .file = export->name,
+                      .rows = bl_export_rows_new(snapshot, export->name, report),
+                      .last_published = INT64_MIN,
                       .marks = bl_alloc(snapshot->size, 1)};
     bl_reader *reader = bl_reader_new(export, 0);
+    bl_reader_keep_rows(reader);
     bl_status status = compare(&all, reader, error);
+    *summary = (bl_export_summary){.runs = all.runs,
+                                   .newer = all.newer,
+                                   .conflicts = objections(report) - before - all.newer_listed};
+    bl_export_rows_free(all.rows);
+    free(all.successors.items);
     bl_reader_free(reader);
     free(all.marks);
     free(all.outdated.items);

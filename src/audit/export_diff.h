@@ -6,10 +6,17 @@
 #include "audit/progress.h"
 #include "input/reader.h"
 
-/* Adds at most one difference for each run. The whole snapshot has been reviewed, and the
- * store's indexes have been checked. */
+typedef struct {
+    uint64_t runs;
+    uint64_t newer;     /* runs that are merely not logged yet */
+    uint64_t conflicts; /* all other faults and differences */
+} bl_export_summary;
+
+/* Adds the differences, and a fault for each column that contradicts the manifests. The whole
+ * snapshot has been reviewed, and the store's indexes have been checked. */
 BL_MUST_USE bl_status bl_export_diff(const bl_cross_check *cross_check, bl_snapshot *snapshot,
                                      const bl_source *export, bl_progress progress,
-                                     bl_report *report, bl_error *error);
+                                     bl_report *report, bl_export_summary *summary,
+                                     bl_error *error);
 
 #endif

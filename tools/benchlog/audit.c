@@ -3,7 +3,7 @@
 #include "benchlog/common/reading.h"
 #include "benchlog/common/watchdog.h"
 #include "cli/verdict.h"
-#include "render/report.h"
+#include "render/audit.h"
 #include "transport/download.h"
 #include "verify/verify.h"
 
@@ -31,6 +31,15 @@ static bl_status audit_log(cli_call *call, bl_audit_options *options, bl_report 
     return status;
 }
 
+/* A pointer that its export contradicts is the site's fault, and the log is audited all the same.
+ */
+static bl_status open_export(const char *name, bl_source *export, bl_report *report,
+                             bl_error *error) {
+    bl_status status = bl_source_open(name, export, error);
+    (void)bl_report_holds(report, status, BL_ABOUT_NOTHING, error);
+    return status == BL_NO ? BL_OK : status;
+}
+
 static bl_status audit_watched(cli_call *call, cli_watch *watch, bl_report *report,
                                bl_error *error) {
     const char *against = cli_text(call, "against");
@@ -50,9 +59,9 @@ static bl_status audit_watched(cli_call *call, cli_watch *watch, bl_report *repo
     if (options.since_name)
         status = bl_file_read(options.since_name, BL_DOCUMENT_MAX, &since, error);
     if (status == BL_OK && against)
-        status = bl_source_open(against, &export, error);
+        status = open_export(against, &export, report, error);
     options.since = bl_arena_adopt(call->arena, &since);
-    options.against = against ? &export : NULL;
+    options.against = export.read ? &export : NULL;
     if (status == BL_OK)
         status = audit_log(call, &options, report, error);
     bl_source_close(&export);
@@ -123,8 +132,7 @@ const cli_command cli_audit = {
             {"since", CLI_TEXT, "FILE",
              "an earlier checkpoint or citation that the log must extend"},
             {"save", CLI_TEXT, "FILE", "if the audit passes, keep its checkpoint for --since"},
-            {"against", CLI_TEXT, "EXPORT",
-             "name each run that this export changes, adds or lacks"},
+            {"against", CLI_TEXT, "EXPORT", "hold this export, or a latest.json, against the log"},
             {"max-age", CLI_DURATION, "DURATION", "fail if the latest checkpoint is older"},
             {"dates", CLI_FLAG, NULL, "find backdated records, and runs dated in the future"},
             {"quick", CLI_FLAG, NULL, "check hashes and signatures only"},
@@ -148,5 +156,5 @@ const cli_command cli_audit = {
                 "benchlog audit --log https://log.example.org --trust log.vkey --since "
                 "last.checkpoint --save last.checkpoint --against catalog.jsonl.zst",
     .run = run,
-    .render = bl_render_report,
+    .render = bl_render_audit,
 };
