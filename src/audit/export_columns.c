@@ -393,7 +393,7 @@ static void derive_serving_run(const bl_export_row *row) {
 #define RUN_STATE "manifest id supersedesId retractedAt retractionReason"
 #define MEASUREMENT "runId metric statistic unit value sampleCount"
 #define NAMED(name, target, as)                                                                    \
-    { .column = name, .table = target, .by_digest = true, .role = as }
+    { .column = (name), .table = (target), .by_digest = true, .role = (as) }
 
 const bl_export_table bl_export_tables[] = {
     [BL_EXPORT_SOURCES] = {.name = "sources", .unchecked = "id slug kind name policy createdAt"},

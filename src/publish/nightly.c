@@ -1,0 +1,289 @@
+#include "publish/nightly.h"
+
+#include "audit/audit.h"
+#include "base/file.h"
+#include "import/commit.h"
+#include "import/read_input.h"
+#include "log/recover.h"
+#include "mirror/mirror.h"
+#include "publish/guards.h"
+#include "publish/reservation.h"
+#include "standings/standings.h"
+#include "web/web.h"
+
+#include <ftw.h>
+#include <stdio.h>
+
+#define ATTEMPTS 5
+#define SUBMITTER "operator"
+
+/* One try at the job, on a copy of the log in a temporary folder. */
+typedef struct {
+    const bl_nightly_job *job;
+    const bl_keyring *ring;
+    const bl_trust *trust;
+    bl_arena *arena;
+    cJSON *result;
+    char *folder;
+    bl_remote remote;
+    bl_log *log;
+    bl_publication published; /* in all */
+    bool overtaken;           /* by another job, so that this copy is of no more use */
+} attempt;
+
+static bl_status keep_state_in(void *folder, bl_txn *txn, bl_error *error) {
+    bl_arena arena = {0};
+    bl_settings settings;
+    bl_status status = bl_settings_get(txn, &arena, &settings, error);
+    settings.state = folder;
+    if (status == BL_OK)
+        status = bl_settings_put(txn, &settings, error);
+    bl_arena_free(&arena);
+    return status;
+}
+
+static bl_status fetch(attempt *run, bl_error *error) {
+    const char *copy = bl_arena_printf(run->arena, "%s/log", run->folder);
+    char *state = bl_arena_printf(run->arena, "%s/state", run->folder);
+    bl_sync sync = {.progress = run->job->progress};
+    if (bl_remote_open(run->job->destination, run->trust, copy, &run->remote, error) != BL_OK)
+        return bl_error_prefix(error, "cannot fetch the log, which `init` and `publish` must have "
+                                      "put there once");
+    BL_TRY(bl_mirror_open(&run->remote, copy, &run->log, error));
+    BL_TRY(bl_mirror_sync(&run->remote, run->log, &sync, error));
+    bl_json_put_uint(run->arena, run->result, "from", run->remote.head.tree.size);
+    BL_TRY(bl_folder_make(state, error));
+    return bl_log_maintain(run->log, keep_state_in, state, error);
+}
+
+/* Notes whether a step failed because another job has gone further. */
+static bl_status racing(attempt *run, bl_status status, const bl_error *error) {
+    run->overtaken =
+        status == BL_NO && (bl_error_is(error, BL_E_ROLLBACK) || bl_error_is(error, BL_E_EXISTS));
+    return status;
+}
+
+typedef enum {
+    TAKE_OVER, /* signs the published head again, which gives the copy a signer's state */
+    SIGN,      /* signs what is reserved, if the published copy has not gone further */
+    COSIGN,    /* only then: a witness may have cosigned that head for a job that was killed */
+} signing;
+
+static bl_status sign(attempt *run, signing step, bl_error *error) {
+    bl_settings consulted = {.published = run->job->destination,
+                             .witness_policy = step == COSIGN ? run->job->witness_policy : NULL};
+    bl_guards guards = {0};
+    bl_signer *signer = NULL;
+    bl_outcome outcome = {0};
+    BL_TRY(bl_guards_open(&consulted, &guards, error));
+    bl_status status = bl_signer_open(run->log, run->job->key_path, guards.first, &signer, error);
+    if (status == BL_OK)
+        status = step == TAKE_OVER ? bl_signer_recover(signer, false, &outcome, error)
+                                   : bl_log_write(run->log, signer, NULL, &outcome, error);
+    bl_buf_free(&outcome.note);
+    bl_signer_close(signer);
+    bl_guards_close(&guards);
+    return racing(run, status, error);
+}
+
+static bl_status resume(attempt *run, bl_error *error) {
+    uint64_t count = 0;
+    BL_TRY(sign(run, TAKE_OVER, error));
+    BL_TRY(bl_reservation_adopt(run->remote.site, run->log, &count, error));
+    bl_json_put_uint(run->arena, run->result, "resumed", count);
+    return count > 0 ? sign(run, SIGN, error) : BL_OK;
+}
+
+/* What the export has and the log lacks is what the job is about to import. */
+static const char *const *codes_to_ignore(const attempt *run) {
+    static const char *const news[] = {"unlogged", "record-unlogged", "retraction-unlogged",
+                                       "supersession-unlogged"};
+    size_t count = 0;
+    while (run->job->ignored[count])
+        count++;
+    const char **codes = bl_arena_alloc(run->arena, count + BL_COUNT(news) + 1, sizeof *codes);
+    for (size_t i = 0; i < count + BL_COUNT(news); i++)
+        codes[i] = i < count ? run->job->ignored[i] : news[i - count];
+    return codes;
+}
+
+static bl_status audit(attempt *run, bl_error *error) {
+    const bl_nightly_job *job = run->job;
+    bl_trust keys = {.logs = run->trust->logs, .log_count = run->trust->log_count};
+    bl_source export = bl_source_open_bytes(job->export_name, job->export);
+    /* The fetch held the published head to the witnesses. A resumed one has none yet. */
+    bl_audit_options options = {.trust = &keys, .at = BL_LATEST, .max_age = -1, .against = &export};
+    bl_report *report = bl_report_new(run->arena, false, codes_to_ignore(run));
+    if (job->abridged)
+        bl_report_abridge(report);
+    bl_status status = bl_audit(run->log, run->arena, &options, report, error);
+    bl_source_close(&export);
+    BL_TRY(status);
+    bl_json_put(run->result, "audit", bl_report_json(report));
+    if (!bl_report_ok(report))
+        return bl_fail(error, BL_NO, "audit",
+                       "the audit failed, so nothing was imported or published");
+    return BL_OK;
+}
+
+static bl_status publish(attempt *run, bl_error *error) {
+    bl_publisher *publisher = NULL;
+    bl_publication publication = {.progress = run->job->progress};
+    BL_TRY(bl_publisher_open(run->job->destination, bl_web_verifier(), &publisher, error));
+    bl_status status = bl_publish(publisher, run->log, &publication, error);
+    bl_publisher_close(publisher);
+    run->published.files += publication.files;
+    run->published.bytes += publication.bytes;
+    return racing(run, status, error);
+}
+
+static bl_status cosign(attempt *run, bl_error *error) {
+    return run->job->witness_policy ? sign(run, COSIGN, error) : BL_OK;
+}
+
+static bl_status import(attempt *run, bool *added, bl_error *error) {
+    bl_import_options options = {.submitter = SUBMITTER, .maintainer = true};
+    bl_import *import = bl_import_new(run->log, &options);
+    bl_source export = bl_source_open_bytes(run->job->export_name, run->job->export);
+    bl_outcome outcome = {0};
+    bl_status status = bl_import_read(import, &export, error);
+    if (status == BL_OK)
+        status = bl_import_commit(&import, 1, &(bl_commit_options){0}, &outcome, error);
+    if (status == BL_OK) {
+        const bl_import_result *result = bl_import_result_of(import);
+        cJSON *json = bl_json_put_object(run->arena, run->result, "import");
+        bl_json_put_uint(run->arena, json, "added", result->added);
+        bl_json_put_uint(run->arena, json, "duplicates", result->duplicates);
+        bl_problems_put(run->arena, json, &result->problems);
+        *added = result->added > 0;
+        status = bl_import_status(import, error);
+    }
+    bl_buf_free(&outcome.note);
+    bl_source_close(&export);
+    bl_import_free(import);
+    return status;
+}
+
+typedef struct {
+    const bl_policy *policy;
+    bl_standings standings;
+} ranking;
+
+static bl_status rank(void *context, bl_txn *txn, bool *unchanged, bool *again, bl_error *error) {
+    ranking *wanted = context;
+    *again = false;
+    return bl_standings_append(txn, wanted->policy, &wanted->standings, unchanged, error);
+}
+
+static bl_status log_standings(attempt *run, bool *added, bl_error *error) {
+    ranking wanted = {.policy = run->job->policy};
+    bl_outcome outcome = {0};
+    bl_status status = bl_log_write(run->log, NULL, &(bl_change){.apply = rank, .context = &wanted},
+                                    &outcome, error);
+    bl_buf_free(&outcome.note);
+    BL_TRY(status);
+    bl_json_put(run->result, "standings", bl_standings_json(run->arena, &wanted.standings));
+    *added |= wanted.standings.added;
+    return BL_OK;
+}
+
+static bl_status describe_head(attempt *run, bl_error *error) {
+    bl_snapshot snapshot;
+    BL_TRY(bl_snapshot_open(run->log, BL_LATEST, &snapshot, error));
+    const bl_checkpoint *head = &snapshot.head.checkpoint;
+    bl_json_put_uint(run->arena, run->result, "size", head->tree.size);
+    bl_json_put_base64(run->arena, run->result, "root", &head->tree.root);
+    bl_json_put(run->result, "checkpoint", bl_json_new_text(run->arena, head->note));
+    bl_json_put_uint(run->arena, run->result, "files", run->published.files);
+    bl_json_put_uint(run->arena, run->result, "bytes", run->published.bytes);
+    bl_snapshot_close(&snapshot);
+    return BL_OK;
+}
+
+static bl_status do_job(attempt *run, bl_error *error) {
+    bool added = false;
+    BL_TRY(fetch(run, error));
+    BL_TRY(resume(run, error));
+    BL_TRY(audit(run, error));
+    /* Witnesses are heard before anything is built on the copy, which may have been rolled back. */
+    BL_TRY(cosign(run, error));
+    BL_TRY(publish(run, error));
+    BL_TRY(import(run, &added, error));
+    BL_TRY(log_standings(run, &added, error));
+    if (added) {
+        /* Until here the new entries are unsigned, and a kill loses them. From here on, every job
+         * appends these and no others. */
+        BL_TRY(
+            racing(run, bl_reservation_make(run->remote.site, run->log, run->ring, error), error));
+        BL_TRY(sign(run, SIGN, error));
+        BL_TRY(cosign(run, error));
+    }
+    BL_TRY(publish(run, error));
+    return describe_head(run, error);
+}
+
+static int remove_one(const char *path, const struct stat *about, int type, struct FTW *walk) {
+    (void)about, (void)type, (void)walk;
+    return remove(path);
+}
+
+static bl_status try_once(attempt *run, bl_error *error) {
+    const char *scratch = getenv("TMPDIR");
+    run->result = bl_json_new(run->arena, cJSON_Object);
+    bl_json_put_text(run->arena, run->result, "destination",
+                     bl_url_shown(run->job->destination).text);
+    run->folder = bl_arena_printf(run->arena, "%s/benchlog-nightly-XXXXXX",
+                                  scratch && scratch[0] ? scratch : "/tmp");
+    if (!mkdtemp(run->folder))
+        return bl_fail_errno(error, "cannot make %s", run->folder);
+    bl_status status = do_job(run, error);
+    bl_log_close(run->log);
+    bl_remote_close(&run->remote);
+    (void)nftw(run->folder, remove_one, 1, FTW_DEPTH | FTW_PHYS);
+    return status;
+}
+
+static const bl_trust *own_trust(bl_arena *arena, const bl_keyring *ring) {
+    bl_trust *trust = bl_arena_alloc(arena, 1, sizeof *trust);
+    bl_party *keys = bl_arena_alloc(arena, bl_keyring_count(ring), sizeof *keys);
+    for (size_t i = 0; i < bl_keyring_count(ring); i++)
+        keys[i].key = *bl_keyring_vkey(ring, i);
+    *trust = (bl_trust){.logs = keys, .log_count = bl_keyring_count(ring)};
+    return trust;
+}
+
+static bl_status check_job(const bl_nightly_job *job, bl_arena *arena, bl_error *error) {
+    const char *state = bl_signer_state_path(arena, bl_key_path(arena, "", job->key_path));
+    if (bl_is_url(job->destination))
+        return bl_fail(error, BL_USAGE, BL_E_USAGE,
+                       "%s: the job writes there, so name the folder or s3://BUCKET/PREFIX",
+                       bl_url_shown(job->destination).text);
+    if (bl_file_exists(state))
+        return bl_fail(
+            error, BL_NO, "two-states",
+            "%s exists, so this key also signs for a log's folder, and two signers could "
+            "sign two histories; publish that log once more, then delete it and this file",
+            state);
+    return BL_OK;
+}
+
+bl_status bl_nightly_run(const bl_nightly_job *job, bl_arena *arena, cJSON **result,
+                         bl_error *error) {
+    bl_keyring *ring = NULL;
+    BL_TRY(check_job(job, arena, error));
+    BL_TRY(bl_keyring_load(job->key_path, BL_KEY_LOG, &ring, error));
+    const bl_trust *trust = job->trust ? job->trust : own_trust(arena, ring);
+    bl_status status = BL_OK;
+    bool again = true;
+    for (int i = 0; again && i < ATTEMPTS; i++) {
+        attempt run = {.job = job, .ring = ring, .trust = trust, .arena = arena};
+        status = try_once(&run, error);
+        again = run.overtaken;
+        *result = run.result;
+    }
+    bl_keyring_free(ring);
+    /* A witness that is ahead every time is no other job. */
+    if (again && bl_error_is(error, BL_E_EXISTS))
+        return bl_fail(error, BL_TROUBLE, BL_E_BUSY, "other jobs kept coming first; try again");
+    return status;
+}

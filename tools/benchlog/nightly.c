@@ -1,0 +1,99 @@
+#include "publish/nightly.h"
+#include "base/text.h"
+#include "benchlog/common/reading.h"
+#include "cli/output.h"
+#include "render/audit.h"
+#include "render/result.h"
+#include "transport/download.h"
+
+static void render(bl_buf *out, const cJSON *result) {
+    const cJSON *audit = bl_json_get(result, "audit"), *problem = NULL;
+    uint64_t resumed = bl_optional_count_at(result, "resumed");
+    if (resumed > 0)
+        bl_buf_printf(out, "took over %s entries that another job had reserved\n",
+                      bl_grouped(resumed).text);
+    if (audit)
+        bl_render_audit(out, audit);
+    cJSON_ArrayForEach (problem, bl_json_at(result, "import.errors")) {
+        bl_buf_add_visible(out, bl_str(bl_text_at(problem, "message")));
+        bl_buf_add_byte(out, '\n');
+    }
+    if (!bl_json_get(result, "size"))
+        return;
+    uint64_t size = bl_count_at(result, "size"), added = bl_count_at(result, "import.added");
+    bl_buf_printf(out, "imported %s new record%s%s\n", bl_grouped(added).text,
+                  added == 1 ? "" : "s",
+                  bl_flag_at(result, "standings.added") ? ", and logged Standings" : "");
+    bl_buf_add_visible(out, bl_str(bl_text_at(result, "destination")));
+    bl_buf_printf(out, " is at size %s, from %s\n", bl_grouped(size).text,
+                  bl_grouped(bl_count_at(result, "from")).text);
+}
+
+static void show_progress(uint64_t done, uint64_t total) {
+    cli_progress(done, total, "copying");
+}
+
+/* The export is read once, so that what is imported is what was audited. */
+static bl_status read_export(cli_call *call, bl_nightly_job *job, bl_buf *bytes, bl_error *error) {
+    bl_source source;
+    BL_TRY(bl_source_open(call->operands[1], &source, error));
+    job->export_name = bl_arena_copy(call->arena, bl_str(source.name));
+    bl_status status = bl_source_read_up_to(&source, BL_HELD_MAX + 1, bytes, error);
+    bl_source_close(&source);
+    job->export = bl_buf_slice(bytes);
+    if (status == BL_OK && bytes->size > BL_HELD_MAX)
+        return bl_fail(error, BL_NO, BL_E_TOO_LARGE,
+                       "%s: larger than the limit of 1 GiB; compress it", job->export_name);
+    return status;
+}
+
+static bl_status run(cli_call *call, bl_error *error) {
+    bl_policy policy;
+    bl_nightly_job job = {
+        .destination = call->operands[0],
+        .key_path = call->key,
+        .witness_policy = cli_text(call, "witness-policy"),
+        .policy = bl_policy_named(cli_text(call, "policy"), &policy) ? &policy : NULL,
+        .ignored = cli_list(call, "ignore"),
+        .abridged = !call->json,
+        .progress = show_progress,
+    };
+    if (!call->key)
+        return cli_usage(error, "name the log's key file with --key");
+    BL_TRY(cli_trust(call, &job.trust, error));
+    bl_buf export = {0};
+    bl_status status = read_export(call, &job, &export, error);
+    if (status == BL_OK)
+        status = bl_nightly_run(&job, call->arena, &call->result, error);
+    bl_buf_free(&export);
+    return status;
+}
+
+const cli_command cli_nightly = {
+    .name = "nightly",
+    .group = CLI_SHARE,
+    .summary = "audit, extend and publish a log that has no server or disk",
+    .operands = "DESTINATION EXPORT",
+    .globals = CLI_KEY | CLI_TRUST,
+    .options =
+        (const cli_option[]){
+            {"witness-policy", CLI_TEXT, "FILE",
+             "gather the cosignatures that this tlog-policy needs"},
+            {"policy", CLI_TEXT, "ranking-v1|ranking-v2", "the policy of the Standings"},
+            {"ignore", CLI_LIST, "CODE", "pass over findings and differences with this code"},
+            {0},
+        },
+    .help =
+        "Fetches the log that is published at DESTINATION, a folder or s3://BUCKET/PREFIX, and "
+        "audits it against EXPORT, which may be a URL or KernelIndex's latest.json. If that "
+        "passes it imports what is new, corrections included, logs Standings, gathers "
+        "cosignatures and publishes. It needs only the key, and keeps nothing.\n"
+        "It is safe to kill, and to run twice at once. A job reserves its entries at "
+        "DESTINATION before it signs them, and any other job then appends those same entries. "
+        "Only witnesses can tell that DESTINATION itself was rolled back. Let nothing else sign "
+        "with the key.",
+    .examples = "benchlog nightly s3://logs/runs https://example.org/exports/latest.json --key "
+                "runs.key",
+    .run = run,
+    .render = render,
+};
