@@ -121,10 +121,11 @@ bl_slice cli_option_meaning(bl_arena *arena, const cJSON *option) {
 static void add_option(bl_buf *out, const cJSON *option) {
     bl_arena arena = {0};
     const char *term = bl_arena_printf(&arena, "  %s", cli_option_term(&arena, option).data);
-    const char *bar = strlen(term) > WIDTH ? memrchr(term, '|', WIDTH) : NULL;
+    const char *start = bl_arena_copy(&arena, bl_slice_part(bl_str(term), 0, WIDTH));
+    const char *bar = strlen(term) > WIDTH ? strrchr(start, '|') : NULL;
     if (bar) {
-        bl_buf_printf(out, "%.*s\n", (int)(bar - term), term);
-        term = bl_arena_printf(&arena, "        %s", bar);
+        bl_buf_printf(out, "%.*s\n", (int)(bar - start), term);
+        term = bl_arena_printf(&arena, "        %s", &term[bar - start]);
     }
     add_wrapped(out, term, OPTION_COLUMN, cli_option_meaning(&arena, option));
     bl_arena_free(&arena);
