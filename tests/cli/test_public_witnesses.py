@@ -2,10 +2,12 @@
 
 import json
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from harness import BENCHLOG, fiction
+from harness.api import Api, new_token
 from harness.liar import Liar, Reply
 from harness.signing import WITNESS, Key
 from harness.witnesses import Witness, write_policy
@@ -156,3 +158,15 @@ def test_a_policy_with_a_type_1_key_is_told_the_key_to_use(log):
     name = "witness.example/ada"
     Path("policy").write_text(f"witness ada {Key(name).vkey} http://127.0.0.1:1\nquorum ada\n")
     assert Key(name, WITNESS).vkey in log("sign", *POLICY, status=2).err
+
+
+def test_a_busy_server_keeps_the_rate_with_its_refreshes(log, public, serve):
+    ada = public[0]
+    write_policy(log.vkey, 1, ada)
+    log("config", *POLICY, "--checkpoint-interval", "200ms")
+    api = Api(serve(log, "--refresh", "1ms").url, new_token(log))
+    with ThreadPoolExecutor(6) as clients:
+        replies = list(clients.map(lambda i: api.submit(fiction.protocol(f"p{i}")), range(18)))
+    assert all("witness.example/ada" in reply.json["checkpoint"] for reply in replies)
+    assert api.size() == 18
+    assert min(later - earlier for earlier, later in zip(ada.times, ada.times[1:])) >= 0.19
