@@ -1,3 +1,7 @@
+/* For POSIX's strerror_r, in place of glibc's own. */
+#undef _GNU_SOURCE
+#define _POSIX_C_SOURCE 200809L // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
 #include "base/error.h"
 
 #include "base/text.h"
@@ -29,8 +33,8 @@ void bl_error_set(bl_error *error, bl_status status, const char *code, const cha
 }
 
 void bl_error_set_errno(bl_error *error, const char *format, ...) {
-    char space[128];
-    const char *cause = strerror_r(errno, space, sizeof space);
+    char cause[128] = "an unknown error";
+    (void)strerror_r(errno, cause, sizeof cause);
     bl_buf text = {0};
     BL_BUF_FORMAT(&text, format);
     set_code(error, BL_TROUBLE, BL_E_IO);
