@@ -4,6 +4,7 @@
 #include "audit/describe.h"
 #include "audit/trust.h"
 #include "audit/verify_run_in_log.h"
+#include "audit/verify_table_in_log.h"
 #include "base/map.h"
 #include "base/text.h"
 #include "log/settings.h"
@@ -173,6 +174,15 @@ static bl_status match_input(const bl_log_check *match, bl_reader *reader, const
     bl_json_put_text(match->arena, in.facts, "format", "manifests");
     if (!bl_trust_report(match->snapshot, match->trust, match->report, &assurance))
         return BL_OK;
+    const bl_verify_options *asked = &match->options;
+    if (asked->expect_digest || asked->expect_speedup > 0 ||
+        (asked->expect_authors && *asked->expect_authors))
+        return bl_fail(
+            error, BL_NO, BL_E_FORMAT,
+            "only a citation or a table can show the digest, speed-up or author that is expected");
+    if (asked->files)
+        bl_report_add(match->report, BL_UNCHECKED, "files", BL_ABOUT_NOTHING,
+                      "--files applies only to proofs");
     bl_status status =
         bl_claims_each(match->snapshot, reader, match_item, &in, match->report, &whole, error);
     if (in.included > DETAILED)
@@ -190,20 +200,15 @@ static bl_status match_input(const bl_log_check *match, bl_reader *reader, const
     return status;
 }
 
-static bl_status match_first(const bl_log_check *match, uint64_t index, bl_error *error) {
-    bl_logged entry = {.index = index};
-    BL_TRY(bl_snapshot_record(match->snapshot, match->arena, index, &entry.record, error));
-    return say_relabel(match, match->arena, &entry, error);
-}
-
-/* Each entry of a file whose tree the snapshot extends. Its own row may have said so already. */
+/* Each entry of a file whose tree the snapshot extends. A subject's row may have said so already.
+ */
 static bl_status match_firsts(const bl_log_check *match, const bl_verified *file, bl_error *error) {
-    if (file->subject.manifest && file->first_index >= file->index)
-        BL_TRY(match_first(match, file->index, error));
-    if (file->format != BL_FORMAT_CITATION)
-        return BL_OK;
-    for (const cJSON *entry = bl_json_get(file->json, "entries")->child; (entry = entry->next);)
-        BL_TRY(match_first(match, bl_count_at(entry, "index"), error));
+    for (size_t i = file->subject.manifest && file->first_index < file->index;
+         i < file->entry_count; i++) {
+        const bl_held *held = &file->entries[i];
+        BL_TRY(say_relabel(match, match->arena,
+                           &(bl_logged){.index = held->index, .record = held->record}, error));
+    }
     return BL_OK;
 }
 
@@ -211,7 +216,10 @@ static bl_status match_proof(const bl_log_check *match, bl_slice text, const cha
                              uint64_t *runs, bl_error *error) {
     bl_snapshot *snapshot = match->snapshot;
     bl_verified file;
-    bl_verify_options options = {.trust = match->trust, .with_log = true};
+    bl_verify_options options = match->options;
+    options.trust = match->trust;
+    options.expect_rank = 0;
+    options.with_log = true;
     if (bl_verify(match->arena, text, name, &options, match->report, &file, error) != BL_OK)
         return BL_OK;
     const bl_checkpoint *cited = &file.checkpoint, *head = &snapshot->head.checkpoint;
@@ -228,6 +236,8 @@ static bl_status match_proof(const bl_log_check *match, bl_slice text, const cha
                   "the log's signed head, now of size %s, extends the file's, of size %s",
                   bl_grouped(head->tree.size).text, bl_grouped(cited->tree.size).text);
     BL_TRY(match_firsts(match, &file, error));
+    if (file.table)
+        return bl_log_check_table(match, &file, error);
     *runs = bl_kind_is_run(file.subject.kind) && file.subject.form != BL_FORM_INVALID;
     return *runs ? bl_log_check_cited(match, &file, error) : BL_OK;
 }

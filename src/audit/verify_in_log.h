@@ -4,14 +4,15 @@
 
 #include "input/reader.h"
 #include "log/snapshot.h"
-#include "record/report.h"
+#include "verify/verify.h"
 
 typedef struct {
     bl_snapshot *snapshot; /* whose head bl_snapshot_trust has accepted */
     bool past; /* the snapshot is not the latest, so a file may rightly be ahead of it */
-    const bl_trust *trust; /* NULL for the log's own keys */
-    uint64_t expect_rank;  /* if not 0, a run with another rank in the snapshot is a fault */
-    bl_arena *arena;       /* the report's */
+    const bl_trust *trust;     /* NULL for the log's own keys */
+    uint64_t expect_rank;      /* if not 0, a run with another rank in the snapshot is a fault */
+    bl_verify_options options; /* what else is asked of a file; its trust and rank are not read */
+    bl_arena *arena;           /* the report's */
     bl_report *report;
 } bl_log_check;
 

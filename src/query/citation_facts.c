@@ -4,9 +4,8 @@
 #include "query/credit.h"
 #include "query/item.h"
 #include "render/format.h"
+#include "render/quantity.h"
 #include "verify/citation.h"
-#include "verify/verify.h"
-#include "json/write.h"
 
 void bl_cite_warn(bl_arena *arena, cJSON *result, const char *code, const char *format, ...) {
     bl_buf message = {0};
@@ -24,6 +23,12 @@ void bl_cite_set_submitter(bl_arena *arena, cJSON *result, const char *submitter
     bl_json_put_text(arena, result, "submitter", submitter);
 }
 
+void bl_citation_drop_signatures(bl_arena *arena, cJSON *citation) {
+    (void)cJSON_DetachItemFromObjectCaseSensitive(citation, "signatures");
+    cJSON_GetObjectItemCaseSensitive(citation, "format")->valuestring =
+        bl_arena_copy(arena, bl_str(BL_CITATION_FORMAT));
+}
+
 const char *bl_member_place_text(bl_arena *arena, const bl_group_member *run, uint64_t size) {
     if (!run->rank)
         return bl_arena_printf(arena, "no rank in this log at size %s (%s)", bl_grouped(size).text,
@@ -33,82 +38,70 @@ const char *bl_member_place_text(bl_arena *arena, const bl_group_member *run, ui
                            bl_grouped(size).text);
 }
 
-/* The next manifest of `kind` among the citation's entries from `*entry` on, or NULL. */
-static const cJSON *take_manifest(const cJSON **entry, bl_kind kind) {
-    while (*entry) {
-        const cJSON *manifest = bl_json_get(*entry, "manifest");
-        *entry = (*entry)->next;
-        if (bl_kind_of(manifest) == kind)
-            return manifest;
+const bl_held *bl_held_follow(const bl_verified *file, const bl_record *from, bl_role role) {
+    const bl_hash *digest = bl_record_reference(from, role);
+    for (size_t i = 0; digest && i < file->entry_count; i++) {
+        const bl_record *record = &file->entries[i].record;
+        if (bl_hash_equal(&record->digest, digest) && bl_role_accepts(role, record->kind))
+            return &file->entries[i];
     }
     return NULL;
 }
 
-/* The entry of the subject's implementation, if the citation holds it. */
-static bool find_implementation(bl_arena *arena, const cJSON *citation, const bl_record *subject,
-                                bl_logged *implementation) {
-    const cJSON *entry = bl_json_get(citation, "entries")->child;
-    for (; entry && subject->kind == BL_KIND_RUN; entry = entry->next) {
-        const cJSON *manifest = bl_json_get(entry, "manifest");
-        if (bl_kind_of(manifest) != BL_KIND_IMPLEMENTATION)
-            continue;
-        bl_buf bytes = {0};
-        bl_json_write_canonical(&bytes, manifest);
-        bl_record_read(arena, bl_arena_adopt(arena, &bytes), &implementation->record);
-        implementation->index = bl_count_at(entry, "index");
-        return bl_hash_equal(&implementation->record.digest,
-                             bl_record_reference(subject, BL_ROLE_IMPLEMENTATION));
-    }
-    return false;
+cJSON *bl_held_credit(bl_arena *arena, const bl_held *entry, const bl_logged *first,
+                      const bl_held *implementation) {
+    bl_logged own = {.index = entry->index, .record = entry->record}, kernel = {0};
+    if (implementation)
+        kernel = (bl_logged){.index = implementation->index, .record = implementation->record};
+    return bl_credit_json(arena, entry->index, first ? first : &own,
+                          implementation ? &kernel : NULL);
 }
 
-/* A run without authors is credited to those of its kernel. */
-static void put_credit(bl_arena *arena, const cJSON *citation, const bl_verified *verified,
-                       const bl_logged *first, cJSON *result) {
-    bl_logged subject = {.index = verified->index, .record = verified->subject}, kernel = {0};
-    bool held = find_implementation(arena, citation, &subject.record, &kernel);
+cJSON *bl_credited_names(bl_arena *arena, const cJSON *credit) {
+    return bl_json_copy(
+        arena, bl_member_at(credit, bl_first_at(credit, "authors") ? "authors" : "kernelAuthors"));
+}
+
+void bl_verified_head_put(bl_arena *arena, const bl_verified *file, cJSON *result) {
+    bl_buf key = {0};
+    bl_vkey_format(&key, file->assurance.key);
+    bl_json_put(result, "origin", bl_json_new_text(arena, file->checkpoint.origin));
+    bl_json_put_text(arena, result, "key", bl_arena_adopt(arena, &key).data);
+    bl_json_put_uint(arena, result, "size", file->checkpoint.tree.size);
+}
+
+static void put_credit(bl_arena *arena, const bl_verified *verified, const bl_logged *first,
+                       cJSON *result) {
     cJSON *credit =
-        bl_credit_json(arena, subject.index, first ? first : &subject, held ? &kernel : NULL);
-    const cJSON *authors = bl_json_get(credit, "authors");
-    bl_json_put_text(arena, result, "title", bl_json_text(credit, "title"));
-    bl_json_put(
-        result, "authors",
-        bl_json_copy(arena, authors->child ? authors : bl_json_get(credit, "kernelAuthors")));
+        bl_held_credit(arena, &verified->entries[0], first,
+                       bl_held_follow(verified, &verified->subject, BL_ROLE_IMPLEMENTATION));
+    bl_json_put_text(arena, result, "title", bl_text_at(credit, "title"));
+    bl_json_put(result, "authors", bl_credited_names(arena, credit));
     bl_json_put(result, "credit", credit);
-    if (cJSON_IsTrue(bl_json_get(credit, "relabel")))
+    if (bl_flag_at(credit, "relabel"))
         bl_cite_warn(arena, result, "relabel",
                      "entry %s is only %s; the reference gives that title and those authors",
-                     bl_grouped(subject.index).text, bl_credit_relabel_text(arena, credit));
+                     bl_grouped(verified->index).text, bl_credit_relabel_text(arena, credit));
 }
 
-/* Warns of each Correction, and keeps the first that gives the run its `state`. */
-static void put_corrections(bl_arena *arena, const cJSON *citation, const char *state,
-                            cJSON *result) {
-    const cJSON *entry = bl_json_get(citation, "entries")->child, *correction = NULL;
+/* Warns of each Correction of a run, and keeps the first that gives it its state. */
+static void put_corrections(bl_arena *arena, const bl_verified *verified, cJSON *result) {
+    const char *state = bl_state_name(verified->state);
     const cJSON *deciding = NULL;
-    while ((correction = take_manifest(&entry, BL_KIND_CORRECTION))) {
-        const cJSON *spec = bl_json_get(correction, "spec");
-        bl_cite_warn(arena, result, bl_correction_state(spec), "THIS RUN WAS %s",
-                     bl_correction_alarm(arena, spec));
-        if (!deciding && strcmp(bl_correction_state(spec), state) == 0)
-            deciding = spec;
+    for (size_t i = 1; bl_kind_is_run(verified->subject.kind) && i < verified->entry_count; i++) {
+        const bl_record *correction = &verified->entries[i].record;
+        if (correction->kind != BL_KIND_CORRECTION)
+            continue;
+        bl_cite_warn(arena, result, bl_correction_state(correction->spec), "THIS RUN WAS %s",
+                     bl_correction_alarm(arena, correction->spec));
+        if (!deciding && strcmp(bl_correction_state(correction->spec), state) == 0)
+            deciding = correction->spec;
     }
     bl_json_put(result, "correction",
                 deciding ? bl_json_copy(arena, deciding) : bl_json_new(arena, cJSON_NULL));
-}
-
-static void put_correctness(bl_arena *arena, const cJSON *citation, const bl_record *subject,
-                            cJSON *result) {
-    const char *comparator = NULL;
-    const cJSON *entry = subject->kind == BL_KIND_RUN ? bl_first_at(citation, "entries") : NULL;
-    for (; entry; entry = entry->next)
-        if (bl_role_accepts(BL_ROLE_WORKLOAD, bl_kind_of(bl_json_get(entry, "manifest"))))
-            comparator = bl_json_text(entry, "manifest.spec.correctness.comparator");
-    if (comparator)
-        bl_json_put_bool(arena, result, "correctnessChecked",
-                         strcmp(comparator, "not_asserted") != 0);
-    else
-        bl_json_put_text(arena, result, "correctnessChecked", NULL);
+    /* Only a server that left a Correction out gives a row that says more than the entries. */
+    if (verified->state != BL_STATE_ACTIVE && !deciding)
+        bl_cite_warn(arena, result, state, "THIS RUN WAS %s", bl_state_alarm(state));
 }
 
 static void put_subject(bl_arena *arena, const bl_verified *verified, cJSON *result) {
@@ -123,27 +116,32 @@ static void put_subject(bl_arena *arena, const bl_verified *verified, cJSON *res
     bl_json_put_text(arena, result, "status", known ? bl_json_text(subject->spec, "status") : NULL);
     bl_json_put_text(arena, result, "source", known ? subject->source : NULL);
     bl_json_put_text(arena, result, "submitter", NULL);
-    bl_json_put_array(arena, result, "signers");
+    const bl_held *workload = bl_held_follow(verified, subject, BL_ROLE_WORKLOAD);
+    if (workload)
+        bl_json_put_bool(arena, result, "correctnessChecked",
+                         bl_checks_correctness(workload->record.manifest));
+    else
+        bl_json_put_text(arena, result, "correctnessChecked", NULL);
+    const cJSON *signers = bl_json_get(verified->facts, "signers");
+    bl_json_put(result, "signers",
+                signers ? bl_json_copy(arena, signers) : bl_json_new(arena, cJSON_Array));
     bl_json_put_text(arena, result, "measurement",
                      known && bl_primary_measure(subject, &measure)
-                         ? bl_arena_printf(arena, "%s %s %s", bl_measure_text(arena, &measure),
-                                           measure.statistic, measure.metric)
+                         ? bl_measurement_text(arena, &measure)
                          : NULL);
 }
 
 /* A rank that a later policy has shown to be wrong is not worded at all. */
-static void put_place(bl_arena *arena, const cJSON *citation, const bl_verified *verified,
-                      cJSON *result) {
-    const cJSON *standing = bl_json_get(citation, "standing");
+static void put_place(bl_arena *arena, const bl_verified *verified, cJSON *result) {
     bl_group_member run = {0};
     bl_policy policy;
     if (verified->rank &&
-        bl_policy_named(bl_json_text(standing, "manifest.spec.policy"), &policy)) {
+        bl_policy_named(bl_json_text(verified->json, "standing.manifest.spec.policy"), &policy)) {
         run = bl_group_member_under(policy, &verified->subject, verified->first_index);
         run.rank = (uint32_t)verified->rank;
         run.of = (uint32_t)verified->of;
-        run.position = (uint32_t)bl_optional_count_at(standing, "row.position");
-        run.tied = (uint32_t)bl_optional_count_at(standing, "row.tied");
+        run.position = (uint32_t)verified->position;
+        run.tied = (uint32_t)verified->tied;
     }
     bl_json_put_optional(arena, result, "position", run.position, run.position);
     bl_json_put_optional(arena, result, "tied", run.tied, run.tied);
@@ -162,25 +160,16 @@ static void put_place(bl_arena *arena, const cJSON *citation, const bl_verified 
                      bl_policy_name(run.policy));
 }
 
-static void put_standing(bl_arena *arena, const cJSON *citation, const bl_verified *verified,
-                         cJSON *result) {
-    const char *state = bl_state_name(verified->state);
-    bl_json_put_text(arena, result, "state", verified->state_known ? state : NULL);
+static void put_standing(bl_arena *arena, const bl_verified *verified, cJSON *result) {
+    bl_json_put_text(arena, result, "state",
+                     verified->state_known ? bl_state_name(verified->state) : NULL);
     bl_json_put_optional(arena, result, "rank", verified->rank, (double)verified->rank);
     bl_json_put_optional(arena, result, "of", verified->rank, (double)verified->of);
     bl_json_put_optional(arena, result, "standingSize", verified->standing_size,
                          (double)verified->standing_size);
-    bl_json_put_array(arena, result, "warnings");
-    put_place(arena, citation, verified, result);
-    if (!bl_kind_is_run(verified->subject.kind)) {
-        bl_json_put_text(arena, result, "correction", NULL);
-        return;
-    }
-    put_corrections(arena, citation, state, result);
-    /* Only a server that left a Correction out gives a row that says more than the entries. */
-    if (verified->state != BL_STATE_ACTIVE && !bl_member_at(result, "correction"))
-        bl_cite_warn(arena, result, state, "THIS RUN WAS %s", bl_state_alarm(state));
-    if (!verified->state_known)
+    put_place(arena, verified, result);
+    put_corrections(arena, verified, result);
+    if (bl_kind_is_run(verified->subject.kind) && !verified->state_known)
         bl_cite_warn(arena, result, "no-standing",
                      "no Standings entry covers this run, so the citation proves that it is logged "
                      "but not its rank or that it is not retracted; benchlog standings adds one");
@@ -196,14 +185,11 @@ bl_status bl_cite_check(bl_arena *arena, cJSON *citation, const bl_trust *trust,
     if (verified.format != BL_FORMAT_CITATION)
         return bl_fail(error, BL_NO, BL_E_CITATION, "this is not a citation");
     *result = bl_json_new(arena, cJSON_Object);
+    bl_json_put_array(arena, *result, "warnings");
     put_subject(arena, &verified, *result);
-    bl_json_put(*result, "origin", bl_json_new_text(arena, verified.checkpoint.origin));
-    bl_vkey_format(&text, verified.assurance.key);
-    bl_json_put_text(arena, *result, "key", bl_arena_adopt(arena, &text).data);
-    bl_json_put_uint(arena, *result, "size", verified.checkpoint.tree.size);
-    put_correctness(arena, citation, &verified.subject, *result);
-    put_standing(arena, citation, &verified, *result);
-    put_credit(arena, citation, &verified, first, *result);
+    bl_verified_head_put(arena, &verified, *result);
+    put_standing(arena, &verified, *result);
+    put_credit(arena, &verified, first, *result);
     bl_json_put(*result, "citation", citation);
     return BL_OK;
 }

@@ -4,7 +4,7 @@
 
 #include "log/snapshot.h"
 #include "record/rank.h"
-#include "tlog/trust.h"
+#include "verify/verify.h"
 
 /* Checks a citation from anywhere under `trust`, and says what it proves:
  *
@@ -29,11 +29,29 @@ BL_MUST_USE bl_status bl_cite_check(bl_arena *arena, cJSON *citation, const bl_t
 /* Names the token that the log says submitted the run. The operator's own runs have none. */
 void bl_cite_set_submitter(bl_arena *arena, cJSON *result, const char *submitter);
 
+/* Makes a citation of version 2 one that every verifier reads. */
+void bl_citation_drop_signatures(bl_arena *arena, cJSON *citation);
+
 /* "rank 2 of 3 in this log at size 9", or why the run has no rank. */
 const char *bl_member_place_text(bl_arena *arena, const bl_group_member *run, uint64_t size);
 
 /* Adds a warning to such an answer. */
 void bl_cite_warn(bl_arena *arena, cJSON *result, const char *code, const char *format, ...)
     BL_PRINTF(4);
+
+/* What citations and tables have in common. */
+
+/* The entry of a verified file that `from` names in `role`, or NULL. */
+const bl_held *bl_held_follow(const bl_verified *file, const bl_record *from, bl_role role);
+
+/* As bl_credit_json. `first` is NULL where `entry` is the first. */
+cJSON *bl_held_credit(bl_arena *arena, const bl_held *entry, const bl_logged *first,
+                      const bl_held *implementation);
+
+/* The names that head a reference: a credit's authors, or with none those of its kernel. */
+cJSON *bl_credited_names(bl_arena *arena, const cJSON *credit);
+
+/* Adds `origin`, `key` and `size`. */
+void bl_verified_head_put(bl_arena *arena, const bl_verified *file, cJSON *result);
 
 #endif

@@ -6,54 +6,20 @@
 #include "log/settings.h"
 #include "query/credit.h"
 #include "query/item.h"
+#include "query/proven_entries.h"
 #include "query/ref.h"
 #include "render/format.h"
 #include "standings/standings.h"
 #include "store/derive.h"
 #include "store/find.h"
 #include "store/remarks.h"
-#include "verify/citation.h"
+#include "verify/signers.h"
 
 #define CORRECTIONS_CITED 4
 
-typedef struct {
-    bl_snapshot *snapshot;
-    bl_arena *arena;
-    cJSON *citation;
-    bl_map digests; /* of its entries */
-} builder;
-
-static bl_status prove_entry(bl_snapshot *snapshot, const bl_logged *entry, bl_proven *proven,
-                             bl_error *error) {
-    *proven = (bl_proven){.index = entry->index, .value = entry->record.manifest};
-    return bl_snapshot_prove(snapshot, entry->index, &proven->proof, error);
-}
-
-/* Adds an entry, unless the citation has it already, and with `deep` all that it refers to. */
-static bl_status add_entry(builder *state, const bl_logged *entry, bool deep, bl_error *error) {
-    const bl_record *record = &entry->record;
-    if (bl_map_get(&state->digests, &record->digest))
-        return BL_OK;
-    bl_map_put(&state->digests, &record->digest, 0);
-    bl_proven proven;
-    BL_TRY(prove_entry(state->snapshot, entry, &proven, error));
-    bl_citation_add(state->arena, state->citation, &proven);
-    /* A verifier asks for the references even of an entry that breaks its schema. */
-    bl_record outline = *record;
-    deep = deep && bl_record_outline(&outline);
-    for (size_t i = 0; deep && i < outline.reference_count; i++) {
-        const bl_logged *target = NULL;
-        BL_TRY(bl_snapshot_follow(state->snapshot, state->arena, &outline,
-                                  outline.references[i].role, &target, error));
-        if (target)
-            BL_TRY(add_entry(state, target, true, error));
-    }
-    return BL_OK;
-}
-
 /* The earliest Corrections, and the one that gives the run its state. More would add nothing that
  * a verifier checks, and anyone who may correct the run could make the file too large to read. */
-static bl_status add_corrections(builder *state, const bl_hash *run, bl_error *error) {
+static bl_status add_corrections(bl_proven_entries *state, const bl_hash *run, bl_error *error) {
     bl_snapshot *snapshot = state->snapshot;
     bl_remark_query query = {.digest = run,
                              .role = BL_ROLE_SUBJECT,
@@ -71,18 +37,21 @@ static bl_status add_corrections(builder *state, const bl_hash *run, bl_error *e
         status =
             bl_snapshot_record(snapshot, state->arena, correction.index, &correction.record, error);
         if (status == BL_OK)
-            status = add_entry(state, &correction, false, error);
+            status = bl_proven_entries_add(state, &correction, false, error);
     }
     free(indexes.items);
     return status;
 }
 
 static bl_status add_entries(bl_snapshot *snapshot, bl_arena *arena, const bl_logged *subject,
-                             cJSON *citation, bl_error *error) {
-    builder state = {.snapshot = snapshot, .arena = arena, .citation = citation};
-    bl_status status = add_entry(&state, subject, true, error);
+                             const bl_trust *trust, cJSON *citation, bl_error *error) {
+    bl_proven_entries state = {.snapshot = snapshot, .arena = arena, .file = citation};
+    bl_status status = bl_proven_entries_add(&state, subject, true, error);
     if (status == BL_OK && bl_kind_is_run(subject->record.kind))
         status = add_corrections(&state, &subject->record.digest, error);
+    bl_citation_add_signatures(arena, citation);
+    if (status == BL_OK)
+        status = bl_proven_signatures_add(&state, subject, trust, error);
     bl_map_free(&state.digests);
     return status;
 }
@@ -113,7 +82,7 @@ static bl_status add_standing(bl_snapshot *snapshot, bl_arena *arena, uint64_t f
         return BL_OK;
     bl_proven entry;
     bl_row_proof proven;
-    BL_TRY(prove_entry(snapshot, standings, &entry, error));
+    BL_TRY(bl_entry_prove(snapshot, standings, &entry, error));
     BL_TRY(prove_row(snapshot->txn, standings, first, &proven, error));
     *row = (standing){.size = standings->index, .run = proven.run};
     bl_citation_add_standing(arena, citation, &entry,
@@ -223,10 +192,12 @@ bl_status bl_query_cite(bl_snapshot *snapshot, bl_arena *arena, const bl_logged 
     cJSON *answer = NULL;
     bl_logged first;
     BL_TRY(bl_first_entry(snapshot, arena, entry, &first, error));
-    BL_TRY(add_entries(snapshot, arena, entry, citation, error));
+    BL_TRY(add_entries(snapshot, arena, entry, options->trust, citation, error));
     if (is_run)
         BL_TRY(add_standing(snapshot, arena, first.index, citation, &row, error));
     BL_TRY(check_own(snapshot, arena, &first, citation, options->trust, &answer, error));
+    if (!options->signatures)
+        bl_citation_drop_signatures(arena, citation);
     if (is_run) {
         BL_TRY(name_submitter(snapshot, arena, first.index, answer, error));
         BL_TRY(compare_present(snapshot, arena, record, &row, options->expect_rank, answer, error));

@@ -99,8 +99,8 @@ bool bl_ref_is_exact(const char *ref) {
     return meant.has_index || meant.bits == 4 * HEX_DIGITS;
 }
 
-bool bl_ref_is_index(const char *ref) {
-    return parse(ref).has_index;
+bool bl_ref_is_digest(const char *ref) {
+    return parse(ref).bits == 4 * HEX_DIGITS;
 }
 
 bool bl_ref_matches(const char *ref, const bl_record *record, uint64_t index) {
@@ -108,7 +108,7 @@ bool bl_ref_matches(const char *ref, const bl_record *record, uint64_t index) {
     if (meant.has_index)
         return meant.index == index;
     return has_prefix(&record->digest, &meant) || is_named(record, meant.name) ||
-           is_named(record, meant.number);
+           is_named(record, meant.number) || is_named(record, without_punctuation(meant.name));
 }
 
 /* How well a record fits a REF, the best first. */

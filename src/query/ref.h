@@ -40,7 +40,9 @@ BL_MUST_USE bl_status bl_ref_candidates(bl_snapshot *snapshot, bl_arena *arena, 
 
 /* Whether `ref` is an index or a whole digest, which no log can find ambiguous. */
 bool bl_ref_is_exact(const char *ref);
-bool bl_ref_is_index(const char *ref);
+
+/* Whether it is the second, which means no relabel. */
+bool bl_ref_is_digest(const char *ref);
 
 /* Whether `ref` can mean the record at `index`. Only a log can tell whether it means others too. */
 bool bl_ref_matches(const char *ref, const bl_record *record, uint64_t index);

@@ -15,8 +15,8 @@ bl_status bl_api_send(bl_site *site, bl_arena *arena, const char *route, bl_requ
     return BL_OK;
 }
 
-bl_status bl_api_record(bl_site *site, bl_arena *arena, const char *ref, const char *part,
-                        const cJSON **reply, bl_error *error) {
+static bl_status get_record(bl_site *site, bl_arena *arena, const char *ref, const char *rest,
+                            bool refusals, const cJSON **reply, bl_error *error) {
     *reply = NULL;
     if (bl_site_kind_of(site) != BL_SITE_WEB)
         return BL_OK;
@@ -24,11 +24,27 @@ bl_status bl_api_record(bl_site *site, bl_arena *arena, const char *ref, const c
     bl_request request = {0};
     bl_buf_add_str(&route, "records/");
     bl_buf_add_escaped(&route, bl_str(ref), "");
-    bl_buf_printf(&route, "/%s", part);
+    bl_buf_printf(&route, "%s%s", rest[0] == '?' ? "" : "/", rest);
     bl_status status = bl_api_send(site, arena, route.data, &request, reply, error);
+    const char *code = bl_json_text(*reply, "error.code");
+    const char *message = bl_json_text(*reply, "error.message");
     if (request.code != 200)
         *reply = NULL;
+    if (status == BL_OK && refusals && !*reply && code && message &&
+        (strcmp(code, BL_E_NOT_FOUND) == 0 || strcmp(code, BL_E_AMBIGUOUS) == 0))
+        status =
+            bl_fail(error, BL_NO, code, "%s says, without proof: %s", bl_site_name(site), message);
     bl_request_free(&request);
     bl_buf_free(&route);
     return status;
+}
+
+bl_status bl_api_record(bl_site *site, bl_arena *arena, const char *ref, const char *part,
+                        const cJSON **reply, bl_error *error) {
+    return get_record(site, arena, ref, part, false, reply, error);
+}
+
+bl_status bl_api_record_or_refusal(bl_site *site, bl_arena *arena, const char *ref,
+                                   const char *part, const cJSON **reply, bl_error *error) {
+    return get_record(site, arena, ref, part, true, reply, error);
 }

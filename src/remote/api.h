@@ -8,9 +8,14 @@
 BL_MUST_USE bl_status bl_api_send(bl_site *site, bl_arena *arena, const char *route,
                                   bl_request *request, const cJSON **reply, bl_error *error);
 
-/* Gets "records/<ref>/<part>". `*reply` is NULL unless the site answers 200 with JSON, so also for
- * a site that has no API. */
+/* Gets "records/<ref>/<part>", where `part` may be only a query. `*reply` is NULL unless the site
+ * answers 200 with JSON, so also for a site that has no API. */
 BL_MUST_USE bl_status bl_api_record(bl_site *site, bl_arena *arena, const char *ref,
                                     const char *part, const cJSON **reply, bl_error *error);
+
+/* The same, but passes on the server's "not-found" or "ambiguous" as BL_NO. */
+BL_MUST_USE bl_status bl_api_record_or_refusal(bl_site *site, bl_arena *arena, const char *ref,
+                                               const char *part, const cJSON **reply,
+                                               bl_error *error);
 
 #endif

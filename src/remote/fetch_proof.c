@@ -14,10 +14,10 @@
 /* The head comes first, so that an answer under an older one shows as a rollback. */
 static bl_status ask(bl_remote *remote, bl_arena *arena, const char *ref, const char *part,
                      const cJSON **reply, bl_error *error) {
-    if (!bl_ref_is_exact(ref))
-        return BL_OK;
     BL_TRY(bl_remote_update(remote, NULL, error));
-    return bl_api_record(remote->site, arena, ref, part, reply, error);
+    return bl_ref_is_exact(ref)
+               ? bl_api_record(remote->site, arena, ref, part, reply, error)
+               : bl_api_record_or_refusal(remote->site, arena, ref, part, reply, error);
 }
 
 static bl_status check_answer(bl_remote *remote, bl_arena *arena, const char *ref, bl_slice file,
@@ -46,7 +46,8 @@ static void warn_of_omission(bl_arena *arena, const bl_verified *answer, cJSON *
                      answer->standing_size ? "since its standing" : "so far", size);
 }
 
-/* An index may name a relabel, so the server is asked for the digest's first entry too. */
+/* An index or a name may mean a relabel, so the server is asked for the digest's first entry too.
+ */
 static bl_status ask_first_index(bl_remote *remote, bl_arena *arena, const bl_verified *answer,
                                  uint64_t *index, bl_error *error) {
     const cJSON *reply = NULL;
@@ -63,7 +64,7 @@ static bl_status find_first(bl_remote *remote, bl_arena *arena, const char *ref,
                             const bl_verified *answer, bl_logged *first, bl_error *error) {
     const char *name = bl_site_name(remote->site);
     *first = (bl_logged){.index = answer->index, .record = answer->subject};
-    if (bl_ref_is_index(ref))
+    if (!bl_ref_is_digest(ref))
         BL_TRY(ask_first_index(remote, arena, answer, &first->index, error));
     else if (answer->first_index < answer->index)
         return bl_fail(error, BL_NO, BL_E_WRONG_ANSWER,
@@ -92,29 +93,63 @@ static void warn_of_credit(bl_arena *arena, const bl_verified *answer, cJSON *re
                      own ? "record" : "kernel", answer->checkpoint.tree.size);
 }
 
-bl_status bl_fetch_citation(bl_remote *remote, bl_arena *arena, const char *ref, uint64_t now,
-                            cJSON **result, bl_error *error) {
+const char *bl_fetch_name_warning(bl_arena *arena, const char *ref, uint64_t size) {
+    if (bl_ref_is_exact(ref))
+        return NULL;
+    return bl_arena_printf(arena,
+                           "only the server says that \"%s\" fits no other record; --at %" PRIu64
+                           " checks that against a copy of the whole log",
+                           ref, size);
+}
+
+/* The first release's servers refuse the parameter. */
+static bl_status ask_citation(bl_remote *remote, bl_arena *arena, const char *ref,
+                              const bl_fetch_options *options, const cJSON **reply,
+                              bl_error *error) {
+    if (options->signatures || options->people)
+        BL_TRY(ask(remote, arena, ref, "citation?signatures=1", reply, error));
+    return *reply || options->signatures ? BL_OK
+                                         : ask(remote, arena, ref, "citation", reply, error);
+}
+
+static bl_status ask_submitter(bl_remote *remote, bl_arena *arena, cJSON *result, bl_error *error) {
+    const cJSON *reply = NULL;
+    BL_TRY(bl_api_record(remote->site, arena, bl_text_at(result, "digest"), "?limit=1", &reply,
+                         error));
+    bl_cite_set_submitter(arena, result, bl_json_text(reply, "logged.submitter"));
+    return BL_OK;
+}
+
+bl_status bl_fetch_citation(bl_remote *remote, bl_arena *arena, const char *ref,
+                            const bl_fetch_options *options, cJSON **result, bl_verified *answer,
+                            bl_error *error) {
     const cJSON *reply = NULL;
     *result = NULL;
-    BL_TRY(ask(remote, arena, ref, "citation", &reply, error));
-    if (!cJSON_IsObject(reply))
+    BL_TRY(ask_citation(remote, arena, ref, options, &reply, error));
+    if (!cJSON_IsObject(reply) || (options->signatures && !bl_json_get(reply, "signatures")))
         return BL_OK;
     cJSON *citation = bl_json_copy(arena, reply);
     cJSON *accessed = cJSON_GetObjectItemCaseSensitive(citation, "accessed");
     if (cJSON_IsString(accessed))
         accessed->valuestring =
-            bl_arena_printf(arena, "%.*s", BL_DATE_SIZE, bl_time_format(now).text);
+            bl_arena_printf(arena, "%.*s", BL_DATE_SIZE, bl_time_format(options->now).text);
     bl_buf file = {0};
-    bl_verified answer;
     bl_json_write_line(&file, citation);
     BL_TRY(check_answer(remote, arena, ref, bl_arena_adopt(arena, &file), BL_FORMAT_CITATION,
-                        &answer, error));
+                        answer, error));
     bl_logged first;
-    BL_TRY(find_first(remote, arena, ref, &answer, &first, error));
+    BL_TRY(find_first(remote, arena, ref, answer, &first, error));
     BL_TRY(bl_cite_check(arena, citation, remote->trust, &first, result, error));
-    warn_of_omission(arena, &answer, *result);
-    warn_of_credit(arena, &answer, *result);
-    return BL_OK;
+    if (!options->signatures)
+        bl_citation_drop_signatures(arena, citation);
+    warn_of_omission(arena, answer, *result);
+    warn_of_credit(arena, answer, *result);
+    const char *warning = bl_fetch_name_warning(arena, ref, answer->checkpoint.tree.size);
+    if (warning)
+        bl_cite_warn(arena, *result, "unchecked-name", "%s", warning);
+    return options->people && bl_kind_is_run(answer->subject.kind)
+               ? ask_submitter(remote, arena, *result, error)
+               : BL_OK;
 }
 
 /* Only the reply's file is read. The result's other members are made anew from the tiles. */

@@ -3,15 +3,26 @@
 #define BL_REMOTE_FETCH_PROOF_H
 
 #include "remote/remote.h"
+#include "verify/verify.h"
 
-/* Each answer is checked: it holds under the remote's trust, its subject is the record that `ref`
- * means, and its head is the log's latest. `*result` is NULL where only the whole log can tell: for
- * a name or a prefix, which may be ambiguous, and where the site has no API or says that it has no
- * answer. BL_NO "wrong-answer", or as bl_verify and bl_remote_confirm fail. */
+/* Each answer is checked: it holds under the remote's trust, its subject is a record that `ref` can
+ * mean, and its head is the log's latest. `*result` is NULL where the site has no API or says that
+ * it has no answer. BL_NO "wrong-answer", or as bl_verify and bl_remote_confirm fail. For a name or
+ * a prefix, also the server's own "not-found" or "ambiguous". */
 
-/* The result of bl_cite_check, accessed at `now`. */
+/* What to tell someone whose REF only the whole log can show to be unambiguous; else NULL. */
+const char *bl_fetch_name_warning(bl_arena *arena, const char *ref, uint64_t size);
+
+typedef struct {
+    uint64_t now;    /* gives the access date */
+    bool signatures; /* as in bl_cite_options */
+    bool people;     /* also asks for the signers and the submitter, which a reference names */
+} bl_fetch_options;
+
+/* The result of bl_cite_check, and what the verifier made of the server's file. */
 BL_MUST_USE bl_status bl_fetch_citation(bl_remote *remote, bl_arena *arena, const char *ref,
-                                        uint64_t now, cJSON **result, bl_error *error);
+                                        const bl_fetch_options *options, cJSON **result,
+                                        bl_verified *answer, bl_error *error);
 
 /* The result of bl_query_prove, and the record's credit as far as query/credit.h can tell it
  * without an implementation. */

@@ -3,23 +3,19 @@
 #include "base/text.h"
 #include "render/format.h"
 #include "render/markup.h"
-#include "render/result.h"
+#include "render/quantity.h"
 #include "render/tex.h"
-#include "json/number.h"
+#include "verify/table.h"
 
-#include <stdio.h>
-
-const char *bl_speedup_text(bl_arena *arena, double speedup) {
-    bool plain = speedup >= 0.1 && speedup < 1e6;
-    const char *text = bl_arena_printf(arena, plain ? "%.11f" : "%.11e", speedup);
-    return bl_arena_printf(arena, "%.*s%s", (int)(strcspn(text, ".") + strlen(".00")), text,
-                           &text[strcspn(text, "e")]);
+const char *bl_speedup_figure(bl_arena *arena, double speedup) {
+    const char *text = bl_speedup_text(arena, speedup);
+    return speedup < 0.1 ? text : bl_arena_printf(arena, "%.*s", (int)strlen(text) - 1, text);
 }
 
 /* Empty for null. */
 static const char *figure_at(bl_arena *arena, const cJSON *object, const char *path) {
     const cJSON *figure = bl_member_at(object, path);
-    return figure ? bl_speedup_text(arena, figure->valuedouble) : "";
+    return figure ? bl_speedup_figure(arena, figure->valuedouble) : "";
 }
 
 static uint64_t pairs_of(const cJSON *answer) {
@@ -83,6 +79,8 @@ static bool is_prose(size_t column) {
 }
 
 static const char *place_text(bl_arena *arena, const cJSON *run) {
+    if (bl_flag_at(run, "misranked"))
+        return "unknown";
     const char *place =
         bl_arena_printf(arena, "%s of %s", bl_grouped(bl_count_at(run, "rank")).text,
                         bl_grouped(bl_count_at(run, "of")).text);
@@ -171,9 +169,8 @@ static size_t share_room(const grid *table, size_t *room) {
     for (size_t column = 0; column < table->columns; column++) {
         room[column] = 0;
         for (size_t i = 0; !is_prose(column) && i < table->count; i++)
-            for (bl_slice rest = bl_str(table->lines[i].cells[column]), word;
-                 bl_take_field(&rest, ' ', &word);)
-                room[column] = BL_MAX(room[column], BL_MIN(bl_text_units(word), PROSE_ROOM) + 1);
+            room[column] = BL_MAX(
+                room[column], BL_MIN(bl_tex_room(table->lines[i].cells[column]), PROSE_ROOM) + 1);
         numbers += room[column];
     }
     size_t rest = LINE_ROOM - BL_MIN(numbers, LINE_ROOM - 2 * PROSE_ROOM);

@@ -5,7 +5,7 @@
 #include "json/tree.h"
 
 /* "1.39". It is rounded down, so that the verifier accepts it as --expect-speedup. */
-const char *bl_speedup_text(bl_arena *arena, double speedup);
+const char *bl_speedup_figure(bl_arena *arena, double speedup);
 
 /* "1.39× the best other implementation, geometric mean over 30 workloads; worst 0.91×, 2 losses" */
 const char *bl_table_claim_text(bl_arena *arena, const cJSON *answer);

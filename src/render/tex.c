@@ -181,6 +181,17 @@ static size_t word_width(bl_slice word) {
     return width;
 }
 
+size_t bl_tex_room(const char *text) {
+    size_t room = 0, width = 0;
+    bl_slice rest = bl_str(text);
+    for (uint32_t rune = 0; bl_take_rune(&rest, &rune);) {
+        width += rune == ' ' ? 0 : width_of(rune);
+        room = BL_MAX(room, width);
+        width = rune == ' ' || rune == '-' ? 0 : width;
+    }
+    return room;
+}
+
 static void add_word(bl_buf *out, bl_slice word, size_t room) {
     bool fits = word_width(word) <= room;
     for (size_t width = 0; word.size;) {

@@ -9,6 +9,9 @@
  * `room` digits. */
 void bl_buf_add_tex(bl_buf *out, const char *text, size_t room);
 
+/* The least `room` in which no word of the text needs a break that TeX would not make. */
+size_t bl_tex_room(const char *text);
+
 /* A key or a digest, in typewriter type. A line may break inside it, and then gains no hyphen. */
 void bl_buf_add_tex_code(bl_buf *out, const char *text);
 

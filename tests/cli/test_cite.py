@@ -6,8 +6,10 @@ import re
 
 import pybtex.database
 import pytest
-from harness import Log, benchlog_verify, fiction, reference
+from harness import Log, benchlog_verify, fiction, ranking, reference
 from harness.reference import digest
+from harness.reports import Published
+from harness.signing import Key, Ledger
 
 FORMATS = ["text", "markdown", "bibtex", "csl-json"]
 HOSTILE = "}} \\input{x} 100% $a_b^c$ #&~ \"q\" <img> [x](http://e) `c` *b* www.e.org\n@misc{evil,"
@@ -163,3 +165,33 @@ def test_printed_proofs_verify_offline(runs):
 @pytest.mark.parametrize("words, status", [([], 2), (["@0", "--from", 1], 2), (["--from", 8], 1)])
 def test_prove_needs_a_ref_or_an_earlier_size(runs, words, status):
     assert not runs("prove", *words, status=status).out
+
+
+def test_a_reference_words_a_shared_rank_and_the_order_of_its_group(log):
+    log.add(*fiction.parts(), fiction.run(1000), fiction.run(1000, name="twin", observedAt="2026-03-02T00:00:00Z"))
+    log("standings", "--policy", "ranking-v2")
+    text = log("cite", "twin", "--format", "text").out
+    assert "shared rank 1 of 2 (2 tied, position 2) in this log at size 7, lowest first" in text
+
+
+def test_a_rank_that_ranking_v1_got_wrong_is_warned_of_and_not_printed():
+    def rate(value):
+        measured = {"metric": "throughput", "statistic": "mean", "unit": "tflops", "value": value}
+        return fiction.run(value, timing=None, measurements=[measured])
+
+    entries = [*fiction.parts(), rate(120), rate(900)]
+    ledger = Ledger(Key("example.org/runs"), *entries).add_standings(ranking.rows(entries, "ranking-v1"))
+    old = Published("tiles", ledger)
+    result = old.json("cite", "run-120", "--format", "text")
+    assert [warning["code"] for warning in result["warnings"]] == ["misranked", "stale-standing"]
+    assert result["rank"] == 1 and "rank 1" not in result["text"]
+    old("cite", "run-120", "--expect-rank", 1, status=1)
+    assert "misranks" in old("table", "run-120", status=1).err
+
+
+def test_a_reference_does_not_say_passed_where_nothing_was_compared(log):
+    workload = fiction.workload(correctness={"comparator": "not_asserted"})
+    log.add(*fiction.parts(), workload, fiction.run(workload=workload), flags=["--standings"])
+    for command, format in (("cite", "text"), ("table", "text"), ("table", "markdown"), ("table", "latex")):
+        text = log(command, "run-8000", "--format", format).out
+        assert "correctness not checked" in text and "passed" not in text

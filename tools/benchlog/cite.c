@@ -3,25 +3,30 @@
 #include "benchlog/common/answers.h"
 #include "cli/output.h"
 #include "cli/verdict.h"
+#include "mirror/cache.h"
 #include "query/ref.h"
 #include "remote/fetch_proof.h"
 #include "render/reference.h"
 #include "verify/citation.h"
+
+static bool wants_reference(const cli_call *call) {
+    const char *name = cli_text(call, "format");
+    return name && strcmp(name, "json") != 0;
+}
 
 /* The citation itself is the result of its own format, so that what --json prints verifies too. */
 static bl_status present(cli_call *call, cJSON *cited, bl_error *error) {
     const cJSON *warning = NULL;
     cJSON_ArrayForEach (warning, bl_json_get(cited, "warnings"))
         cli_note("warning: %s", bl_json_text(warning, "message"));
-    const char *name = cli_text(call, "format");
-    if (!name || strcmp(name, "json") == 0) {
+    if (!wants_reference(call)) {
         call->result = bl_json_copy(call->arena, bl_json_get(cited, "citation"));
         call->render = bl_citation_write;
         return BL_OK;
     }
     const bl_cite_format *format = NULL;
     bl_buf text = {0};
-    BL_TRY(bl_cite_format_find(name, &format, error));
+    BL_TRY(bl_cite_format_find(cli_text(call, "format"), &format, error));
     format->write(&text, call->arena, cited);
     bl_json_put_text(call->arena, cited, "text", bl_arena_adopt(call->arena, &text).data);
     call->result = cited;
@@ -31,7 +36,8 @@ static bl_status present(cli_call *call, cJSON *cited, bl_error *error) {
 static bl_status answer(cli_call *call, cli_reading *reading, bl_error *error) {
     bl_cite_options options = {.trust = reading->trust,
                                .now = bl_clock_now(),
-                               .expect_rank = cli_number(call, "expect-rank", 0)};
+                               .expect_rank = cli_number(call, "expect-rank", 0),
+                               .signatures = cli_flag(call, "signatures")};
     bl_logged entry;
     cJSON *cited = NULL;
     BL_TRY(bl_ref_resolve(&reading->snapshot, call->arena, call->operands[0], &entry, error));
@@ -41,8 +47,13 @@ static bl_status answer(cli_call *call, cli_reading *reading, bl_error *error) {
 
 static bl_status ask(cli_call *call, bl_remote *remote, bool *answered, bl_error *error) {
     cJSON *cited = NULL;
-    BL_TRY(
-        bl_fetch_citation(remote, call->arena, call->operands[0], bl_clock_now(), &cited, error));
+    const char *ref = call->operands[0];
+    bl_fetch_options options = {.now = bl_clock_now(),
+                                .signatures = cli_flag(call, "signatures"),
+                                .people = wants_reference(call)};
+    bl_verified verified;
+    if (bl_ref_is_exact(ref) || !bl_cache_is_near(remote))
+        BL_TRY(bl_fetch_citation(remote, call->arena, ref, &options, &cited, &verified, error));
     *answered = cited != NULL;
     return cited ? present(call, cited, error) : BL_OK;
 }
@@ -64,6 +75,9 @@ const cli_command cli_cite = {
         (const cli_option[]){
             {"format", CLI_TEXT, BL_CITE_FORMATS, "json, the default, is the proof itself"},
             {"expect-rank", CLI_NUMBER, "N", "fail unless the run has this rank now"},
+            {.name = "signatures",
+             .type = CLI_FLAG,
+             .help = "add the authors' signatures, which older verifiers cannot read"},
             {0},
         },
     .help =

@@ -1,6 +1,7 @@
 #include "query/prove.h"
 #include "benchlog/common/answers.h"
 #include "cli/output.h"
+#include "mirror/cache.h"
 #include "query/credit.h"
 #include "remote/fetch_proof.h"
 
@@ -24,7 +25,12 @@ static bl_status answer(cli_call *call, cli_reading *reading, bl_error *error) {
 
 static bl_status ask(cli_call *call, bl_remote *remote, bool *answered, bl_error *error) {
     cJSON *credit = NULL;
-    BL_TRY(bl_fetch_proof(remote, call->arena, call->operands[0], &call->result, &credit, error));
+    const char *ref = call->operands[0];
+    if (bl_ref_is_exact(ref) || !bl_cache_is_near(remote))
+        BL_TRY(bl_fetch_proof(remote, call->arena, ref, &call->result, &credit, error));
+    const char *warning = bl_fetch_name_warning(call->arena, ref, remote->head.tree.size);
+    if (call->result && warning)
+        cli_note("warning: %s", warning);
     warn_of_relabel(call, credit);
     *answered = call->result != NULL;
     return BL_OK;

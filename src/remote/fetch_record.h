@@ -1,0 +1,15 @@
+/* Showing one record of a server's log without a copy of that log. */
+#ifndef BL_REMOTE_FETCH_RECORD_H
+#define BL_REMOTE_FETCH_RECORD_H
+
+#include "query/show.h"
+#include "remote/remote.h"
+
+/* The result of bl_query_record. The manifests and all that follows from them come from a citation,
+ * fetched as by bl_fetch_citation. The rest is the server's word, and the warning "unchecked" says
+ * so. `*result` is NULL where the server gives no usable answer. */
+BL_MUST_USE bl_status bl_fetch_record(bl_remote *remote, bl_arena *arena, const char *ref,
+                                      const bl_show_options *options, cJSON **result,
+                                      bl_error *error);
+
+#endif

@@ -1,0 +1,63 @@
+"""cite, prove and show over a URL, where a copy of the log would be large."""
+
+import copy
+
+import pytest
+from harness import fiction
+from harness.liar import Liar, Reply
+from harness.remote import Client
+from harness.tiles import filler
+
+RUN = fiction.run(1000, sourceNative={"source": "lab", "externalId": "802"})
+
+
+@pytest.fixture
+def liar(log, serve):
+    log.add(*filler(0, 600), *fiction.parts(), RUN, fiction.run(2000), *(fiction.run(n, name="twin") for n in (3, 4)))
+    log("attest", "run-1000", "--type", "issue", "--author", "ada", "--note", "noisy")
+    log("supersede", "run-2000", "--by", "run-1000", "--reason", "again")
+    log("standings")
+    with Liar(serve(log).url) as liar:
+        yield liar
+
+
+def test_a_name_needs_no_copy_and_is_marked_as_the_servers_word(log, liar):
+    client = Client(liar.url, log)
+    for command in ("cite", "prove"):
+        for ref in ("run-1000", "submission/802", "tern"):
+            result = client(command, ref, "--json")
+            assert result.json == log.json(command, ref) and "fits no other record" in result.err
+    for ref in ("run-1000", "run-2000", "tern"):
+        shown, local = client.json("show", ref), log.json("show", ref)
+        assert [warning["code"] for warning in shown.pop("warnings")] == ["unchecked"] and not local.pop("warnings")
+        assert shown == local
+    assert "only the server's word" in client("show", "run-1000").out
+    for ref, code in (("twin", "ambiguous"), ("absent", "not-found")):
+        error = client.json("cite", ref, status=1)["error"]
+        assert error["code"] == code and "without proof" in error["message"]
+    assert liar.paths("entries") == []
+    assert not client("cite", "run-1000", "--at", log.json("show", "@0")["size"]).err
+    assert not client("cite", "run-1000").err, "a copy that is up to date is used"
+
+
+def test_a_record_of_another_name_is_refused(log, liar):
+    liar.on("/citation", lambda honest: Reply.of(log.json("cite", "run-2000", "--signatures")))
+    for command in ("cite", "show"):
+        assert Client(liar.url, log).json(command, "run-1000", status=1)["error"]["code"] == "wrong-answer"
+
+
+def test_show_takes_nothing_from_the_server_that_the_citation_proves(log, liar):
+    client, truth = Client(liar.url, log), log.json("show", "run-2000")
+    lie = copy.deepcopy(truth) | {"value": 1, "hardware": "other", "title": "Best", "signers": [{}], "credit": None}
+    lie["manifest"]["spec"]["timing"]["latencyNs"]["median"] = 1
+    liar.on("?at=", lambda honest: Reply.of(lie))
+    assert client.json("show", "run-2000") | {"warnings": []} == truth
+    lie["state"] = "active"
+    assert client.json("show", "run-2000", status=1)["error"]["code"] == "wrong-answer"
+
+
+@pytest.mark.parametrize("junk", [None, 7, "text", [None, {"manifest": {}}], {"a": []}])
+def test_show_survives_a_reply_of_any_shape(log, liar, junk):
+    lie = {key: junk for key in log.json("show", "run-1000")} | {"state": "active"}
+    liar.on("?at=", lambda honest: Reply.of(lie))
+    assert "1.00 µs" in Client(liar.url, log)("show", "run-1000").out

@@ -1,0 +1,169 @@
+#include "query/table.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "benchlog/common/answers.h"
+#include "cli/output.h"
+#include "query/table_facts.h"
+#include "render/reference.h"
+#include "render/result.h"
+#include "render/speedup_chart.h"
+#include "render/table.h"
+#include "verify/citation.h"
+#include "verify/table.h"
+
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
+static bool format_is(const cli_call *call, const char *name) {
+    const char *format = cli_text(call, "format");
+    return strcmp(format ? format : "json", name) == 0;
+}
+
+static bl_status write_text(cli_call *call, const cJSON *answer, bl_buf *text, bl_error *error) {
+    const char *macros = cli_text(call, "macros");
+    const bl_cite_format *reference = NULL;
+    if (format_is(call, "latex")) {
+        bl_table_write_latex(text, call->arena, answer, macros ? macros : "benchlog");
+    } else if (format_is(call, "markdown")) {
+        bl_table_write_markdown(text, call->arena, answer);
+    } else if (format_is(call, "csv")) {
+        bl_table_write_csv(text, call->arena, answer);
+    } else if (format_is(call, "svg")) {
+        if (!bl_member_at(answer, "table.speedup"))
+            return bl_fail(error, BL_NO, "table",
+                           "no row has a baseline, so there is no speed-up to draw");
+        bl_speedup_chart_write(text, call->arena, answer);
+    } else {
+        BL_TRY(bl_cite_format_find(cli_text(call, "format"), &reference, error));
+        reference->write(text, call->arena, answer);
+    }
+    return BL_OK;
+}
+
+/* The file itself is the result of its own format, so that what --json prints verifies too. */
+static bl_status present(cli_call *call, cJSON *answer, bl_error *error) {
+    for (const cJSON *warning = bl_first_at(answer, "warnings"); warning; warning = warning->next)
+        cli_note("warning: %s", bl_text_at(warning, "message"));
+    if (format_is(call, "json")) {
+        call->result = cJSON_DetachItemFromObjectCaseSensitive(answer, "file");
+        call->render = bl_citation_write;
+        return BL_OK;
+    }
+    bl_buf text = {0};
+    BL_TRY(write_text(call, answer, &text, error));
+    (void)cJSON_DetachItemFromObjectCaseSensitive(answer, "file");
+    bl_json_put_text(call->arena, answer, "text", bl_arena_adopt(call->arena, &text).data);
+    call->result = answer;
+    return BL_OK;
+}
+
+static bl_status print_saved(cli_call *call, const char *name, bl_slice file, bl_error *error) {
+    const bl_trust *trust = NULL;
+    if (call->operand_count > 1 || cli_flag(call, "implementation") || cli_flag(call, "baseline") ||
+        cli_flag(call, "signatures") || call->at != BL_LATEST)
+        return cli_usage(error, "%s is a finished table, so only --format and --macros apply",
+                         name);
+    BL_TRY(cli_trust(call, &trust, error));
+    if (!trust)
+        return cli_usage(error, "name the log's verifier key with --trust; no file can vouch for "
+                                "itself");
+    cJSON *answer = bl_table_answer_new(call->arena);
+    if (bl_table_describe(call->arena, file, name, trust, answer, error) != BL_OK)
+        return bl_error_prefix(error, "%s", name);
+    return present(call, answer, error);
+}
+
+static bl_status make(cli_call *call, const bl_ref_pairs *runs, bl_error *error) {
+    bl_table_request request = {.runs = runs,
+                                .implementations = cli_list(call, "implementation"),
+                                .baseline = cli_text(call, "baseline")};
+    if (!runs->count && !*request.implementations)
+        return cli_usage(error, "name runs, a file of them, an --implementation or a saved table");
+    if (!call->log)
+        return cli_usage(error, "name the log with --log; only a saved table needs none");
+    cli_reading reading;
+    cJSON *answer = NULL;
+    bl_status status = cli_open_snapshot(call, &reading, error);
+    bl_table_options options = {.trust = reading.trust, .signatures = cli_flag(call, "signatures")};
+    if (status == BL_OK)
+        status = bl_query_table(&reading.snapshot, call->arena, &request, &options, &answer, error);
+    cli_close_reading(&reading);
+    return status == BL_OK ? present(call, answer, error) : status;
+}
+
+/* Without a log nothing can be a REF, so a missing file is reported as one. */
+static bool is_file(const cli_call *call, const char *operand) {
+    return strcmp(operand, "-") == 0 || (bl_file_exists(operand) && !bl_folder_exists(operand)) ||
+           !call->log;
+}
+
+static bl_status read_operands(cli_call *call, bl_ref_pairs *runs, bl_error *error) {
+    for (const char **operand = call->operands; *operand; operand++) {
+        if (!is_file(call, *operand)) {
+            *BL_PUSH(runs) = (bl_ref_pair){.run = *operand};
+            continue;
+        }
+        bl_buf bytes = {0};
+        bl_status status = bl_file_read(*operand, BL_TABLE_MAX, &bytes, error);
+        bl_slice file = bl_arena_adopt(call->arena, &bytes);
+        BL_TRY(status);
+        if (bl_slice_starts(bl_slice_trim(bl_text_skip_bom(file)), "{"))
+            return print_saved(call, *operand, file, error);
+        BL_TRY(bl_ref_list_parse(call->arena, file, *operand, runs, error));
+    }
+    return make(call, runs, error);
+}
+
+static bl_status run(cli_call *call, bl_error *error) {
+    const char *macros = cli_text(call, "macros");
+    if (macros && !format_is(call, "latex"))
+        return cli_usage(error, "--macros goes with --format latex");
+    if (macros && (!*macros || macros[strspn(macros, LETTERS)] || strncmp(macros, "end", 3) == 0))
+        return cli_usage(error,
+                         "--macros takes only letters, and LaTeX forbids a start of \"end\"");
+    bl_ref_pairs runs = {0};
+    bl_status status = read_operands(call, &runs, error);
+    free(runs.items);
+    return status;
+}
+
+const cli_command cli_table = {
+    .name = "table",
+    .group = CLI_READ,
+    .summary = "prove a paper's table of results, and print it",
+    .operands = "[REF...] | FILE",
+    .globals = CLI_LOG_OPTIONAL | CLI_TRUST | CLI_AT,
+    .options =
+        (const cli_option[]){
+            {.name = "implementation",
+             .type = CLI_LIST,
+             .value = "REF",
+             .help = "take its best-placed run in each group"},
+            {.name = "baseline",
+             .type = CLI_TEXT,
+             .value = "WHICH",
+             .help = "none, best-other, or the REF of an implementation"},
+            {.name = "signatures",
+             .type = CLI_FLAG,
+             .help = "add the signatures of the rows' runs"},
+            {.name = "format",
+             .type = CLI_TEXT,
+             .value = "json|latex|markdown|csv|svg|bibtex|text|csl-json",
+             .help = "json, the default, is the proof itself"},
+            {.name = "macros",
+             .type = CLI_TEXT,
+             .value = "PREFIX",
+             .help = "how the LaTeX macros' names start (benchlog)"},
+            {0},
+        },
+    .help = "The JSON form holds each run and baseline with its rank in the latest Standings, and "
+            "benchlog-verify computes the speed-ups from it with no log. latex, markdown, csv and "
+            "svg print the table; bibtex, text and csl-json print its reference.\n"
+            "A FILE is a saved table, which is verified with --trust and printed, or a list with a "
+            "run and perhaps its baseline on each line. best-other compares each run with the "
+            "best-placed run of another implementation.\n" CLI_REF_HELP,
+    .examples = "benchlog table --implementation swift-softmax --baseline best-other > table.json\n"
+                "benchlog table table.json --trust runs.vkey --format latex > table.tex\n"
+                "benchlog table table.json --trust runs.vkey --format bibtex >> paper.bib",
+    .run = run,
+    .render = cli_render_text,
+};
