@@ -1,5 +1,6 @@
 #include "remote/api.h"
 
+#include "transport/web_page.h"
 #include "json/read.h"
 
 bl_status bl_api_send(bl_site *site, bl_arena *arena, const char *route, bl_request *request,
@@ -7,6 +8,11 @@ bl_status bl_api_send(bl_site *site, bl_arena *arena, const char *route, bl_requ
     *reply = NULL;
     request->limit = BL_DOCUMENT_MAX;
     BL_TRY(bl_site_send(site, bl_arena_printf(arena, "api/v1/%s", route), request, arena, error));
+    if (request->method && request->code == 200 && bl_is_web_page(request, bl_str(route)))
+        return bl_fail(error, BL_TROUBLE, "web-page",
+                       "%s: a web page came in place of the answer, as from a sign-in portal; the "
+                       "log may not have got the submission",
+                       bl_site_name(site));
     cJSON *value = NULL;
     bl_error ignored;
     if (bl_json_read(arena, bl_buf_slice(&request->reply), (bl_place){route, 1}, &value,
