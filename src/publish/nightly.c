@@ -126,9 +126,9 @@ static bl_status audit(attempt *run, bl_error *error) {
     return BL_OK;
 }
 
-static bl_status publish(attempt *run, bl_error *error) {
+static bl_status publish(attempt *run, bool pages, bl_error *error) {
     bl_publisher *publisher = NULL;
-    bl_publication publication = {.progress = run->job->progress};
+    bl_publication publication = {.progress = run->job->progress, .pages = pages};
     BL_TRY(bl_publisher_open(run->job->destination, bl_web_verifier(), &publisher, error));
     bl_status status = bl_publish(publisher, run->log, &publication, error);
     bl_publisher_close(publisher);
@@ -207,7 +207,7 @@ static bl_status do_job(attempt *run, bl_error *error) {
     BL_TRY(audit(run, error));
     /* Witnesses are heard before anything is built on the copy, which may have been rolled back. */
     BL_TRY(cosign(run, error));
-    BL_TRY(publish(run, error));
+    BL_TRY(publish(run, false, error));
     BL_TRY(import(run, &added, error));
     BL_TRY(log_standings(run, &added, error));
     if (added) {
@@ -218,7 +218,7 @@ static bl_status do_job(attempt *run, bl_error *error) {
         BL_TRY(sign(run, SIGN, error));
         BL_TRY(cosign(run, error));
     }
-    BL_TRY(publish(run, error));
+    BL_TRY(publish(run, run->job->pages, error));
     return describe_head(run, error);
 }
 

@@ -2,6 +2,7 @@
 
 #include "log/checkpoint_pages.h"
 #include "log/settings.h"
+#include "publish/pages.h"
 #include "publish/upload.h"
 #include "store/list.h"
 #include "web/web.h"
@@ -215,12 +216,15 @@ static bl_status publish_snapshot(bl_publisher *publisher, bl_snapshot *snapshot
     BL_TRY(write_files(publisher->site, snapshot, publication, error));
     BL_TRY(write_verifier(publisher, publication, error));
     /* A kill before this leaves files that no checkpoint names; the next run finds them there. */
-    return write_checkpoint(publisher, snapshot, publication, error);
+    BL_TRY(write_checkpoint(publisher, snapshot, publication, error));
+    /* Citations carry the checkpoint, so no page may come before it. */
+    return publication->pages ? bl_publish_pages(publisher->site, snapshot, publication, error)
+                              : BL_OK;
 }
 
 bl_status bl_publish(bl_publisher *publisher, bl_log *log, bl_publication *publication,
                      bl_error *error) {
-    *publication = (bl_publication){.progress = publication->progress};
+    *publication = (bl_publication){.progress = publication->progress, .pages = publication->pages};
     if (bl_site_kind_of(publisher->site) == BL_SITE_WEB)
         return bl_fail(error, BL_USAGE, BL_E_USAGE,
                        "%s: publish to a folder or to s3://BUCKET/PREFIX; AWS_ENDPOINT_URL names "

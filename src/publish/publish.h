@@ -16,12 +16,14 @@ void bl_publisher_close(bl_publisher *publisher);
 
 typedef struct {
     void (*progress)(uint64_t done, uint64_t total); /* the caller's, or NULL */
+    bool pages;                                      /* the caller's: write the web pages too */
     uint64_t from;                                   /* the size that was there before */
     bl_tree tree;                                    /* what is there now */
     uint64_t files, bytes;                           /* written */
 } bl_publication;
 
-/* Brings the destination up to the log's latest head, the checkpoint last. BL_NO "rollback",
+/* Brings the destination up to the log's latest head, the checkpoint after its tiles and
+ * before any page. BL_NO "rollback",
  * "fork" or "other-log" if the log does not extend what is there. */
 BL_MUST_USE bl_status bl_publish(bl_publisher *publisher, bl_log *log, bl_publication *publication,
                                  bl_error *error);

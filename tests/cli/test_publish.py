@@ -5,6 +5,7 @@ import re
 import shutil
 import threading
 from pathlib import Path
+from urllib.parse import urljoin
 
 import pytest
 from harness import BENCHLOG, ROOT, Log, benchlog, benchlog_verify, fiction, reference, wait_until
@@ -351,3 +352,51 @@ def test_racing_and_killed_publishers_leave_one_growing_history(log, start, requ
         racer.wait()
     copy = Log("copy").json("mirror", source, "--trust", log.trust)
     assert copy["root"] == reference.root(filler(0, 550))
+
+
+def check_permalink(log, address, run, suffix=""):
+    """The page, its citation and all that it loads, as a static host serves them."""
+    page = f"{address}/records/{reference.digest(run)}/{suffix}"
+    status, headers, body = get(page)
+    assert (status, headers.get_content_type()) == (200, "text/html") and run["metadata"]["name"] in body.decode()
+    for link in re.findall(r'(?:<link[^>]* href|<script[^>]* src)="([^"]+)"', body.decode()):
+        assert get(urljoin(page, link))[0] == 200, link
+    Path("citation.json").write_bytes(get(urljoin(page, "citation.json"))[2])
+    benchlog_verify("--trust", log.trust, "--expect-rank", 1, "citation.json")
+
+
+def test_nginx_serves_permalinks_below_any_path(log):
+    log.add(*fiction.parts(), fiction.run(), flags=["--standings"])
+    log("publish", "www/runs", "--pages")
+    (rules,) = re.findall(r"```nginx\n(.*?)```", (ROOT / "spec/publishing.md").read_text(), re.S)
+    rules = rules.replace("/var/www", f"{Path.cwd()}/www")
+    with Nginx("nginx", f"include /etc/nginx/mime.types; {rules}") as host:
+        check_permalink(log, f"{host.address}/runs", fiction.run())
+        assert get(f"{host.address}/runs/records/{reference.digest(fiction.run())}")[0] == 200
+
+
+@on_s3
+def test_s3_serves_pages_and_gets_only_those_that_changed(log, s3):
+    log.add(*fiction.parts(), fiction.run(), flags=["--standings"])
+    publish = ("publish", "s3://logs/pages", "--pages")
+    first = log.json(*publish, env=s3.env)
+    assert log.json(*publish, env=s3.env)["files"] == 0
+    log.add(fiction.run(1), flags=["--standings"])
+    assert log.json(*publish, env=s3.env)["files"] < first["files"]
+    check_permalink(log, f"{s3.address}/logs/pages", fiction.run(1), "index.html")
+
+
+@on_s3
+def test_nightly_jobs_race_on_s3_and_sign_one_history(log, s3, start):
+    log("publish", "s3://logs/nightly", env=s3.env)
+    Path(f"{log.key}.state").unlink()
+    jobs = []
+    for ns in (1, 2, 3):
+        Path(f"export{ns}").write_text("\n".join(map(json.dumps, [*fiction.parts(), fiction.run(ns)])))
+        flags = ("--key", log.key, "--ignore", "dropped", "--pages", "--json")
+        jobs.append(start(BENCHLOG, "nightly", "s3://logs/nightly", f"export{ns}", *flags, env=s3.env))
+    notes = [job.wait().json["checkpoint"] for job in jobs]
+    for note in notes:
+        Path("handed-out").write_text(note)
+        report = Log(f"{s3.address}/logs/nightly").json("audit", "--trust", log.trust, "--since", "handed-out")
+        assert report["size"] == len(fiction.parts()) + 6

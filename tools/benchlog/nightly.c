@@ -55,6 +55,7 @@ static bl_status run(cli_call *call, bl_error *error) {
         .witness_policy = cli_text(call, "witness-policy"),
         .policy = bl_policy_named(cli_text(call, "policy"), &policy) ? &policy : NULL,
         .ignored = cli_list(call, "ignore"),
+        .pages = cli_flag(call, "pages"),
         .abridged = !call->json,
         .progress = show_progress,
     };
@@ -77,6 +78,7 @@ const cli_command cli_nightly = {
     .globals = CLI_KEY | CLI_TRUST,
     .options =
         (const cli_option[]){
+            {"pages", CLI_FLAG, NULL, "publish the web pages too"},
             {"witness-policy", CLI_TEXT, "FILE",
              "gather the cosignatures that this tlog-policy needs"},
             {"policy", CLI_TEXT, "ranking-v1|ranking-v2", "the policy of the Standings"},
@@ -93,7 +95,7 @@ const cli_command cli_nightly = {
         "Only witnesses can tell that DESTINATION itself was rolled back. Let nothing else sign "
         "with the key.",
     .examples = "benchlog nightly s3://logs/runs https://example.org/exports/latest.json --key "
-                "runs.key",
+                "runs.key --pages",
     .run = run,
     .render = render,
 };

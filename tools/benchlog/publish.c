@@ -46,7 +46,7 @@ static bl_status run(cli_call *call, bl_error *error) {
         return cli_usage(error, "publish to another folder than the log's own");
     bl_log *log = NULL;
     bl_publisher *publisher = NULL;
-    bl_publication publication = {.progress = show_progress};
+    bl_publication publication = {.progress = show_progress, .pages = cli_flag(call, "pages")};
     bl_status status = bl_publisher_open(call->operands[0], bl_web_verifier(), &publisher, error);
     if (status == BL_OK)
         status = bl_log_open(call->log, false, &log, error);
@@ -65,15 +65,23 @@ const cli_command cli_publish = {
     .summary = "write the log as static files, to a folder or to S3",
     .operands = "DESTINATION",
     .globals = CLI_LOG,
+    .options =
+        (const cli_option[]){
+            {"pages", CLI_FLAG, NULL,
+             "also write the web pages, so that permalinks need no server"},
+            {0},
+        },
     .help = "Writes the tiles, earlier checkpoints and verify.html that DESTINATION lacks, and the "
             "checkpoint last. Any web server or CDN can then serve it, and `mirror` can rebuild "
             "the log from it. It refuses a destination that the log does not extend, never changes "
             "a tile, and can be killed and run again.\n"
+            "With --pages it then writes the pages, citations, badges and feeds that have changed. "
+            "Without that, a citation's permalink needs `benchlog serve`.\n"
             "DESTINATION is a folder or s3://BUCKET/PREFIX. For S3 it reads AWS_ACCESS_KEY_ID, "
             "AWS_SECRET_ACCESS_KEY, AWS_SESSION_TOKEN, AWS_REGION and, for a store other than "
             "Amazon's, AWS_ENDPOINT_URL. It looks for credentials nowhere else.",
     .examples = "benchlog publish --log runs /var/www/runs\n"
-                "benchlog publish --log runs s3://logs/runs",
+                "benchlog publish --log runs s3://logs/runs --pages",
     .run = run,
     .render = render,
 };

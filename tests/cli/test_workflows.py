@@ -1,0 +1,154 @@
+"""The GitHub Actions workflows under tools/workflows: linted, and their steps run."""
+
+import hashlib
+import json
+import os
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+import yaml
+from harness import BUILD, EXAMPLES, ROOT, Log, benchlog_verify, run
+from harness.api import new_token
+from harness.hosts import Nginx, Seaweed, get
+from harness.witnesses import Witness, write_policy
+
+pytestmark = pytest.mark.plain
+WORKFLOWS = ROOT / "tools/workflows"
+
+
+class Runner:
+    """Runs each job in an empty folder, as GitHub does. `apt-get` and `gh` only note their arguments."""
+
+    def __init__(self, settings):
+        self.top, self.count = Path.cwd(), 0
+        (self.top / "bin").mkdir()
+        for name in ("apt-get", "gh"):
+            (self.top / "bin" / name).write_text(f'#!/bin/sh\necho {name} "$@" >> {self.top}/calls\n')
+            (self.top / "bin" / name).chmod(0o755)
+        (self.top / "package").write_bytes(b"a package")
+        self.settings = {
+            "vars.BENCHLOG_PACKAGE_URL": (self.top / "package").as_uri(),
+            "vars.BENCHLOG_PACKAGE_SHA256": hashlib.sha256(b"a package").hexdigest(),
+        } | settings
+
+    def use(self, step):
+        action, inputs = step["uses"].split("@")[0], step["with"]
+        store = self.top / "artifacts" / inputs.get("name", "")
+        if action == "actions/upload-artifact":
+            store.mkdir(parents=True, exist_ok=True)
+            run("cp", "-r", *inputs["path"].split(), store, cwd=self.folder)
+        elif action == "actions/download-artifact":
+            shutil.copytree(store, self.folder, dirs_exist_ok=True)
+        else:
+            assert action == "actions/checkout"
+
+    def execute(self, step):
+        assert "${{" not in step["run"], "a value must reach a script through its environment"
+        env = {
+            "PATH": f"{self.top}/bin:{BUILD}:{os.environ['PATH']}",
+            "TMPDIR": self.folder,
+            "GITHUB_STEP_SUMMARY": self.folder / "summary.md",
+            "GITHUB_REPOSITORY": "example/kernels",
+            "GITHUB_SHA": self.settings.get("github.sha", ""),
+        }
+        for name, value in step["env"].items():
+            env[name] = self.settings.get(re.fullmatch(r"\$\{\{ (\S+) }}", value)[1], "")
+        return run("bash", "-e", "-o", "pipefail", "-c", step["run"], env=env, cwd=self.folder, status=None, timeout=900)
+
+    def run(self, workflow, status=0):
+        """Gives the result of the last step that ran."""
+        for job in yaml.safe_load((WORKFLOWS / workflow).read_text())["jobs"].values():
+            self.count += 1
+            self.folder = self.top / f"job{self.count}"
+            self.folder.mkdir()
+            for step in job["steps"]:
+                if "uses" in step:
+                    self.use(step)
+                elif (result := self.execute(step)).status:
+                    return result.expect(status)
+        return result.expect(status)
+
+
+def test_they_pass_actionlint():
+    run("actionlint", *sorted(WORKFLOWS.glob("*.yml")))
+
+
+def nightly_runner(log, destination, store=None):
+    log("publish", destination, env=store and store.env)
+    secrets = {"secrets.BENCHLOG_SIGNING_KEY": log.key.read_text().strip(), "vars.BENCHLOG_DESTINATION": destination}
+    for name, value in store.env.items() if store else ():
+        secrets[f"{'vars' if 'URL' in name else 'secrets'}.{name}"] = value
+    return Runner(secrets)
+
+
+def latest_json(export):
+    content = export.read_bytes()
+    shutil.copy(export, "export")
+    pointer = {"file": "export", "sha256": hashlib.sha256(content).hexdigest(), "sizeBytes": len(content)}
+    Path("latest.json").write_text(json.dumps(pointer))
+    return Path("latest.json").resolve()
+
+
+def test_the_nightly_workflow_publishes_cosigned_pages_and_leaves_no_key_behind(log, start):
+    runner, witness = nightly_runner(log, Path("site").resolve()), Witness(start, "w", log.trust).start()
+    runner.settings["vars.BENCHLOG_WITNESS_POLICY"] = Path(write_policy(log.vkey, 1, witness)).read_text()
+    runner.settings["vars.BENCHLOG_EXPORT"] = latest_json(EXAMPLES / "bundle.yaml")
+    result = runner.run("nightly.yml")
+    benchlog_verify("--trust", "policy", *Path("site").glob("records/*/citation.json"))
+    assert "logged Standings" in (runner.folder / "summary.md").read_text()
+    left = [result.stdout, *(file.read_bytes() for file in runner.folder.rglob("*") if file.is_file())]
+    assert not any(b"PRIVATE" in content for content in left)
+
+    Path("export").write_text("altered")
+    assert "latest.json" in runner.run("nightly.yml", status=1).out
+    runner.settings["vars.BENCHLOG_PACKAGE_SHA256"] = "0" * 64
+    assert "FAILED" in runner.run("nightly.yml", status=1).out
+
+
+def follow_real_exports(runner, log, data, address):
+    """Both real exports, in order of date. `address` serves what is published."""
+    for export in sorted(data.glob("catalog/*.zst")):
+        runner.settings["vars.BENCHLOG_EXPORT"] = latest_json(export)
+        runner.run("nightly.yml")
+    report = Log(address).json("audit", "--trust", log.trust, "--against", export)
+    assert report["size"] == 19765 + 2 and report["export"] == {"runs": 8579, "newer": 0, "conflicts": 0}
+    digest, _, rank = (data / "expected/runs.tsv").read_text().splitlines()[-1].split("\t")[:3]
+    Path("citation.json").write_bytes(get(f"{address}/records/{digest}/citation.json")[2])
+    benchlog_verify("--trust", log.trust, "citation.json", *(["--expect-rank", rank] if rank != "-" else []))
+
+
+@pytest.mark.slow
+def test_the_nightly_workflow_follows_the_real_exports_into_a_folder(log, data):
+    with Nginx("nginx", f"root {Path.cwd()};") as host:
+        follow_real_exports(nightly_runner(log, Path("site").resolve()), log, data, f"{host.address}/site")
+
+
+@pytest.mark.slow
+def test_the_nightly_workflow_follows_the_real_exports_into_a_bucket(log, data, tmp_path_factory):
+    store = Seaweed(tmp_path_factory.mktemp("s3"))
+    try:
+        store.wait_ready()
+        follow_real_exports(nightly_runner(log, "s3://logs/runs", store), log, data, f"{store.address}/logs/runs")
+    finally:
+        store.kill()
+
+
+def test_the_benchmark_workflow_logs_each_commit_once_and_comments_with_its_rank(log, serve, data):
+    output = data / "harness/pytest-benchmark/v3.2-two-tests.json"
+    runner = Runner({
+        "vars.BENCHLOG_BENCHMARK": f"cp {output} results.json",
+        "vars.BENCHLOG_HARDWARE": "NVIDIA H100",
+        "secrets.BENCHLOG_TOKEN": new_token(log, "ci"),
+        "vars.BENCHLOG_LOG": serve(log, "--standings").url,
+        "vars.BENCHLOG_TRUST": log.vkey,
+    })
+    for commit in ("a" * 40, "b" * 40):
+        runner.settings["github.sha"] = commit
+        runner.run("benchmark.yml")
+    comment = f"gh api repos/example/kernels/commits/{commit}/comments --field body=@comment.md"
+    assert Path("calls").read_text().splitlines()[-1] == comment
+    assert "1 of 2" in (runner.folder / "comment.md").read_text()
+    assert len(list(Path("artifacts/receipts/receipts").iterdir())) == 4
+    assert log.json("find", "kind=BenchmarkRun")["total"] == 4
