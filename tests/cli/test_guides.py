@@ -10,7 +10,7 @@ from harness import BUILD, ROOT, Log, run
 pytestmark = pytest.mark.plain
 
 README = ROOT / "README.md"
-PAGES = [README, *sorted(ROOT.glob("spec/*.md"))]
+PAGES = [README, *sorted(ROOT.glob("spec/**/*.md"))]
 GENERATED = ROOT / "spec/commands.md"
 
 FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.M | re.S)

@@ -133,7 +133,7 @@ def test_the_published_copy_stops_a_restored_log_and_key_from_signing(log):
 @pytest.fixture
 def nginx(tmp_path):
     """Serves the folder "site" as the manual says to."""
-    rules = re.search(r"```nginx(.*?)```", (ROOT / "spec/publishing.md").read_text(), re.S)[1]
+    rules = re.search(r"```nginx(.*?)```", (ROOT / "spec/reference/publishing.md").read_text(), re.S)[1]
     with Nginx(tmp_path / "nginx", rules.replace("/var/www/runs", f"{tmp_path}/site")) as server:
         server.address += "/runs"
         yield server
@@ -368,7 +368,7 @@ def check_permalink(log, address, run, suffix=""):
 def test_nginx_serves_permalinks_below_any_path(log):
     log.add(*fiction.parts(), fiction.run(), flags=["--standings"])
     log("publish", "www/runs", "--pages")
-    (rules,) = re.findall(r"```nginx\n(.*?)```", (ROOT / "spec/publishing.md").read_text(), re.S)
+    (rules,) = re.findall(r"```nginx\n(.*?)```", (ROOT / "spec/reference/publishing.md").read_text(), re.S)
     rules = rules.replace("/var/www", f"{Path.cwd()}/www")
     with Nginx("nginx", f"include /etc/nginx/mime.types; {rules}") as host:
         check_permalink(log, f"{host.address}/runs", fiction.run())

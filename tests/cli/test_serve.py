@@ -265,7 +265,7 @@ def test_a_client_on_gos_sumdb_reads_and_proves_the_whole_catalog(catalog_log, d
 
 @pytest.mark.plain
 def test_the_manuals_ci_job_submits_through_the_manuals_nginx(log, serve, tmp_path):
-    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", (ROOT / "spec/serving.md").read_text(), re.S))
+    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", (ROOT / "spec/reference/serving.md").read_text(), re.S))
     names = ("-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1")
     files = ("-keyout", "runs.example.org.key", "-out", "runs.example.org.crt")
     run("openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", *names, *files)
