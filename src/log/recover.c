@@ -15,7 +15,7 @@ static bl_status recover(bl_write_session *session, bool abandon, bl_error *erro
     if (!forgotten && !abandon &&
         bl_signer_state_check(&session->edge, snapshot->txn, error) != BL_OK)
         return bl_error_prefix(error, "not recovered (--abandon overrides this, and forks the log "
-                                      "if anyone saw the lost head)");
+                                      "if anyone saw the lost checkpoint)");
     uint64_t latest = snapshot->head.checkpoint.tree.size;
     /* A log from before a rotation does not know the key, but the key's state knows the log. */
     bool vouched = !forgotten && !abandon && session->edge.size > 0;

@@ -142,9 +142,10 @@ bl_status bl_snapshot_extends(bl_snapshot *snapshot, const bl_tree *earlier, bl_
     BL_TRY(bl_consistency_prove(bl_store_tree(snapshot->txn), earlier->size, head->size, &proof,
                                 error));
     if (bl_consistency_check(&proof, earlier, head, error) != BL_OK)
-        return bl_fail(error, BL_NO, BL_E_FORK,
-                       "the log at size %s does not extend its head of size %s: two histories",
-                       bl_grouped(head->size).text, bl_grouped(earlier->size).text);
+        return bl_fail(
+            error, BL_NO, BL_E_FORK,
+            "the log at size %s does not extend its checkpoint of size %s: two histories",
+            bl_grouped(head->size).text, bl_grouped(earlier->size).text);
     return BL_OK;
 }
 

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
-from harness import BUILD, ROOT, Log, run
+from harness import BUILD, ROOT, Log, benchlog, run
 
 pytestmark = pytest.mark.plain
 
@@ -148,3 +148,8 @@ def test_every_link_leads_somewhere(page):
 
 def test_the_readme_links_to_every_page():
     assert set(PAGES[1:]) - {file for file, _ in links(README)} == set()
+
+
+def test_help_starts_with_the_five_commands_that_most_people_need():
+    first = benchlog("--help", "--json").json["groups"][0]["commands"]
+    assert [command["name"] for command in first] == ["init", "import", "cite", "table", "verify"]

@@ -19,7 +19,7 @@ static bl_status run(cli_call *call, bl_error *error) {
 const cli_command cli_attest = {
     .name = "attest",
     .group = CLI_WRITE,
-    .summary = "add a reproduction or a note to a run",
+    .summary = "add a note to a run, such as that you reproduced it",
     .operands = "REF",
     .globals = CLI_APPENDING,
     .options =
@@ -27,12 +27,12 @@ const cli_command cli_attest = {
             {.name = "type",
              .type = CLI_TEXT,
              .value = "reproduced|could_not_reproduce|environment_note|regression_observed|issue",
-             .help = "what it is",
+             .help = "the kind of note",
              .required = true},
             {.name = "author",
              .type = CLI_TEXT,
              .value = "NAME",
-             .help = "who says so; a server puts the token's name instead",
+             .help = "who wrote it; a server uses the token's name instead",
              .required = true},
             {.name = "note",
              .type = CLI_TEXT,
@@ -45,8 +45,8 @@ const cli_command cli_attest = {
             CLI_APPEND_OPTIONS,
             {0},
         },
-    .help = "An attestation is shown with its run, and never changes a rank or an evidence level. "
-            "It cannot be removed.\n" CLI_REF_HELP,
+    .help = "The note is logged as an Attestation and shown with its run. It never changes a rank, "
+            "and cannot be removed.\n" CLI_REF_HELP,
     .examples = "benchlog attest 4a8d4a41 --type reproduced --author ada --note 'Within 2%.' "
                 "--latency '560 us'",
     .run = run,

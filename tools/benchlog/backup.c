@@ -22,14 +22,14 @@ static bl_status run(cli_call *call, bl_error *error) {
 const cli_command cli_backup = {
     .name = "backup",
     .group = CLI_MAINTAIN,
-    .summary = "copy a log consistently, even while it is written",
+    .summary = "copy a log safely, even while it is being written",
     .operands = "DIR",
     .globals = CLI_LOG,
     .help = "DIR becomes a log that every reading command can open. It holds neither the key nor "
-            "the signer's state. The copy is read back whole, and kept only if it is what the log "
-            "signed.\n"
-            "The signer refuses a copy that lacks anything that it has signed since, so restoring "
-            "an old backup cannot fork the log.",
+            "the signer's state. The copy is read back and checked, and is kept only if it matches "
+            "the log's checkpoint.\n"
+            "The signer refuses to extend a copy that lacks entries which it has signed, so "
+            "restoring an old backup cannot fork the log.",
     .examples = "benchlog backup --log runs backups/runs-2026-12-25",
     .run = run,
     .render = render,

@@ -83,8 +83,7 @@ const cli_command cli_canon = {
             {"raw", CLI_FLAG, NULL, "take the file as one JSON value, and change nothing in it"},
             {0},
         },
-    .help = "Reads manifests in any form that import does, and prints the entry of each manifest: "
-            "checked, "
+    .help = "Reads manifests in any form that import does, and prints the entry of each: checked, "
             "normalised, and in the canonical form of RFC 8785. JSON that holds no manifest is "
             "printed in that form as it is.\n"
             "Several entries take a line each. A single one has no newline after it, except on a "

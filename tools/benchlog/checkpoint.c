@@ -52,16 +52,16 @@ static bl_status run(cli_call *call, bl_error *error) {
 const cli_command cli_checkpoint = {
     .name = "checkpoint",
     .group = CLI_READ,
-    .summary = "print the signed tree head",
+    .summary = "print the log's signed statement of its size and contents",
     .globals = CLI_READING,
     .options =
         (const cli_option[]){
             {"list", CLI_FLAG, NULL, "list the size, root and time of every checkpoint"},
             {0},
         },
-    .help = "Keep the output: `audit --since` later proves that the log still extends it. With "
-            "--at, it is the first checkpoint of that size or more.\n"
-            "Times are the log's own word, and are not signed.",
+    .help = "Keep the output: `audit --since` can later prove that the log has only grown since. "
+            "With --at, this prints the first checkpoint of that size or more.\n"
+            "The times in --list are unsigned: they are only the log's word.",
     .examples = "benchlog checkpoint --log runs > seen.checkpoint",
     .run = run,
     .render = render,

@@ -68,7 +68,7 @@ static bl_status run(cli_call *call, bl_error *error) {
 const cli_command cli_cite = {
     .name = "cite",
     .group = CLI_READ,
-    .summary = "print a citation that proves a record offline",
+    .summary = "print a file that proves one result, or its reference",
     .operands = "REF",
     .globals = CLI_READING,
     .options =
@@ -77,14 +77,14 @@ const cli_command cli_cite = {
             {"expect-rank", CLI_NUMBER, "N", "fail unless the run has this rank now"},
             {.name = "signatures",
              .type = CLI_FLAG,
-             .help = "add the authors' signatures, which older verifiers cannot read"},
+             .help = "add the authors' signatures, which a verifier of version 0.1 cannot read"},
             {0},
         },
-    .help =
-        "The JSON form holds the record, what it refers to, its corrections and its row in the "
-        "latest Standings, each with its proof. Keep that file: benchlog-verify checks it with "
-        "no log. The other forms are for a bibliography, and print the digest, index, tree size "
-        "and verifier key that go with it.\n" CLI_REF_HELP,
+    .help = "The JSON form is the citation. It holds the record, what it refers to, its "
+            "corrections and its rank in the latest Standings, each with its proof. Ship that "
+            "file: benchlog-verify checks it offline.\n"
+            "The other forms are references for a bibliography. They print the digest and the "
+            "verifier key with which a reviewer checks the citation.\n" CLI_REF_HELP,
     .examples = "benchlog cite 4a8d4a41 > run.json\n"
                 "benchlog cite 4a8d4a41 --format bibtex --expect-rank 2 >> paper.bib",
     .run = run,

@@ -24,7 +24,7 @@ static void render(bl_buf *out, const cJSON *result) {
 const cli_command cli_compare = {
     .name = "compare",
     .group = CLI_READ,
-    .summary = "set a run beside the first of its group, or another run",
+    .summary = "compare a run with the best of its group, or with another",
     .operands = "REF [REF]",
     .globals = CLI_READING,
     .options =
@@ -32,8 +32,8 @@ const cli_command cli_compare = {
             {"metric", CLI_TEXT, "METRIC[:STATISTIC]", "compare serving runs by this metric"},
             {0},
         },
-    .help = "Two runs of one comparison group get a ratio. For any others it lists each field that "
-            "keeps them apart, and exits with 1.\n" CLI_REF_HELP,
+    .help = "Two runs of one group get a ratio. For runs of different groups, this lists the "
+            "fields in which they differ, and exits with 1.\n" CLI_REF_HELP,
     .examples = "benchlog compare 4a8d4a41\n"
                 "benchlog compare 4a8d4a41 2f187650",
     .run = run,

@@ -115,9 +115,10 @@ const cli_command cli_config = {
             {0},
         },
     .help = "A witness policy or a published copy that is set here applies to every command that "
-            "signs. Settings are not part of the tree.\n"
+            "signs. Settings are not logged or signed.\n"
             "To move the signer's state, stop every writer and move KEY.state, KEY.tokens and "
-            "KEY.objections to DIR/signer.state and so on. Then set --state DIR.",
+            "KEY.objections to DIR/signer.state, DIR/signer.tokens and DIR/signer.objections. Then "
+            "set --state DIR.",
     .examples = "benchlog config --log runs --permalink-base https://log.example.org",
     .run = run,
     .render = render,

@@ -82,10 +82,10 @@ const cli_command cli_digest = {
     .operands = "FILE...",
     .globals = CLI_LOG_OPTIONAL | CLI_TRUST,
     .options = (const cli_option[]){CLI_CONVERT_OPTIONS, {0}},
-    .help = "Reads whatever import reads, checks it in the same way, and prints the digest, kind "
-            "and name of each manifest in the order that import would append it.\n"
-            "A digest covers apiVersion, kind and spec, and equals KernelIndex's. It says nothing "
-            "of the name, title or authors.",
+    .help = "Reads whatever import reads and checks it in the same way. It prints the digest, kind "
+            "and name of each manifest, in the order in which import would append them.\n"
+            "A digest covers apiVersion, kind and spec, and equals KernelIndex's. It does not "
+            "cover the name, title or authors.",
     .examples = "benchlog digest bundle.yaml\n"
                 "# Check every manifest below a folder\n"
                 "benchlog digest runs/ > /dev/null",

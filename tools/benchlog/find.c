@@ -17,7 +17,7 @@ static void render(bl_buf *out, const cJSON *result) {
 const cli_command cli_find = {
     .name = "find",
     .group = CLI_READ,
-    .summary = "list the records that pass some filters",
+    .summary = "search for records, by words or filters",
     .operands = "[FILTER...]",
     .globals = CLI_READING,
     .options = cli_filter_options,

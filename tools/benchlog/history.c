@@ -32,14 +32,14 @@ const cli_command cli_history = {
     .options =
         (const cli_option[]){
             {"metric", CLI_TEXT, "METRIC[:STATISTIC]", "order serving runs by this metric"},
-            {"offset", CLI_NUMBER, "N", "skip the first N records"},
-            {"limit", CLI_NUMBER, "N", "list at most N records (25, or 1000 with --json)"},
+            {"offset", CLI_NUMBER, "N", "skip the first N runs"},
+            {"limit", CLI_NUMBER, "N", "list at most N runs (25, or 1000 with --json)"},
             {0},
         },
-    .help = "The order is that of the dates that the runs claim, which are their authors' word. So "
-            "each is shown beside the day when the log got the run, or its seal. A run is marked "
-            "if it is dated in the future, or if it came over 30 days late and took a record from "
-            "a run that was logged first.\n" CLI_REF_HELP,
+    .help = "Runs are listed by the dates that their authors gave them, which nothing proves. So "
+            "each is shown beside the day on which the log received the run or its seal. A run is "
+            "marked if it is dated in the future, or if it arrived over 30 days late and took "
+            "first place from a run that was logged before it.\n" CLI_REF_HELP,
     .examples = "benchlog history 4a8d4a41",
     .run = run,
     .render = render,

@@ -238,7 +238,7 @@ static bl_status run(cli_call *call, bl_error *error) {
 const cli_command cli_import = {
     .name = "import",
     .group = CLI_WRITE,
-    .summary = "append manifests, bundles, pages and exports",
+    .summary = "add benchmark results or other records to a log",
     .operands = "INPUT...",
     .globals = CLI_APPENDING,
     .options =
@@ -246,28 +246,26 @@ const cli_command cli_import = {
             {"cite", CLI_TEXT, "DIR", "write a citation of each run into DIR"},
             {"standings", CLI_FLAG, NULL,
              "bring the Standings up to date, so that citations prove ranks"},
-            {"format", CLI_TEXT, "text|markdown", "list where every run landed, in this form"},
+            {"format", CLI_TEXT, "text|markdown", "list every run with its rank, in this form"},
             {"fail-slower", CLI_TEXT, "PERCENT",
              "exit 1 if a run is this much worse than its group's best earlier run"},
             {"author-key", CLI_TEXT, "FILE", "sign each new run with this ssh-ed25519 key"},
             {"seal", CLI_FLAG, NULL, "log only the signatures; a later import reveals the runs"},
             {"save", CLI_TEXT, "FILE", "with --seal, keep the exact manifests for that import"},
             {"keep-going", CLI_FLAG, NULL, "import the good records, list the bad, and exit 1"},
-            {"strict", CLI_FLAG, NULL, "refuse a record if any of its references is unresolved"},
+            {"strict", CLI_FLAG, NULL, "refuse a record if it refers to one that the log lacks"},
             {"maintainer", CLI_FLAG, NULL, "accept retractions and supersessions"},
             CLI_APPEND_OPTIONS,
             CLI_CONVERT_OPTIONS,
             {0},
         },
-    .help = "An INPUT is a file, a folder, a URL, or - for standard input. Its form is told by its "
-            "content: a benchmark harness's output (see `benchlog convert`), JSON, JSON Lines, "
-            "YAML, a KernelIndex export or a saved run page, plain, "
-            "gzip or zstd.\n"
-            "The import is all or nothing, and can be repeated: an entry that the log has is not "
-            "added again. When it ends with 0, the entries are on disk and signed. A table then "
-            "shows where each run landed.\n"
-            "Nothing can ever be removed from a log, names in metadata included. Try --dry-run "
-            "first.",
+    .help = "An INPUT is a file, a folder, a URL, or - for standard input. It may hold a benchmark "
+            "harness's output (see `benchlog convert`), manifests in JSON, JSON Lines or YAML, a "
+            "KernelIndex export or a saved run page. It may be compressed with gzip or zstd.\n"
+            "An import is all or nothing, and safe to repeat: an entry that the log has is not "
+            "added again. Exit code 0 means that the entries are on disk and signed. The output "
+            "shows each run's rank.\n"
+            "Nothing can ever be removed from a log, not even a name. Try --dry-run first.",
     .examples = "benchlog import --log runs results.json --here --standings --cite receipts\n"
                 "# Fail a pull request that is 5% slower\n"
                 "benchlog import --log runs results.json --here --fail-slower 5 --format markdown\n"

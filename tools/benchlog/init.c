@@ -36,18 +36,18 @@ const cli_command cli_init = {
             {.name = "origin",
              .type = CLI_TEXT,
              .value = "NAME",
-             .help = "the log's name for good, such as example.org/runs",
+             .help = "the log's permanent name, such as example.org/runs",
              .required = true},
             {"permalink-base", CLI_TEXT, "URL", "where the log will be served, for citations"},
             {"adopt-key", CLI_FLAG, NULL, "use an existing key, which must never have signed"},
             CLI_STATE_OPTION,
             {0},
         },
-    .help = "Prints the verifier key, alone. Give it to everyone who will check the log: it is "
-            "what --trust takes.\n"
-            "The private key and the signer's state are written beside the log's folder, or at "
-            "--key, so that a copy of the log leaks nothing. For a key on a read-only mount, "
-            "--state names another folder for the state, which the log remembers.",
+    .help = "Prints the log's verifier key, and nothing else. Give it to everyone who will check "
+            "the log: it is what --trust takes.\n"
+            "The signing key and the signer's state are written beside the log's folder, or at "
+            "--key, so that a copy of the log leaks nothing. If the key is on a read-only mount, "
+            "name another folder for the state with --state; the log remembers it.",
     .examples = "benchlog init --log runs --origin example.org/runs > runs.vkey",
     .run = run,
     .render = bl_render_key,

@@ -35,7 +35,7 @@ const cli_command cli_keygen = {
             {0},
         },
     .help = "Writes the private key to --key, which must not exist, and prints the verifier key. "
-            "A log needs this only to have its key before `init --adopt-key`.",
+            "`init` makes a log's key itself, so a log needs this only for `init --adopt-key`.",
     .examples = "benchlog keygen --witness --name witness.example.net --key witness.key",
     .run = run,
     .render = bl_render_key,

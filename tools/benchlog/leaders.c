@@ -18,13 +18,13 @@ static void render(bl_buf *out, const cJSON *result) {
 const cli_command cli_leaders = {
     .name = "leaders",
     .group = CLI_READ,
-    .summary = "list the best run of each group that matches some words or filters",
+    .summary = "list the best run of each group that matches a search",
     .operands = "[FILTER...]",
     .globals = CLI_READING,
     .options = cli_filter_options,
-    .help = "A group is listed if one of its runs passes every filter, with the run that leads it, "
-            "whether or not that one passes. Groups with the most ranked runs come first, and "
-            "--offset pages through them.\n" CLI_FILTER_HELP,
+    .help = "A group is listed if one of its runs passes every filter. The run that is shown is "
+            "the group's best, whether or not it passes them. Groups with the most ranked runs "
+            "come first, and --offset pages through them.\n" CLI_FILTER_HELP,
     .examples = "benchlog leaders rmsnorm b200\n"
                 "benchlog leaders operation=gemm hardware=mi300\n"
                 "benchlog leaders project=flashinfer rank=1",

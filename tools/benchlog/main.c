@@ -20,15 +20,19 @@ static const cli_command self = {
     .summary = "an append-only transparency log for benchmark records",
     .operands = "COMMAND",
     .globals = CLI_LOG | CLI_KEY | CLI_TRUST | CLI_TOKEN | CLI_AT,
-    .help = "benchlog proves what was published, so that nobody can change, drop or backdate a "
-            "result unnoticed. `benchlog COMMAND --help` describes a command.\n"
-            "A REF is a digest or a unique start of one, @index, a manifest's name, an external id "
-            "or a permalink. The exit code is 0 for yes, 1 for no, 2 for wrong usage and 3 for "
-            "could not tell.",
+    .help = "benchlog keeps benchmark results in a log that can only grow, so that nobody can "
+            "change or drop one unnoticed. `benchlog COMMAND --help` describes a command.\n"
+            "A REF names a record: by its name, its digest or the start of it, @INDEX, an external "
+            "id or a permalink. A log's size is its number of entries, and a checkpoint is its "
+            "signed statement of what it held at one size.\n"
+            "The exit code is 0 for yes, 1 for no, 2 for wrong usage, and 3 if the command could "
+            "not be carried out.",
     .examples = "benchlog init --log runs --origin example.org/runs > runs.vkey\n"
-                "benchlog import --log runs bundle.yaml\n"
-                "benchlog cite --log runs 4a8d4a41 > run.json\n"
-                "benchlog verify --trust runs.vkey run.json",
+                "benchlog import --log runs results.json --here --standings --cite receipts\n"
+                "benchlog cite --log runs 4a8d4a41 --format bibtex\n"
+                "benchlog table --log runs --implementation swift-softmax --baseline best-other > "
+                "table.json\n"
+                "benchlog verify --trust runs.vkey table.json",
 };
 
 static const bl_error damaged = {

@@ -172,8 +172,8 @@ static const cli_option options[] = {
     {"follow", CLI_FLAG, NULL, "keep copying, and print what is new as JSON Lines"},
     {"filter", CLI_LIST, "FILTER", "report only the records that `find FILTER` would list"},
     {"overtaken", CLI_FLAG, NULL, "report each such run that loses first place"},
-    {"interval", CLI_DURATION, "DURATION", "between two looks at the source; 10s by default"},
-    {"once", CLI_FLAG, NULL, "stop after one look, as for a scheduled job"},
+    {"interval", CLI_DURATION, "DURATION", "the time between polls (default 10s)"},
+    {"once", CLI_FLAG, NULL, "stop after one poll, as a scheduled job should"},
     {"max-age", CLI_DURATION, "DURATION", "fail if the latest checkpoint is older than this"},
     {0},
 };
@@ -181,19 +181,19 @@ static const cli_option options[] = {
 const cli_command cli_mirror = {
     .name = "mirror",
     .group = CLI_SHARE,
-    .summary = "copy a log, verifying it; or follow it as a monitor",
+    .summary = "make a verified copy of a log, or keep watching it",
     .operands = "SOURCE",
     .globals = CLI_LOG | CLI_TRUST,
     .options = options,
-    .help = "Fills the folder named by --log from SOURCE: a server, a static host, "
-            "s3://BUCKET/PREFIX or a folder of tiles. Every tile is checked against a checkpoint "
-            "that --trust accepts. The result is a read-only log for every reading command and for "
-            "`serve`. Run it again to resume, or to fetch what is new.\n"
-            "A fork or a rollback exits 1 and saves both signed heads, which `benchlog verify` "
-            "explains to a third party.\n"
-            "With --follow it prints an event for each new entry, correction, finding and "
-            "checkpoint, recomputes each new Standings entry, outlasts a source that is down, and "
-            "exits 1 at the first fault.",
+    .help = "Copies the log at SOURCE into the folder named by --log. SOURCE is a server, a static "
+            "host, s3://BUCKET/PREFIX or a folder that `publish` wrote. Everything is checked "
+            "against a checkpoint that --trust accepts. The result is a read-only log, for every "
+            "reading command and for `serve`. Run this again to resume, or to fetch what is new.\n"
+            "If the log has forked or gone back, this exits with 1 and saves both checkpoints as "
+            "evidence, which `benchlog verify` explains to a third party.\n"
+            "With --follow it is a monitor. It polls SOURCE, and prints an event for each new "
+            "entry, correction, finding and checkpoint. It recomputes each new Standings entry, "
+            "keeps trying while the source is down, and exits with 1 at the first fault.",
     .examples = "benchlog mirror https://example.org/runs --log copy --trust runs.vkey\n"
                 "# Watch one project, and notice a log that stops\n"
                 "benchlog mirror https://example.org/runs --log copy --trust runs.vkey --follow "

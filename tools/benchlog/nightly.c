@@ -73,27 +73,27 @@ static bl_status run(cli_call *call, bl_error *error) {
 const cli_command cli_nightly = {
     .name = "nightly",
     .group = CLI_SHARE,
-    .summary = "audit, extend and publish a log that has no server or disk",
+    .summary = "keep a public log up to date, with no server or disk",
     .operands = "DESTINATION EXPORT",
     .globals = CLI_KEY | CLI_TRUST,
     .options =
         (const cli_option[]){
             {"pages", CLI_FLAG, NULL, "publish the web pages too"},
             {"witness-policy", CLI_TEXT, "FILE",
-             "gather the cosignatures that this tlog-policy needs"},
-            {"policy", CLI_TEXT, "ranking-v1|ranking-v2", "the policy of the Standings"},
-            {"ignore", CLI_LIST, "CODE", "pass over findings and differences with this code"},
+             "have checkpoints cosigned by the witnesses in this file"},
+            {"policy", CLI_TEXT, "ranking-v1|ranking-v2", "the ranking policy of the Standings"},
+            {"ignore", CLI_LIST, "CODE", "ignore findings and differences with this code"},
             {0},
         },
     .help =
-        "Fetches the log that is published at DESTINATION, a folder or s3://BUCKET/PREFIX, and "
-        "audits it against EXPORT, which may be a URL or KernelIndex's latest.json. If that "
-        "passes it imports what is new, corrections included, logs Standings, gathers "
-        "cosignatures and publishes. It needs only the key, and keeps nothing.\n"
-        "It is safe to kill, and to run twice at once. A job reserves its entries at "
-        "DESTINATION before it signs them, and any other job then appends those same entries. "
-        "Only witnesses can tell that DESTINATION itself was rolled back. Let nothing else sign "
-        "with the key.",
+        "Fetches the log that is published at DESTINATION, a folder or s3://BUCKET/PREFIX. It "
+        "audits that log and compares EXPORT with it; EXPORT may be a URL or KernelIndex's "
+        "latest.json. If both pass, it imports what is new, corrections included, logs Standings, "
+        "gathers cosignatures and publishes. It needs only the key, and keeps nothing on this "
+        "machine.\n"
+        "It is safe to kill, and to run twice at once. A job reserves its entries at DESTINATION "
+        "before it signs them, and any other job then appends those same entries. Only witnesses "
+        "can tell that DESTINATION itself was rolled back. Let nothing else sign with the key.",
     .examples = "benchlog nightly s3://logs/runs https://example.org/exports/latest.json --key "
                 "runs.key --pages",
     .run = run,

@@ -51,11 +51,13 @@ const cli_command cli_prove = {
     .globals = CLI_READING,
     .options =
         (const cli_option[]){
-            {"from", CLI_NUMBER, "SIZE", "prove that the log extends its tree of this size"},
+            {"from", CLI_NUMBER, "SIZE", "prove that the log has only grown since this size"},
             {0},
         },
-    .help = "With a REF it prints a c2sp.org/tlog-proof that carries the entry. With --from it "
-            "prints a consistency proof. benchlog-verify checks either offline.\n" CLI_REF_HELP,
+    .help = "With a REF, this prints a proof that the entry is in the log, in the format of "
+            "c2sp.org/tlog-proof. With --from, it prints a consistency proof: that the log still "
+            "starts with the entries that it had at that size. benchlog-verify checks either "
+            "offline. To prove a run's rank or state, use `cite`.\n" CLI_REF_HELP,
     .examples = "benchlog prove 4a8d4a41 > run.tlog-proof\n"
                 "benchlog prove --from 15118 > growth.proof",
     .run = run,

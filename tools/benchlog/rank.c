@@ -24,7 +24,7 @@ static void render(bl_buf *out, const cJSON *result) {
 const cli_command cli_rank = {
     .name = "rank",
     .group = CLI_READ,
-    .summary = "list a run's comparison group, best first",
+    .summary = "list the runs in a run's group, best first",
     .operands = "REF",
     .globals = CLI_READING,
     .options =
@@ -34,9 +34,9 @@ const cli_command cli_rank = {
             {"limit", CLI_NUMBER, "N", "list at most N runs (25, or 1000 with --json)"},
             {0},
         },
-    .help = "A group is the runs with one workload, protocol, environment and metric. Those that "
-            "failed, or were retracted or superseded, come last and have no rank. A rank holds for "
-            "this log at this size: another catalog may know more runs.\n" CLI_REF_HELP,
+    .help = "A group is the runs with one workload, protocol, environment and metric. Runs that "
+            "failed, or were retracted or superseded, come last and have no rank. A rank is among "
+            "the runs that this log holds now: faster ones may exist elsewhere.\n" CLI_REF_HELP,
     .examples = "benchlog rank 4a8d4a41\n"
                 "benchlog rank cf776f5e --metric output_token_throughput_tps",
     .run = run,

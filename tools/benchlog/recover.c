@@ -27,11 +27,11 @@ static bl_status run(cli_call *call, bl_error *error) {
 const cli_command cli_recover = {
     .name = "recover",
     .group = CLI_MAINTAIN,
-    .summary = "let the key sign again after a loss of log or state",
+    .summary = "let the key sign again after the log or its state was lost",
     .globals = CLI_LOG | CLI_KEY,
     .options =
         (const cli_option[]){
-            {"abandon", CLI_FLAG, NULL, "give up a signed head that the log lacks and nobody saw"},
+            {"abandon", CLI_FLAG, NULL, "give up a lost checkpoint that nobody has seen"},
             CLI_SIGNER_OPTIONS,
             CLI_OVERRIDE_OPTION,
             CLI_STATE_OPTION,
@@ -39,9 +39,9 @@ const cli_command cli_recover = {
         },
     .help = "Hashes every entry again, writes a fresh state for the signer, and signs. The log may "
             "be a mirror of the lost one, which then becomes writable.\n"
-            "Without the old state, only others can tell whether this is the newest copy, and "
-            "recovering an older one forks the log. So pass --published or --witness-policy if "
-            "you can.",
+            "Recovering an old copy forks the log. If the signer's state is lost, only a published "
+            "copy or a witness can tell whether this copy is the newest, so pass --published or "
+            "--witness-policy if you can.",
     .examples = "# The log's folder is lost; the key and the published copy are not\n"
                 "benchlog mirror --log runs --trust runs.vkey https://log.example.org\n"
                 "benchlog recover --log runs --published https://log.example.org",

@@ -30,9 +30,9 @@ const cli_command cli_reindex = {
     .group = CLI_MAINTAIN,
     .summary = "rebuild the tree and the indexes from the entries",
     .globals = CLI_LOG,
-    .help = "Repairs damage to anything that follows from the entries. It changes nothing unless "
-            "the entries give the root of the latest checkpoint; if they do not, restore a backup "
-            "or a mirror. It needs no key, and readers carry on meanwhile.",
+    .help = "Repairs everything that is computed from the entries. It changes nothing unless the "
+            "entries match the latest checkpoint; if they do not, restore a backup or a mirror. It "
+            "needs no key, and readers carry on meanwhile.",
     .examples = "benchlog reindex --log runs",
     .run = run,
     .render = render,

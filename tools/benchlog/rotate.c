@@ -31,9 +31,9 @@ const cli_command cli_rotate = {
             {0},
         },
     .help = "Adds a fresh key to the key file and prints its verifier key. Both keys then sign "
-            "every checkpoint, until --retire.\n"
-            "A citation holds its own checkpoint, so it goes on verifying with the key of its "
-            "day. A --trust file may list several keys, one to a line.",
+            "every checkpoint, until you run this with --retire.\n"
+            "A citation holds its own checkpoint, so it still verifies with the key that signed "
+            "it. A --trust file may list several keys, one to a line.",
     .examples = "benchlog rotate --log runs >> runs.vkey\n"
                 "# Once readers and witnesses have the new key\n"
                 "benchlog rotate --log runs --retire",

@@ -40,8 +40,8 @@ const cli_command cli_show = {
         },
     .help = CLI_REF_HELP
     "\n"
-    "When a record was first logged is the log's unsigned word. With a witness policy as "
-    "--trust, the time that its witnesses prove is shown too. --json adds the manifests.",
+    "The time at which a record was logged is unsigned: it is only the log's word. With a witness "
+    "policy as --trust, the time that its witnesses prove is shown too. --json adds the manifests.",
     .examples = "benchlog show 4a8d4a41\n"
                 "# as it was when the log had 20,000 entries\n"
                 "benchlog show 4a8d4a41 --at 20000",

@@ -16,12 +16,12 @@ const cli_command cli_sign = {
     .summary = "sign a checkpoint over every stored entry",
     .globals = CLI_LOG | CLI_KEY,
     .options = (const cli_option[]){CLI_SIGNER_OPTIONS, CLI_OVERRIDE_OPTION, {0}},
-    .help = "Import signs by itself. Use this after --no-sign, after an import that was "
+    .help = "`import` signs by itself. Use this after --no-sign, after an import that was "
             "interrupted, or to renew the witnesses' cosignatures.\n"
-            "The signer hashes the new entries again from storage, and signs only a tree that "
-            "extends the last one that it signed.\n"
-            "A witness that reports a greater size stops it, since this may be an old copy. "
-            "Override one only if you know that nobody holds a later checkpoint.",
+            "The signer hashes the new entries again from storage, and signs only a checkpoint "
+            "that extends the last one that it signed.\n"
+            "It stops if a witness has seen a larger log, since this may be an old copy. Override "
+            "that witness only if you know that nobody holds a later checkpoint.",
     .examples = "benchlog sign --log runs --witness-policy policy.txt",
     .run = run,
     .render = bl_render_outcome,

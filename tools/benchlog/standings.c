@@ -50,7 +50,7 @@ static void render(bl_buf *out, const cJSON *result) {
 const cli_command cli_standings = {
     .name = "standings",
     .group = CLI_WRITE,
-    .summary = "log every run's state and rank, for citations to prove",
+    .summary = "log every run's rank and state, so that citations prove them",
     .globals = CLI_LOG | CLI_KEY,
     .options =
         (const cli_option[]){
@@ -61,12 +61,12 @@ const cli_command cli_standings = {
             CLI_SIGNER_OPTIONS,
             {0},
         },
-    .help = "Appends one small entry that commits to the state and rank of every run, or nothing "
-            "if none has changed. From then on a citation proves offline what the log asserts of "
-            "its run, and any auditor can recompute it.\n"
-            "A log stays with ranking-v1, which every verifier reads, until that would misrank a "
-            "run or ranking-v2 is asked for. Under ranking-v2 an entry costs only what changed, "
-            "and its rows say which ranks are shared.",
+    .help = "Appends one small entry that fixes the rank and state of every run, or nothing if "
+            "none has changed. From then on a citation proves, offline, what the log says of its "
+            "run, and any auditor can recompute it.\n"
+            "A log stays with ranking-v1, which verifiers of version 0.1 read too, until that "
+            "would misrank a run or you ask for ranking-v2. Under ranking-v2 an entry takes time "
+            "only for the groups that changed, and says which ranks are shared.",
     .examples = "benchlog standings --log runs\n"
                 "benchlog standings --log runs --policy ranking-v2",
     .run = run,

@@ -17,10 +17,9 @@ const cli_command cli_supersede = {
                                      .required = true},
                                     CLI_CORRECTION_OPTIONS,
                                     {0}},
-    .help =
-        "The older run stays in the log, loses its rank, and points to the newer wherever it is "
-        "shown or cited. This cannot be undone. A server takes it from the token that submitted "
-        "the run, or a maintainer's.\n" CLI_REF_HELP,
+    .help = "The older run stays in the log, loses its rank, and points to the newer wherever it "
+            "is shown or cited. This cannot be undone. On a server, it takes the token that "
+            "submitted the run, or a maintainer's token.\n" CLI_REF_HELP,
     .examples =
         "benchlog supersede 4a8d4a41 --by 259a69df --reason 'Measured again with locked clocks.'",
     .run = run,

@@ -97,7 +97,8 @@ static bl_status run(cli_call *call, bl_error *error) {
 }
 
 static const cli_option options[] = {
-    {"maintainer", CLI_FLAG, NULL, "allow any correction, any source, and unresolved references"},
+    {"maintainer", CLI_FLAG, NULL,
+     "allow correcting any run, any source, and references to records that the log lacks"},
     {"source", CLI_LIST, "NAME", "allow runs whose sourceNative.source is this"},
     {"rate", CLI_NUMBER, "N", "allow N submissions a minute (default: any number)"},
     {0},
@@ -110,11 +111,11 @@ const cli_command cli_token = {
     .operands = "add NAME | list | revoke NAME",
     .globals = CLI_LOG | CLI_KEY,
     .options = options,
-    .help = "`add` prints the new token, alone, on stdout. It cannot be shown again: only its hash "
-            "is kept, in a file beside the signer's state. A running server follows each change at "
-            "once.\n"
-            "The name is public. It is shown as the submitter of what the token adds, and is the "
-            "author of its attestations, for good.",
+    .help = "`add` prints the new token on stdout, and nothing else. It cannot be shown again: "
+            "only its hash is kept, in a file beside the signer's state. A running server follows "
+            "each change at once.\n"
+            "The name is public and permanent. It is shown as the submitter of what the token "
+            "adds, and as the author of its attestations.",
     .examples = "benchlog token add nightly-ci --log runs --rate 60 > ci.token\n"
                 "benchlog token revoke nightly-ci --log runs",
     .run = run,

@@ -22,7 +22,7 @@ static bl_status run(cli_call *call, bl_error *error) {
 }
 
 static const cli_option options[] = {
-    {"state", CLI_TEXT, "DIR", "where to remember each log's latest head (default KEY.logs)"},
+    {"state", CLI_TEXT, "DIR", "where to remember each log's latest checkpoint (default KEY.logs)"},
     CLI_SERVING_OPTIONS(ADDRESS),
     {0},
 };
@@ -30,14 +30,14 @@ static const cli_option options[] = {
 const cli_command cli_witness = {
     .name = "witness",
     .group = CLI_SHARE,
-    .summary = "cosign the checkpoints of logs that only ever grow",
+    .summary = "cosign other logs' checkpoints, so that they cannot fork",
     .globals = CLI_KEY | CLI_TRUST,
     .options = options,
     .help = "Runs a witness (c2sp.org/tlog-witness) for the logs whose keys --trust names, which "
             "need not be benchlog's. It cosigns a checkpoint only if that extends the last one it "
             "cosigned, so readers who require its cosignature cannot be shown a second history.\n"
-            "Its state is its whole worth: keep it on durable storage, and never put an older copy "
-            "back.",
+            "A witness that forgets can be fooled. Keep its state on durable storage, and never "
+            "put an older copy back.",
     .examples = "benchlog witness --key witness.key --trust logs.txt",
     .run = run,
 };

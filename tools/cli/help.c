@@ -8,9 +8,12 @@
 #define OPTION_COLUMN 26
 #define COMMAND_COLUMN 14
 
+/* What most people need, in the order that they need it. Help lists these before the groups. */
+static const char *const first_commands[] = {"init", "import", "cite", "table", "verify"};
+
 static const char *const group_titles[CLI_GROUP_COUNT] = {
-    [CLI_WRITE] = "Add to a log",    [CLI_READ] = "Read and cite",        [CLI_CHECK] = "Check",
-    [CLI_SHARE] = "Serve and share", [CLI_MAINTAIN] = "Look after a log",
+    [CLI_WRITE] = "Add to a log", [CLI_READ] = "Read a log",           [CLI_CHECK] = "Check",
+    [CLI_SHARE] = "Share a log",  [CLI_MAINTAIN] = "Look after a log",
 };
 
 static void describe_words(bl_arena *arena, cJSON *list, bl_slice alternatives) {
@@ -49,13 +52,30 @@ static void describe_usage(bl_arena *arena, cJSON *list, const cli_program *prog
     }
 }
 
+static cJSON *put_group(bl_arena *arena, cJSON *list, const char *title) {
+    cJSON *item = bl_json_put_object(arena, list, NULL);
+    bl_json_put_text(arena, item, "title", title);
+    return bl_json_put_array(arena, item, "commands");
+}
+
+/* The command's place in first_commands, or their number if it has none. */
+static size_t first_place(const cli_command *command) {
+    size_t place = 0;
+    while (place < BL_COUNT(first_commands) && strcmp(first_commands[place], command->name) != 0)
+        place++;
+    return place;
+}
+
 static void describe_groups(bl_arena *arena, cJSON *list, const cli_program *program) {
-    for (cli_group group = 0; group < CLI_GROUP_COUNT; group++) {
-        cJSON *item = bl_json_put_object(arena, list, NULL);
-        bl_json_put_text(arena, item, "title", group_titles[group]);
-        cJSON *commands = bl_json_put_array(arena, item, "commands");
+    cJSON *commands = put_group(arena, list, "Start here");
+    for (size_t place = 0; place < BL_COUNT(first_commands); place++)
         for (const cli_command *const *command = program->commands; *command; command++)
-            if ((*command)->group == group)
+            if (first_place(*command) == place)
+                bl_json_put(commands, NULL, cli_describe(arena, program, *command));
+    for (cli_group group = 0; group < CLI_GROUP_COUNT; group++) {
+        commands = put_group(arena, list, group_titles[group]);
+        for (const cli_command *const *command = program->commands; *command; command++)
+            if ((*command)->group == group && first_place(*command) == BL_COUNT(first_commands))
                 bl_json_put(commands, NULL, cli_describe(arena, program, *command));
     }
 }

@@ -5,7 +5,9 @@
 #include "tlog/key.h"
 
 const cli_global cli_globals[] = {
-    {{"log", CLI_TEXT, "DIR|URL", "the log"}, CLI_LOG | CLI_LOG_OPTIONAL, "BENCHLOG_LOG"},
+    {{"log", CLI_TEXT, "DIR|URL", "the log's folder or address"},
+     CLI_LOG | CLI_LOG_OPTIONAL,
+     "BENCHLOG_LOG"},
     {{"key", CLI_TEXT, "FILE", "the signing key; by default the log's folder with .key added"},
      CLI_KEY,
      "BENCHLOG_KEY"},
@@ -15,7 +17,7 @@ const cli_global cli_globals[] = {
     {{"token", CLI_TEXT, "FILE", "a file with the token for a server"},
      CLI_TOKEN,
      "BENCHLOG_TOKEN"},
-    {{"at", CLI_NUMBER, "SIZE", "read the log as it was at this size"}, CLI_AT},
+    {{"at", CLI_NUMBER, "SIZE", "read the log as it was when it had this many entries"}, CLI_AT},
     {{"json", CLI_FLAG, NULL, "print one JSON object, on failure too"}},
     {{"help", CLI_FLAG, NULL, "show this help"}},
     {{"version", CLI_FLAG, NULL, "show the version"}},

@@ -6,7 +6,8 @@
 #include "render/layout.h"
 
 #define CLI_REF_HELP                                                                               \
-    "A REF is a digest or its start, @INDEX, a manifest's name, an external id or a permalink."
+    "A REF is a record's name, its digest or the start of it, @INDEX, an external id or a "        \
+    "permalink."
 
 /* A screenful for a person, and more for a program. */
 static inline uint64_t cli_page_size(const cli_call *call) {

@@ -10,7 +10,7 @@
 #define CLI_SERVING_OPTIONS(address)                                                               \
     {"listen", CLI_TEXT, "HOST:PORT", "where to listen; port 0 is any (default " address ")"},     \
     {"timeout", CLI_DURATION, "DURATION", "how long a client may stall or idle (default 30s)"},    \
-    {"max-connections", CLI_NUMBER, "N", "past this, the most silent is closed (default 4096)"},   \
+    {"max-connections", CLI_NUMBER, "N", "past this, the longest idle is closed (default 4096)"},   \
     {"quiet", CLI_FLAG, NULL, "write no access log"}
 // clang-format on
 

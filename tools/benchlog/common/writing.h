@@ -7,7 +7,9 @@
 
 /* The options of every command that signs. Without them the log's settings count. */
 #define CLI_SIGNER_OPTIONS                                                                         \
-    {"witness-policy", CLI_TEXT, "FILE", "gather the cosignatures that this tlog-policy needs"}, { \
+    {"witness-policy", CLI_TEXT, "FILE",                                                           \
+     "have checkpoints cosigned by the witnesses in this file"},                                   \
+    {                                                                                              \
         "published", CLI_TEXT, "DEST", "sign only if the log extends this published copy"          \
     }
 
