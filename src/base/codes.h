@@ -7,6 +7,9 @@
 #define BL_ERROR_CODES(X)                                                                          \
     X(ALREADY_OPEN, "already-open", 400)                                                           \
     X(AMBIGUOUS, "ambiguous", 409)                                                                 \
+    X(AUDIT, "audit", 422)                                                                         \
+    X(AUTHOR, "author", 422)                                                                       \
+    X(AUTHORS, "authors", 422)                                                                     \
     X(BAD_KEY, "bad-key", 400)                                                                     \
     X(BAD_NAME, "bad-name", 400)                                                                   \
     X(BAD_STATE, "bad-state", 503)                                                                 \
@@ -20,6 +23,7 @@
     X(CYCLE, "cycle", 422)                                                                         \
     X(DAMAGED, "damaged", 400)                                                                     \
     X(DENIED, "denied", 503)                                                                       \
+    X(DIGEST, "digest", 422)                                                                       \
     X(DUPLICATE, "duplicate", 422)                                                                 \
     X(EMPTY, "empty", 400)                                                                         \
     X(EXISTS, "exists", 422)                                                                       \
@@ -50,6 +54,7 @@
     X(NO_FILE, "no-file", 503)                                                                     \
     X(NO_KEY, "no-key", 503)                                                                       \
     X(NO_LOG, "no-log", 503)                                                                       \
+    X(NO_STANDINGS, "no-standings", 400)                                                           \
     X(NO_STATE, "no-state", 503)                                                                   \
     X(NO_TIME, "no-time", 503)                                                                     \
     X(NO_TOKEN, "no-token", 503)                                                                   \
@@ -70,6 +75,7 @@
     X(PAGE, "page", 422)                                                                           \
     X(PARAMETER, "parameter", 400)                                                                 \
     X(PERMALINK, "permalink", 422)                                                                 \
+    X(POINTER, "pointer", 422)                                                                     \
     X(QUORUM, "quorum", 422)                                                                       \
     X(RANK, "rank", 422)                                                                           \
     X(RATE_LIMITED, "rate-limited", 429)                                                           \
@@ -83,17 +89,22 @@
     X(S3, "s3", 400)                                                                               \
     X(SCHEMA, "schema", 422)                                                                       \
     X(SIGNATURE, "signature", 422)                                                                 \
+    X(SPEEDUP, "speedup", 422)                                                                     \
     X(STALE_STATE, "stale-state", 422)                                                             \
     X(STANDING, "standing", 422)                                                                   \
     X(STANDINGS, "standings", 422)                                                                 \
     X(STOPPING, "stopping", 503)                                                                   \
     X(SUBJECT, "subject", 422)                                                                     \
+    X(TABLE, "table", 422)                                                                         \
     X(TILE, "tile", 422)                                                                           \
     X(TIMEOUT, "timeout", 503)                                                                     \
     X(TOO_LARGE, "too-large", 413)                                                                 \
+    X(TOO_SOON, "too-soon", 503)                                                                   \
     X(TREE, "tree", 422)                                                                           \
     X(TRUST, "trust", 422)                                                                         \
+    X(TWO_STATES, "two-states", 503)                                                               \
     X(UNAUTHORIZED, "unauthorized", 401)                                                           \
+    X(UNCONDITIONAL, "unconditional", 503)                                                         \
     X(UNKNOWN_FIELD, "unknown-field", 422)                                                         \
     X(UNKNOWN_KIND, "unknown-kind", 422)                                                           \
     X(UNPROVEN_FORK, "unproven-fork", 422)                                                         \
@@ -102,6 +113,7 @@
     X(UNRESOLVED, "unresolved", 422)                                                               \
     X(USAGE, "usage", 400)                                                                         \
     X(VERSION, "version", 422)                                                                     \
+    X(WEB_PAGE, "web-page", 503)                                                                   \
     X(WRONG_ANSWER, "wrong-answer", 422)                                                           \
     X(WRONG_KEY, "wrong-key", 422)
 
