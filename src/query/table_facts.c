@@ -87,10 +87,6 @@ static void put_run(bl_arena *arena, cJSON *result, const char *key, const bl_ta
     bl_json_put_optional(arena, object, "tied", run->row.tied, run->row.tied);
 }
 
-static bool is_unchecked(const bl_table_run *run) {
-    return run->workload && !bl_checks_correctness(run->workload->record.manifest);
-}
-
 static void put_results(bl_arena *arena, const bl_verified *file, cJSON *answer) {
     const bl_proven_table *table = file->table;
     const char **labels = bl_arena_alloc(arena, table->row_count, sizeof *labels);
@@ -112,11 +108,11 @@ static void put_results(bl_arena *arena, const bl_verified *file, cJSON *answer)
                          bl_arena_printf(arena, "%s, %s",
                                          bl_metric_text(arena, measure.metric, measure.statistic),
                                          order));
-        bl_json_put_bool(arena, result, "correctnessChecked", !is_unchecked(row->run));
+        bl_json_put_bool(arena, result, "correctnessChecked", !row->run->unasserted);
         bl_json_put_optional(arena, result, "speedup", row->baseline, row->speedup);
         put_run(arena, result, "run", row->run);
         put_run(arena, result, "baseline", row->baseline);
-        checked |= !is_unchecked(row->run);
+        checked |= !row->run->unasserted;
     }
     bl_json_put_bool(arena, answer, "correctnessChecked", checked);
 }

@@ -100,6 +100,16 @@ static void add_section(bl_buf *out, const cJSON **rest, const bl_slice *file, u
     }
 }
 
+static void add_in_short(bl_buf *out, const cJSON *summary) {
+    const cJSON *line = NULL;
+    cJSON_ArrayForEach (line, summary) {
+        bl_buf_printf(out, "  %-*s  %-*s  ", LABEL_WIDTH, line == summary->child ? "in short" : "",
+                      CODE_WIDTH, line->string);
+        bl_buf_add_visible(out, bl_str(line->valuestring));
+        bl_buf_add_byte(out, '\n');
+    }
+}
+
 /* Adds the codes of the lines about `file` that lie at the front of `*lines`, and takes those. */
 static void take_codes(bl_buf *codes, const cJSON **lines, bl_slice file) {
     for (const cJSON *first = *lines; *lines && bl_slice_equal(text_of(*lines, "file"), file);
@@ -124,9 +134,8 @@ static uint64_t add_files(bl_buf *out, const cJSON *report, bool passed) {
         bl_buf codes = {0};
         for (size_t i = BL_FAULT; i >= BL_FINDING; i--)
             take_codes(&codes, &rest[i], text_of(file, "file"));
-        const char *state = bl_json_text(file, "state");
-        if (state && strcmp(state, "unknown") == 0)
-            bl_buf_printf(&codes, "%sstate unknown", codes.size ? ", " : "");
+        if (codes.size == 0)
+            bl_buf_add_visible(&codes, text_of(bl_json_get(file, "summary"), "warning"));
         if (passed == (bool)cJSON_IsTrue(bl_json_get(file, "ok")) && codes.size > 0) {
             bl_buf_printf(out, "  %-*s  ", LABEL_WIDTH, passed ? "holds, but" : "failed");
             bl_buf_add_visible(out, text_of(file, "file"));
@@ -142,9 +151,10 @@ static uint64_t add_files(bl_buf *out, const cJSON *report, bool passed) {
 static void add_summary(bl_buf *out, const cJSON *report) {
     const cJSON *passed_over = bl_json_get(report, "passedOver"), *path = NULL;
     int shown = 0, unchecked = cJSON_GetArraySize(passed_over);
-    if (cJSON_GetArraySize(bl_json_get(report, "files")) + unchecked < 2)
+    int total = cJSON_GetArraySize(bl_json_get(report, "files")) + unchecked;
+    if (total < 2)
         return;
-    bl_buf_add_str(out, "summary:\n");
+    bl_buf_printf(out, "summary of %s files\n", bl_grouped((uint64_t)total).text);
     cJSON_ArrayForEach (path, passed_over) {
         if (shown++ == BL_REPORT_EXAMPLES)
             break;
@@ -193,6 +203,7 @@ static void add_report(bl_buf *out, const cJSON *report, const cJSON *shared) {
         bl_buf_add_visible(out, name);
         bl_buf_add_str(out, ":\n");
         add_section(out, rest, &name, counts);
+        add_in_short(out, bl_json_get(file, "summary"));
     }
     add_section(out, rest, NULL, counts);
     if (shared->child) {

@@ -232,18 +232,36 @@ static bool is_key(bl_slice word) {
     return bl_vkey_parse(word, &key, &cause) == BL_OK;
 }
 
+static bool is_statement(bl_slice line) {
+    bl_slice first = take_word(&line), second = take_word(&line), third = take_word(&line);
+    return bl_slice_is(first, "quorum") || (bl_slice_is(first, "log") && is_key(second)) ||
+           (bl_slice_is(first, "witness") && is_key(third));
+}
+
+static bool is_prose(bl_slice line) {
+    bl_slice first = take_word(&line);
+    return first.size > 0 && !bl_slice_starts(first, "#") && (line.size > 0 || !is_key(first));
+}
+
+/* One word with no markup, and no punctuation to end it, was meant to be the key itself. */
+static bool is_plain_word(bl_slice text) {
+    for (size_t i = 0; i < text.size; i++)
+        if ((uint8_t)text.data[i] <= ' ' || (uint8_t)text.data[i] >= 0x80 || text.data[i] == '\\')
+            return false;
+    return text.size == 0 || !strchr(".,;:)]}>\"'`", text.data[text.size - 1]);
+}
+
 /* A policy or a list of keys with a mistake in it must not pass for a reference, which would drop
  * its quorum. Nor may a file to be checked, whose records could hold any key. */
 static bool may_be_reference(bl_slice text) {
     bool has_prose = false;
-    if (bl_slice_contains(text, BL_PRIVATE_MARK) || bl_slice_contains(text, "\"checkpoint\""))
+    if (is_plain_word(bl_slice_trim(text)) || !bl_text_valid(text) ||
+        bl_slice_contains(text, BL_PRIVATE_MARK) || bl_slice_contains(text, "\"checkpoint\""))
         return false;
     for (bl_slice line; bl_take_field(&text, '\n', &line);) {
-        bl_slice first = take_word(&line), second = take_word(&line);
-        if (bl_slice_is(first, "quorum") || (bl_slice_is(first, "log") && is_key(second)))
+        if (is_statement(line))
             return false;
-        has_prose |=
-            first.size > 0 && !bl_slice_starts(first, "#") && (second.size || !is_key(first));
+        has_prose |= is_prose(line);
     }
     return has_prose;
 }

@@ -16,8 +16,11 @@ static bl_status check_signed(bl_check *check, const bl_trust *trust, bl_slice n
                               bl_error *error) {
     BL_TRY(bl_checkpoint_parse(note, checkpoint, error));
     BL_TRY(bl_trust_check(trust, checkpoint, assurance, error));
-    bl_check_say(check, BL_CHECKED, "signature", "%s, of size %s, is signed by %s+%08x", which,
-                 bl_grouped(checkpoint->tree.size).text, assurance->key->name, assurance->key->id);
+    bl_grouped_text size = bl_grouped(checkpoint->tree.size);
+    bl_check_say(check, BL_CHECKED, "signature",
+                 "%s, of size %s (the log's first %s entr%s), is signed by %s+%08x", which,
+                 size.text, size.text, checkpoint->tree.size == 1 ? "y" : "ies",
+                 assurance->key->name, assurance->key->id);
     return BL_OK;
 }
 
@@ -34,7 +37,8 @@ static void say_witnesses(bl_check *check) {
     const bl_assurance *assurance = &check->proven.assurance;
     if (!trust->quorum) {
         bl_check_say(check, BL_UNCHECKED, "witnesses",
-                     "none required: when this was logged, and that others see the same log");
+                     "when this was logged, and that others see the same log: that takes a policy "
+                     "with witnesses");
         return;
     }
     bl_buf names = {0};
@@ -62,7 +66,10 @@ bl_status bl_check_entry(bl_check *check, bl_slice entry, uint64_t index, const 
     };
     bl_hash leaf = bl_leaf_hash(entry);
     check->about = (bl_about){index, NULL};
-    BL_TRY(bl_inclusion_check(proof, &check->proven.checkpoint.tree, index, &leaf, error));
+    if (bl_inclusion_check(proof, &check->proven.checkpoint.tree, index, &leaf, error) != BL_OK)
+        return bl_fail(
+            error, BL_NO, BL_E_INCLUSION,
+            "this is not what the log signed: the entry or its proof was altered or cut off");
     bl_record_read(check->arena, entry, record);
     if (record->form == BL_FORM_FOREIGN)
         return bl_fail(error, BL_NO, BL_E_NOT_CANONICAL,

@@ -30,7 +30,7 @@ void bl_check_set_entry(bl_check *check, uint64_t index, const bl_hash *digest);
 /* The file's own checkpoint: signed by a trusted key, and cosigned by the quorum. */
 BL_MUST_USE bl_status bl_check_head(bl_check *check, bl_slice note, bl_error *error);
 
-/* A head that needs the log's signature alone. `which` names it in the report. */
+/* A checkpoint that needs the log's signature alone. `which` names it in the report. */
 BL_MUST_USE bl_status bl_check_log_signed(bl_check *check, bl_slice note, const char *which,
                                           bl_checkpoint *checkpoint, bl_error *error);
 

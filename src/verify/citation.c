@@ -105,6 +105,11 @@ static bl_status check_subject(bl_entries *entries, const bl_hash *digest, bl_er
     if (entries->shown.size > 0)
         bl_check_say(entries->check, BL_CHECKED, "references", "%s", entries->shown.data);
     bl_entries_compare_operations(entries, subject);
+    bl_verified *proven = &entries->check->proven;
+    proven->workload = bl_entries_follow(
+        entries, subject,
+        subject->record.kind == BL_KIND_RUN ? BL_ROLE_WORKLOAD : BL_ROLE_SERVING_WORKLOAD);
+    proven->environment = bl_entries_follow(entries, subject, BL_ROLE_ENVIRONMENT);
     return BL_OK;
 }
 

@@ -36,7 +36,7 @@ bl_status bl_entries_read(bl_entries *entries, const cJSON *list, const char *re
     check->proven.entries = entries->items;
     check->proven.entry_count = entries->count;
     set_entry(entries, &entries->items[0]);
-    bl_check_say(check, BL_CHECKED, "inclusion", "%s entr%s in the signed tree",
+    bl_check_say(check, BL_CHECKED, "inclusion", "%s entr%s in that log, unaltered",
                  bl_grouped(entries->count).text, entries->count == 1 ? "y is" : "ies are");
     return BL_OK;
 }

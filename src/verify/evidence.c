@@ -57,8 +57,8 @@ static bl_status check_prefix(bl_check *check, const cJSON *object, const bl_tre
     return BL_OK;
 }
 
-/* Anyone can put two honest heads in a file, so only a contradiction between them accuses the log.
- * `prefix` is the larger tree at the smaller size, or NULL if the file does not show it. */
+/* Anyone can put two honest checkpoints in a file, so only a contradiction between them accuses the
+ * log. `prefix` is the larger tree at the smaller size, or NULL if the file does not show it. */
 static bl_status judge(bl_check *check, const bl_checkpoint *known, const bl_checkpoint *offered,
                        const bl_tree *prefix, bl_error *error) {
     const bl_tree *smaller = smaller_of(known, offered);
@@ -72,13 +72,13 @@ static bl_status judge(bl_check *check, const bl_checkpoint *known, const bl_che
                        BL_SLICE_ARGS(known->origin), bl_grouped(smaller->size).text,
                        bl_hash_base64(&smaller->root).text, bl_hash_base64(&prefix->root).text);
     }
-    const char *fit = prefix ? "the two heads are of one history"
-                             : "without a proof the two heads may be of one history";
+    const char *fit = prefix ? "the two checkpoints are of one history"
+                             : "without a proof the two checkpoints may be of one history";
     if (offered->tree.size < known->tree.size)
         return bl_fail(error, BL_NO, BL_E_UNPROVEN_ROLLBACK,
                        "the file claims a rollback from size %s to %s. The log signed both, but "
                        "their order is only the word of whoever saved the file, and %s. Ask the "
-                       "log for a head that extends size %s",
+                       "log for a checkpoint that extends size %s",
                        first.text, second.text, fit, first.text);
     return bl_fail(error, BL_NO, BL_E_UNPROVEN_FORK,
                    "the file claims a fork between sizes %s and %s. The log signed both, but %s%s",
@@ -99,11 +99,11 @@ bl_status bl_check_evidence(bl_check *check, bl_error *error) {
     bl_checkpoint known, offered;
     BL_TRY(bl_members_read(check->proven.json, "the evidence", members, error));
     /* No quorum is asked for: witnesses would have refused one of the two. */
-    BL_TRY(bl_check_log_signed(check, known_note, "the known head", &known, error));
-    BL_TRY(bl_check_log_signed(check, offered_note, "the offered head", &offered, error));
+    BL_TRY(bl_check_log_signed(check, known_note, "the known checkpoint", &known, error));
+    BL_TRY(bl_check_log_signed(check, offered_note, "the offered checkpoint", &offered, error));
     if (!bl_slice_equal(known.origin, offered.origin))
         return bl_fail(error, BL_NO, BL_E_FORMAT,
-                       "the heads are of two logs, which proves nothing");
+                       "the checkpoints are of two logs, which proves nothing");
 
     const bl_tree *larger = larger_of(&known, &offered);
     bl_tree prefix = {smaller_of(&known, &offered)->size, larger->root};

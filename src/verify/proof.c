@@ -44,7 +44,7 @@ bl_status bl_check_inclusion(bl_check *check, bl_error *error) {
                        "the index is not followed by at most 64 hashes and a blank line");
     BL_TRY(bl_check_head(check, rest, error));
     BL_TRY(bl_check_entry(check, entry, index, &proof, &held->record, error));
-    bl_check_say(check, BL_CHECKED, "inclusion", "the entry is in the signed tree");
+    bl_check_say(check, BL_CHECKED, "inclusion", "the entry is in that log, unaltered");
     held->index = index;
     held->reached = true;
     check->proven.entries = held;
@@ -102,9 +102,9 @@ bl_status bl_check_consistency(bl_check *check, bl_error *error) {
         BL_TRY(check_older(check, older_note, error));
     BL_TRY(bl_consistency_check(&proof, older, newer, error));
     bl_check_say(check, BL_CHECKED, "consistency",
-                 "the tree of size %s extends the one of size %s with the root %s",
-                 bl_grouped(newer->size).text, bl_grouped(older->size).text,
-                 bl_hash_base64(&older->root).text);
+                 "the log only grew from size %s, when it had the root %s, to size %s",
+                 bl_grouped(older->size).text, bl_hash_base64(&older->root).text,
+                 bl_grouped(newer->size).text);
     bl_check_say(check, BL_UNCHECKED, "older-root",
                  "that this is the root you saw before; compare it with your own checkpoint");
     return BL_OK;

@@ -34,13 +34,14 @@ static bl_status refuse(bl_error *error, const char *cause) {
     return bl_fail(error, BL_NO, "author", "%s", cause);
 }
 
-/* An honest head may lack the reader's witnesses, or be signed by a key that the log has since
- * retired. That is no fault, but dates nothing. */
-static void date_signature(bl_check *check, const bl_checkpoint *head, bl_proven_signer *signer) {
+/* An honest checkpoint may lack the reader's witnesses, or be signed by a key that the log has
+ * since retired. That is no fault, but dates nothing. */
+static void date_signature(bl_check *check, const bl_checkpoint *checkpoint,
+                           bl_proven_signer *signer) {
     bl_assurance assurance = {0};
     bl_error cause;
-    if (bl_trust_check(check->options->trust, head, &assurance, &cause) != BL_OK) {
-        signer->doubt = "the earlier head that dates the signature is not one to be trusted";
+    if (bl_trust_check(check->options->trust, checkpoint, &assurance, &cause) != BL_OK) {
+        signer->doubt = "the earlier checkpoint that dates the signature is not one to be trusted";
         bl_check_say(check, BL_UNCHECKED, "signed", "when the run was signed: %s", cause.message);
     } else if (assurance.time == 0) {
         bl_check_say(check, BL_UNCHECKED, "signed",
@@ -58,16 +59,17 @@ static bl_status check_earlier(bl_check *check, const cJSON *object, const bl_re
         {.key = "proof", .type = BL_MEMBER_PROOF, .into = &proof},
         {0},
     };
-    bl_checkpoint head;
-    BL_TRY(bl_members_read(object, "the earlier head", members, error));
-    BL_TRY(bl_checkpoint_parse(note, &head, error));
-    if (!bl_slice_equal(head.origin, check->proven.checkpoint.origin))
-        return refuse(error, "the earlier head is another log's");
-    if (head.tree.size > run_index)
-        return refuse(error, "the earlier head is not earlier than the run");
-    if (bl_inclusion_check(&proof, &head.tree, signer->index, &signature->leaf, error) != BL_OK)
-        return refuse(error, "the Signature is not in the earlier head's tree");
-    date_signature(check, &head, signer);
+    bl_checkpoint checkpoint;
+    BL_TRY(bl_members_read(object, "the earlier checkpoint", members, error));
+    BL_TRY(bl_checkpoint_parse(note, &checkpoint, error));
+    if (!bl_slice_equal(checkpoint.origin, check->proven.checkpoint.origin))
+        return refuse(error, "the earlier checkpoint is another log's");
+    if (checkpoint.tree.size > run_index)
+        return refuse(error, "the earlier checkpoint is not earlier than the run");
+    if (bl_inclusion_check(&proof, &checkpoint.tree, signer->index, &signature->leaf, error) !=
+        BL_OK)
+        return refuse(error, "the Signature is not among the earlier checkpoint's entries");
+    date_signature(check, &checkpoint, signer);
     return BL_OK;
 }
 

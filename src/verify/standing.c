@@ -80,8 +80,8 @@ bl_status bl_check_row(bl_check *check, const bl_proven_standings *standings, co
     bl_json_write_canonical(&text, row->value);
     bl_hash leaf = bl_leaf_hash(bl_arena_adopt(check->arena, &text));
     if (bl_inclusion_check(&row->proof, &standings->spec.rows, row->index, &leaf, error) != BL_OK)
-        return contradiction(error, "the rank or its proof was altered: the row is not one of "
-                                    "those that the Standings entry signs");
+        return contradiction(
+            error, "the rank, the state or their proof was altered: the log did not sign this row");
     (void)bl_json_as_digest(bl_json_get(row->value, "digest"), &digest);
     if (!bl_hash_equal(&digest, &run->record.digest))
         return contradiction(error, "the row is another run's");
@@ -96,6 +96,7 @@ bl_status bl_check_row(bl_check *check, const bl_proven_standings *standings, co
 }
 
 void bl_check_misranked(bl_check *check, const bl_group_member *member) {
+    check->proven.misranked |= member->misranked;
     if (member->misranked)
         bl_check_say(check, BL_FINDING, "misranked",
                      "%s misreads this run's measurement, so do not rely on its rank; a Standings "
@@ -104,13 +105,12 @@ void bl_check_misranked(bl_check *check, const bl_group_member *member) {
 }
 
 void bl_check_say_standing(bl_check *check, const bl_proven_standings *standings, const char *what,
-                           const char *order) {
+                           bool ranked) {
     uint64_t size = standings->spec.size, later = check->proven.checkpoint.tree.size - size - 1;
     bl_check_say(check, BL_CHECKED, "standing",
-                 "the log asserts %s at size %s; %s later entr%s unchecked%s%s", what,
-                 bl_grouped(size).text, bl_grouped(later).text, later == 1 ? "y" : "ies",
-                 order ? "; ordered " : "", order ? order : "");
-    if (order)
+                 "the log asserts %s at size %s; %s later entr%s unchecked", what,
+                 bl_grouped(size).text, bl_grouped(later).text, later == 1 ? "y" : "ies");
+    if (ranked)
         bl_check_say(check, BL_UNCHECKED, "rank",
-                     "that the log ranked honestly; `benchlog audit` recomputes its Standings");
+                     "that the log ranked honestly; `benchlog audit` recomputes its ranks");
 }

@@ -23,9 +23,8 @@ BL_MUST_USE bl_status bl_check_row(bl_check *check, const bl_proven_standings *s
 /* The finding for a ranked row whose policy reads the run otherwise than the latest does. */
 void bl_check_misranked(bl_check *check, const bl_group_member *member);
 
-/* The line "the log asserts `what` at size ...", and what a rank leaves unchecked. `order`
- * is NULL where there is no rank. */
+/* The line "the log asserts `what` at size ...", and what a rank leaves unchecked. */
 void bl_check_say_standing(bl_check *check, const bl_proven_standings *standings, const char *what,
-                           const char *order);
+                           bool ranked);
 
 #endif

@@ -74,13 +74,13 @@ static void accept_row(bl_check *check, const bl_proven_standings *standings,
     if (member->rank == 0) {
         const char *none =
             bl_arena_printf(check->arena, "no rank (%s)", bl_unranked_reason(member));
-        bl_check_say_standing(check, standings, none, NULL);
+        bl_check_say_standing(check, standings, none, false);
         return;
     }
     bl_check_say_standing(
         check, standings,
         bl_place_text(check->arena, member->rank, member->of, member->position, member->tied),
-        bl_direction_text(member->descending));
+        true);
     bl_check_misranked(check, member);
 }
 

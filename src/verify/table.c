@@ -108,6 +108,7 @@ static bl_status read_run(bl_entries *entries, const bl_proven_standings *standi
     run->implementation = bl_entries_follow(entries, entry, BL_ROLE_IMPLEMENTATION);
     run->workload = bl_entries_follow(entries, entry, BL_ROLE_WORKLOAD);
     run->environment = bl_entries_follow(entries, entry, BL_ROLE_ENVIRONMENT);
+    run->unasserted = bl_entries_unasserted(entries, entry);
     run->value = now.value;
     run->descending = now.descending;
     return BL_OK;
@@ -178,28 +179,27 @@ static const char *counted(bl_arena *arena, size_t count, const char *one, const
     return bl_arena_printf(arena, "%s %s", bl_grouped(count).text, count == 1 ? one : many);
 }
 
-static void say_speedup(bl_check *check, const bl_proven_table *table) {
-    bl_arena *arena = check->arena;
+const char *bl_table_text(bl_arena *arena, const bl_proven_table *table) {
     size_t pairs = table->row_count - table->unpaired;
     if (pairs == 0)
-        return;
-    bl_check_say(check, BL_CHECKED, "speedup",
-                 "%s× %s, geometric mean over %s; worst %s×, %s, %s unpaired",
-                 bl_speedup_text(arena, table->speedup),
-                 table->baseline == BL_BASELINE_NAMED ? "against baselines of the author's choice"
-                                                      : "against the best other implementation",
-                 counted(arena, pairs, "row", "rows"), bl_speedup_text(arena, table->worst),
-                 counted(arena, table->losses, "loss", "losses"), bl_grouped(table->unpaired).text);
+        return bl_arena_printf(arena, "%s, with no baseline",
+                               counted(arena, table->row_count, "row", "rows"));
+    return bl_arena_printf(
+        arena, "%s× %s, geometric mean over %s; worst %s×, %s, %s unpaired",
+        bl_speedup_text(arena, table->speedup),
+        table->baseline == BL_BASELINE_NAMED ? "against baselines of the author's choice"
+                                             : "against the best other implementation",
+        counted(arena, pairs, "row", "rows"), bl_speedup_text(arena, table->worst),
+        counted(arena, table->losses, "loss", "losses"), bl_grouped(table->unpaired).text);
 }
 
-static void say_limits(const bl_entries *entries, const bl_proven_table *table) {
-    bl_check *check = entries->check;
+static void say_limits(bl_check *check, const bl_proven_table *table) {
     bl_map kernels = {0};
     size_t unasserted = 0;
     for (size_t i = 0; i < table->row_count; i++) {
-        const bl_held *run = table->rows[i].run->entry;
-        bl_map_put(&kernels, bl_record_reference(&run->record, BL_ROLE_IMPLEMENTATION), 0);
-        unasserted += bl_entries_unasserted(entries, run);
+        const bl_table_run *run = table->rows[i].run;
+        bl_map_put(&kernels, bl_record_reference(&run->entry->record, BL_ROLE_IMPLEMENTATION), 0);
+        unasserted += run->unasserted;
     }
     if (kernels.count > 1)
         bl_check_say(check, BL_UNCHECKED, "implementation",
@@ -211,23 +211,28 @@ static void say_limits(const bl_entries *entries, const bl_proven_table *table) 
                      "correctness not checked in %s: the harness compared no outputs",
                      counted(check->arena, unasserted, "row", "rows"));
     bl_check_say(check, BL_UNCHECKED, "measurement", "whether the published values are true");
+    if (table->speedup > 0)
+        bl_check_say(check, BL_UNCHECKED, "baseline",
+                     "that the baselines are strong: anyone may have logged them, and only runs "
+                     "with the same workload, protocol and machine compete");
     if (check->options->with_log)
         return;
     bl_check_say(check, BL_UNCHECKED, "omitted", "that no other workload was left out");
     bl_check_say(check, BL_UNCHECKED, "titles",
-                 "the titles of workloads, implementations and machines, which may be relabels");
+                 "the titles of workloads, implementations and machines: anyone can log those "
+                 "again under another");
 }
 
-static void say_table(const bl_entries *entries, const bl_proven_standings *standings,
+static void say_table(bl_check *check, const bl_proven_standings *standings,
                       const bl_proven_table *table) {
-    bl_check *check = entries->check;
     check->about = BL_ABOUT_NOTHING;
     bl_check_say(check, BL_CHECKED, "digest", "the digest of the table, of %s, is %s",
                  counted(check->arena, table->row_count, "row", "rows"),
                  bl_digest_text(&table->digest).text);
-    say_speedup(check, table);
-    bl_check_say_standing(check, standings, "these ranks", "as each row says");
-    say_limits(entries, table);
+    if (table->speedup > 0)
+        bl_check_say(check, BL_CHECKED, "speedup", "%s", bl_table_text(check->arena, table));
+    bl_check_say_standing(check, standings, "these ranks", true);
+    say_limits(check, table);
     for (size_t i = 0; i < table->row_count; i++)
         say_row(check, &table->rows[i]);
     check->about = BL_ABOUT_NOTHING;
@@ -267,7 +272,7 @@ static bl_status check_members(bl_entries *entries, bl_proven_table *table, bl_e
     BL_TRY(read_runs(entries, standing, &standings, table, error));
     BL_TRY(bl_check_claim(check, claim, &standings, table, error));
     check->proven.standing_size = standings.spec.size;
-    say_table(entries, &standings, table);
+    say_table(check, &standings, table);
     return check_signatures(check, signatures, table, error);
 }
 

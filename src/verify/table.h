@@ -31,6 +31,7 @@ typedef struct {
     bl_group_member row;                                    /* as the log signed it */
     double value;    /* these two by the latest policy, whichever the row follows */
     bool descending; /* the highest is the best */
+    bool unasserted; /* the harness compared no outputs */
 } bl_table_run;
 
 typedef struct {
@@ -54,6 +55,9 @@ cJSON *bl_table_figures(bl_arena *arena, const bl_proven_table *table);
 
 /* "1.407", rounded down so that a reader never quotes more than is proven. */
 const char *bl_speedup_text(bl_arena *arena, double speedup);
+
+/* "1.407× against the best other implementation, geometric mean over 30 rows; worst ..." */
+const char *bl_table_text(bl_arena *arena, const bl_proven_table *table);
 
 BL_MUST_USE bl_status bl_check_table(bl_check *check, bl_error *error);
 

@@ -7,13 +7,14 @@
 #include "verify/files.h"
 #include "verify/proof.h"
 #include "verify/signers.h"
+#include "verify/summary.h"
 #include "verify/table.h"
 
 #include <inttypes.h>
 
 #define QUOTED_MAX 64
 
-static bl_status check_checkpoint(bl_check *check, bl_error *error) {
+static bl_status check_bare_checkpoint(bl_check *check, bl_error *error) {
     return bl_check_head(check, check->text, error);
 }
 
@@ -46,7 +47,7 @@ static const struct {
     [BL_FORMAT_EVIDENCE] = {.name = "evidence",
                             .stamp = BL_EVIDENCE_FORMAT,
                             .check = bl_check_evidence},
-    [BL_FORMAT_CHECKPOINT] = {.name = "checkpoint", .check = check_checkpoint},
+    [BL_FORMAT_CHECKPOINT] = {.name = "checkpoint", .check = check_bare_checkpoint},
     [BL_FORMAT_TABLE] = {.name = "table", .stamp = BL_TABLE_FORMAT, .check = bl_check_table},
 };
 
@@ -166,7 +167,8 @@ static bl_status check_file(bl_check *check, bl_slice file, const char *name, bl
     bl_check_files(check);
     if (!check->options->with_log)
         bl_report_add(check->report, BL_UNCHECKED, "since", BL_ABOUT_NOTHING,
-                      "what the log has done since this checkpoint; `benchlog verify --log` tells");
+                      "what the log has added since, such as a retraction or a better run; "
+                      "`benchlog verify --log` tells");
     return BL_OK;
 }
 
@@ -244,6 +246,8 @@ bl_status bl_verify(bl_arena *arena, bl_slice file, const char *name,
     if (bl_report_holds(check.report, status, check.about, error)) {
         *verified = check.proven;
         put_facts(arena, verified);
+        if (!options->with_log)
+            bl_json_put(verified->facts, "summary", bl_summary_of_file(arena, verified));
     }
     return status;
 }

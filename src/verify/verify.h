@@ -79,6 +79,7 @@ typedef struct {
     size_t entry_count;
     const bl_proven_signer *signers;
     size_t signer_count;
+    bool misranked; /* the policy of a row misreads its run */
 
     const struct bl_proven_table *table; /* of a table, which also has a standing_size */
 
@@ -87,6 +88,7 @@ typedef struct {
     uint64_t index;
 
     /* Of the citation of a run. A Correction or a standing makes the state known. */
+    const bl_held *workload, *environment; /* or NULL */
     bool state_known;
     bl_state state;
     uint64_t standing_size;  /* at which the log asserts state and rank; 0 without a standing */

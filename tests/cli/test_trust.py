@@ -4,7 +4,7 @@ import itertools
 from pathlib import Path
 
 import pytest
-from harness import benchlog_verify
+from harness import benchlog_verify, pasted
 from harness.forgeries import KEY, NOON, OTHER_KEY, plain
 from harness.reference import b64
 from harness.signing import LOG, WITNESS, Key, vkey
@@ -41,6 +41,18 @@ def test_the_key_may_be_given_itself_and_no_file_stands_in_for_it():
     Path(OTHER_KEY.vkey).write_text(KEY.vkey)
     benchlog_verify("-", env={"BENCHLOG_TRUST": KEY.vkey}, input=plain().head())
     benchlog_verify("-", "--trust", OTHER_KEY.vkey, input=plain().head(), status=1)
+
+
+@pytest.mark.parametrize("name", pasted.FOUND)
+def test_the_key_is_found_in_what_a_reviewer_pastes(name):
+    Path("reference").write_text(pasted.FOUND[name], "utf-8")
+    for trust in pasted.FOUND[name], "reference":
+        benchlog_verify("--trust", trust, "-", input=plain(key=pasted.KEY).head())
+
+
+@pytest.mark.parametrize("name", pasted.REFUSED)
+def test_no_key_is_guessed_from_a_text_that_leaves_a_doubt(name):
+    assert not verify(pasted.REFUSED[name], status=2).out
 
 
 def test_a_path_may_hold_a_plus_sign():

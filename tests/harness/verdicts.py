@@ -15,6 +15,10 @@ def cases():
     return [*forgeries.cases(), *(each for group in groups for each in group())]
 
 
+def named(name):
+    return next(case for case in cases() if case.name == name)
+
+
 def check_facts(case, signers, table, text):
     """`signers` and `table` are as in the JSON report, and `text` is all that the verifier said."""
     members = "fingerprint", "name", "index", "witnessed"

@@ -91,18 +91,21 @@ static const cli_command self = {
             CLI_VERIFY_OPTIONS,
             {0},
         },
-    .help = "Checks each FILE against the key or policy given with --trust, and prints a line for "
-            "every check and for what it could not check. A FILE is a citation, a table, a "
-            ".tlog-proof, a "
-            "consistency proof, a checkpoint, or evidence of a fork or rollback; - is standard "
-            "input. Of a folder it checks every .json and .tlog-proof file, and any other of those "
-            "formats. Several files end in a summary.\n"
-            "--trust also takes a whole reference, as pasted from a paper, and finds the key in "
-            "it. Each --expect option fails on a file that it does not apply to.\n"
-            "It proves what the log published, never that a measurement is true. It uses no "
-            "network, so it cannot know of a retraction that came after the file was made.\n"
-            "The exit code is 0 if every file holds, 1 if one does not, 2 for wrong usage and 3 "
-            "if a file cannot be read. Evidence against a log always gives 1.",
+    .help =
+        "Checks each FILE against the key or policy given with --trust, and prints a line for "
+        "every check and for what it could not check. A FILE is a citation, a table, a "
+        ".tlog-proof, a consistency proof, a checkpoint, or evidence of a fork or rollback; - is "
+        "standard "
+        "input. In a folder it checks every file of those formats, and every file named .json or "
+        ".tlog-proof. Several files end in a summary.\n"
+        "A log's size is its number of entries, so \"at size 30\" means \"when the log held 30 "
+        "entries\". A checkpoint is the log's signed fingerprint of all its entries at one size.\n"
+        "--trust also takes a whole reference, as pasted from a paper, and finds the key in "
+        "it. Each --expect option fails on a file that it does not apply to.\n"
+        "It proves what the log published, never that a measurement is true. It uses no "
+        "network, so it cannot know of a retraction that came after the file was made.\n"
+        "The exit code is 0 if every file holds, 1 if one does not, 2 for wrong usage and 3 "
+        "if a file cannot be read. Evidence against a log always gives 1.",
     .examples =
         "benchlog-verify --trust log.vkey run.json\n"
         "# first in its group, not withdrawn, and seen by witnesses\n"

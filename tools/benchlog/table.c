@@ -129,7 +129,7 @@ static bl_status run(cli_call *call, bl_error *error) {
 const cli_command cli_table = {
     .name = "table",
     .group = CLI_READ,
-    .summary = "prove a paper's table of results, and print it",
+    .summary = "print a file that proves a paper's table, or the table itself",
     .operands = "[REF...] | FILE",
     .globals = CLI_LOG_OPTIONAL | CLI_TRUST | CLI_AT,
     .options =
@@ -137,7 +137,7 @@ const cli_command cli_table = {
             {.name = "implementation",
              .type = CLI_LIST,
              .value = "REF",
-             .help = "take its best-placed run in each group"},
+             .help = "take this implementation's best run in each group"},
             {.name = "baseline",
              .type = CLI_TEXT,
              .value = "WHICH",
@@ -152,15 +152,15 @@ const cli_command cli_table = {
             {.name = "macros",
              .type = CLI_TEXT,
              .value = "PREFIX",
-             .help = "how the LaTeX macros' names start (benchlog)"},
+             .help = "how the LaTeX macros' names start (default benchlog)"},
             {0},
         },
     .help = "The JSON form holds each run and baseline with its rank in the latest Standings, and "
             "benchlog-verify computes the speed-ups from it with no log. latex, markdown, csv and "
             "svg print the table; bibtex, text and csl-json print its reference.\n"
             "A FILE is a saved table, which is verified with --trust and printed, or a list with a "
-            "run and perhaps its baseline on each line. best-other compares each run with the "
-            "best-placed run of another implementation.\n" CLI_REF_HELP,
+            "run and perhaps its baseline on each line. The baseline best-other is the best run of "
+            "any other implementation in the same group.\n" CLI_REF_HELP,
     .examples = "benchlog table --implementation swift-softmax --baseline best-other > table.json\n"
                 "benchlog table table.json --trust runs.vkey --format latex > table.tex\n"
                 "benchlog table table.json --trust runs.vkey --format bibtex >> paper.bib",

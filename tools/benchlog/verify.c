@@ -37,12 +37,10 @@ static bl_status verify_all(cli_call *call, verifying *all, bl_error *error) {
         BL_TRY(cli_trust(call, &all->options.trust, error));
         return cli_inputs_each(call, verify_offline, all, error);
     }
-    if (all->options.expect_digest || all->options.expect_speedup > 0 ||
-        all->options.expect_authors || all->options.authors || all->options.files)
-        return cli_usage(error, "with --log, only --expect-rank can be asked for");
     bl_log_check match = {
         .past = call->at != BL_LATEST,
         .expect_rank = all->options.expect_rank,
+        .options = all->options,
         .arena = all->arena,
         .report = all->report,
     };
@@ -78,7 +76,7 @@ static bl_status run(cli_call *call, bl_error *error) {
 const cli_command cli_verify = {
     .name = "verify",
     .group = CLI_CHECK,
-    .summary = "check citations and proofs, or pages and manifests in a log",
+    .summary = "check a citation or a table, offline or against its log",
     .operands = "FILE...",
     .globals = CLI_LOG_OPTIONAL | CLI_TRUST | CLI_AT,
     .options =
@@ -87,14 +85,15 @@ const cli_command cli_verify = {
             CLI_VERIFY_OPTIONS,
             {0},
         },
-    .help = "Prints a line for every check of each FILE, and for what was not checked. With only "
-            "--trust it works offline, on citations, tables, proofs, checkpoints and evidence of a "
-            "fork.\n"
-            "With --log it also asks whether such a file is still true: that the log extends its "
-            "checkpoint, and what state and rank its run had then and has now.\n"
-            "With --log a FILE may also be anything that `import` reads. Each manifest must be in "
-            "the log exactly, title and authors included. The digest, comparison key and "
-            "measurement that a saved page or an export prints must follow from its manifests.",
+    .help =
+        "Prints a line for every check of each FILE, and for what was not checked. With only "
+        "--trust it works offline, on citations, tables, proofs, checkpoints and evidence of a "
+        "fork.\n"
+        "With --log it also asks whether the file is still true: whether the log has only grown "
+        "since, what rank and state each run has now, and which groups a table left out.\n"
+        "With --log a FILE may also be anything that `import` reads. Each manifest must be in "
+        "the log exactly, title and authors included. The digest, comparison key and "
+        "measurement that a saved page or an export prints must follow from its manifests.",
     .examples = "benchlog verify --trust log.vkey run.json\n"
                 "# is it still first, and not withdrawn?\n"
                 "benchlog verify --log https://log.example.org --trust log.vkey --strict "

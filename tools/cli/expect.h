@@ -19,7 +19,7 @@
      .help = "look here for the samples, logs and sources that records name"},                     \
     {.name = "strict", .type = CLI_FLAG, .help = "fail on findings too, such as a retraction"},    \
     {.name = "ignore", .type = CLI_LIST, .value = "CODE",                                          \
-     .help = "pass over findings with this code"}
+     .help = "ignore findings with this code"}
 // clang-format on
 
 /* Reads those and --expect-rank, leaving `trust` alone. Free them, after a failure too. */

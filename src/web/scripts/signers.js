@@ -37,21 +37,21 @@ function expectOfSignature(condition, otherwise) {
 }
 
 /**
- * An honest head may lack the reader's witnesses, or be signed by a key that the log has since
+ * An honest checkpoint may lack the reader's witnesses, or be signed by a key that the log has since
  * retired. That is no fault, but dates nothing.
  * @param {Check} check @param {JsonObject} object @param {Entry} signature @param {Entry} run
  */
 async function checkEarlier(check, object, signature, run) {
-  const given = readMembers(object, "the earlier head", { checkpoint: TEXT, proof: PROOF });
-  const head = readCheckpoint(given.checkpoint);
-  expectOfSignature(head.origin === check.origin, "the earlier head is another log's");
-  expectOfSignature(head.tree.size <= run.index, "the earlier head is not earlier than the run");
+  const given = readMembers(object, "the earlier checkpoint", { checkpoint: TEXT, proof: PROOF });
+  const checkpoint = readCheckpoint(given.checkpoint);
+  expectOfSignature(checkpoint.origin === check.origin, "the earlier checkpoint is another log's");
+  expectOfSignature(checkpoint.tree.size <= run.index, "the earlier checkpoint is not earlier than the run");
   expectOfSignature(
-    await isIncluded(head.tree, signature.index, signature.bytes, given.proof),
-    "the Signature is not in the earlier head's tree",
+    await isIncluded(checkpoint.tree, signature.index, signature.bytes, given.proof),
+    "the Signature is not among the earlier checkpoint's entries",
   );
   try {
-    const { time } = await checkCheckpoint(check.trust, head);
+    const { time } = await checkCheckpoint(check.trust, checkpoint);
     if (time === null)
       check.say(
         "unchecked",
@@ -62,7 +62,7 @@ async function checkEarlier(check, object, signature, run) {
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
     check.say("unchecked", "signed", `when the run was signed: ${error.message}`);
-    return { doubt: "the earlier head that dates the signature is not one to be trusted" };
+    return { doubt: "the earlier checkpoint that dates the signature is not one to be trusted" };
   }
 }
 

@@ -1,0 +1,80 @@
+#include "verify/summary.h"
+
+#include "base/text.h"
+#include "record/facts.h"
+#include "verify/readable.h"
+#include "verify/table.h"
+
+static void put_line(bl_arena *arena, cJSON *summary, const char *key, const char *text) {
+    if (text)
+        bl_json_put_text(arena, summary, key, text);
+}
+
+/* The gravest reason not to quote the file as a result that stands, or NULL. */
+static const char *warning_of(bl_arena *arena, const bl_verified *file) {
+    const bl_record *run = &file->subject;
+    const char *status = bl_json_text(run->spec, "status");
+    if (file->table)
+        return file->misranked ? "do not rely on its ranks; see the finding \"misranked\"" : NULL;
+    if (!bl_kind_is_run(run->kind))
+        return "this file proves no benchmark result";
+    if (file->state != BL_STATE_ACTIVE)
+        return bl_arena_printf(arena, "this run was %s", bl_state_name(file->state));
+    if (status && strcmp(status, run->kind == BL_KIND_RUN ? "passed" : "valid") != 0)
+        return bl_arena_printf(arena, "this run did not pass: its status is %s", status);
+    if (!file->state_known)
+        return "this file cannot show whether the run was retracted; `benchlog verify --log` can";
+    if (file->first_index < file->index)
+        return "this is a relabel: its title and authors are not the run's own";
+    return file->misranked ? "do not rely on its rank; see the finding \"misranked\"" : NULL;
+}
+
+static const char *result_of(bl_arena *arena, const bl_verified *file) {
+    bl_measure measure;
+    if (file->table)
+        return bl_table_text(arena, file->table);
+    if (!bl_kind_is_run(file->subject.kind) || !bl_run_readable(&file->subject) ||
+        !bl_primary_measure(&file->subject, &measure))
+        return NULL;
+    return bl_arena_printf(arena, "%s %s of %s, as published", measure.statistic, measure.metric,
+                           bl_measure_text(arena, &measure));
+}
+
+static const char *workload_of(bl_arena *arena, const bl_verified *file) {
+    const cJSON *manifest = file->workload ? file->workload->record.manifest : NULL;
+    const char *title = bl_json_text(manifest, "metadata.title");
+    title = title ? title : bl_json_text(manifest, "metadata.name");
+    return title ? bl_arena_printf(arena, "%s (title not checked)", title) : NULL;
+}
+
+static const char *hardware_of(const bl_verified *file) {
+    if (file->environment)
+        return bl_json_text(file->environment->record.spec, "hardware.product");
+    return file->subject.kind == BL_KIND_SERVING_RUN
+               ? bl_json_text(file->subject.spec, "topology.acceleratorModel")
+               : NULL;
+}
+
+static const char *rank_of(bl_arena *arena, const bl_verified *file) {
+    bl_grouped_text size = bl_grouped(file->standing_size);
+    const char *place = "as each row says";
+    if (file->rank > 0)
+        place =
+            bl_arena_printf(arena, "%s, ordered %s",
+                            bl_place_text(arena, file->rank, file->of, file->position, file->tied),
+                            bl_direction_text(file->descending));
+    else if (!file->table)
+        return NULL;
+    return bl_arena_printf(arena, "%s, at size %s (when the log held %s entries)", place, size.text,
+                           size.text);
+}
+
+cJSON *bl_summary_of_file(bl_arena *arena, const bl_verified *file) {
+    cJSON *summary = bl_json_new(arena, cJSON_Object);
+    put_line(arena, summary, "warning", warning_of(arena, file));
+    put_line(arena, summary, "result", result_of(arena, file));
+    put_line(arena, summary, "workload", workload_of(arena, file));
+    put_line(arena, summary, "hardware", hardware_of(file));
+    put_line(arena, summary, "rank", rank_of(arena, file));
+    return summary;
+}

@@ -1,0 +1,41 @@
+"""A log's key as it is pasted from a paper or from its source, and texts that must not pass for that."""
+
+from .forgeries import NEXT_KEY, WITNESSES
+from .signing import Key
+
+KEY = Key("bench_log.example.org/my-lab/office")
+NAME, ID, PUBLIC = KEY.vkey.split("+", 2)
+TAIL = f"+{ID}+{PUBLIC}"
+WITNESS = WITNESSES[0].vkey
+
+FOUND = {
+    "a full stop": f"{KEY.vkey}.",
+    "quotes": f'"{KEY.vkey}"',
+    "backticks": f"`{KEY.vkey}`",
+    "texttt": "\\texttt{" + KEY.vkey.replace("_", "\\_") + "}",
+    "an escaped underscore": KEY.vkey.replace("_", "\\_"),
+    "TeX's words": KEY.vkey.replace("_", "\\textunderscore{}").replace("/", "\\slash ").replace(".", ".\\allowbreak "),
+    "TeX's symbols": KEY.vkey.replace("_", "\\symbol{95}").replace("log", "lo\\-g"),
+    "line breaks": f" {KEY.vkey[:20]}\r\n{KEY.vkey[20:60]} \n\f{KEY.vkey[60:]}\n",
+    "the typesetter's hyphens": f"{NAME[:14]}-\n{NAME[14:]}+{ID[:4]}-\n{ID[4:]}+{PUBLIC[:9]}-\n{PUBLIC[9:]}",
+    "its own hyphen at a line's end": KEY.vkey.replace("my-", "my-\n"),
+    "both sorts of hyphen": KEY.vkey.replace("my-", "my-\n").replace("exam", "exam-\n"),
+    "a hyphen and a space": KEY.vkey.replace("exam", "exam- "),
+    "ligatures and unseen characters": NAME.replace("ffi", "\ufb03").replace("-", "\u2010\u00ad\u200b") + TAIL,
+    "a whole reference": f"[7] Ada. C++ softmax+12345678, at tree size 9 of the\nlog with the verifier key {KEY.vkey}. 2026",
+    "the key twice, as in BibTeX": f"@misc{{x,\n  verifierkey = {{{KEY.vkey}}},\n  note = {{key {KEY.vkey}}}\n}}",
+}
+
+REFUSED = {
+    "no key": "Ada. Tern softmax. 2026.",
+    "a wrong letter": f"key {KEY.vkey.replace('example', 'exarnple')}.",
+    "a cut key": f"key {KEY.vkey[:-2]}.",
+    "a second key in the title": f"Title {NEXT_KEY.vkey}. With the verifier key {KEY.vkey}.",
+    "a second key, and the first damaged": f"Title {KEY.vkey}. With the verifier key {NEXT_KEY.vkey[:-2]}.",
+    "a witness's key": f"key {WITNESS}.",
+    "a private key": f"key {KEY.vkey}, secret {KEY.private}.",
+    "a policy that lacks its witness": f"{KEY.vkey}\nwitnes a\nquorum a",
+    "a policy that lacks its quorum": f"log {KEY.vkey}\n",
+    "a policy on one line": f"use log {KEY.vkey} witness a {WITNESS} quorum a",
+    "a file to be checked": f'{{"checkpoint": "x", "permalink": "{KEY.vkey}"}}',
+}
