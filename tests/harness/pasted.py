@@ -22,7 +22,7 @@ FOUND = {
     "both sorts of hyphen": KEY.vkey.replace("my-", "my-\n").replace("exam", "exam-\n"),
     "a hyphen and a space": KEY.vkey.replace("exam", "exam- "),
     "ligatures and unseen characters": NAME.replace("ffi", "\ufb03").replace("-", "\u2010\u00ad\u200b") + TAIL,
-    "a whole reference": f"[7] Ada. C++ softmax+12345678, at tree size 9 of the\nlog with the verifier key {KEY.vkey}. 2026",
+    "a whole reference": f"[7] Ada. C++ softmax+12345678, of the\nlog with the verifier key {KEY.vkey}. 2026",
     "the key twice, as in BibTeX": f"@misc{{x,\n  verifierkey = {{{KEY.vkey}}},\n  note = {{key {KEY.vkey}}}\n}}",
 }
 

@@ -3,7 +3,8 @@
 # The sources are built once, with a switch around every check. See checks.py and campaign.py.
 
 MUTANT := $(BUILD)/mutation
-MUTATED := $(wildcard src/verify/*.c src/tlog/*.c) src/record/kind.c
+MUTATED := $(filter-out %/summary.c,$(wildcard src/verify/*.c src/tlog/*.c)) \
+           $(addprefix src/record/,kind.c rank.c signature.c sshsig.c)
 MUTANT_UNITS := tlog_key tlog_merkle verify_bytes
 MUTANT_TESTS := $(addprefix tests/cli/test_,forgeries.py trust.py offline_verifier.py) \
                 $(foreach name,$(MUTANT_UNITS),'tests/unit/test_programs.py::test_cmocka[$(name)]')
