@@ -126,6 +126,11 @@ bl_status bl_file_write(const char *path, bl_slice bytes, bl_file_mode how, mode
     return status;
 }
 
+const char *bl_scratch_folder(void) {
+    const char *folder = getenv("TMPDIR");
+    return folder && folder[0] ? folder : "/tmp";
+}
+
 bl_slice bl_without_slashes(bl_slice location) {
     while (location.size > 0 && location.data[location.size - 1] == '/')
         location.size--;

@@ -9,6 +9,9 @@
 bool bl_file_exists(const char *path);
 bool bl_folder_exists(const char *path);
 
+/* TMPDIR, or else /tmp. */
+const char *bl_scratch_folder(void);
+
 /* A path or a URL without the slashes at its end. */
 bl_slice bl_without_slashes(bl_slice location);
 

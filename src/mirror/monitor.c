@@ -172,8 +172,8 @@ static bl_status tell_news(bl_monitor *monitor, bl_lookup *lookup, bl_report *re
     bl_snapshot *snapshot = lookup->snapshot;
     BL_TRY(tell_entries(monitor, lookup, error));
     BL_TRY(bl_audit_entries(monitor->cross_check, snapshot, monitor->told, report, error));
-    const cJSON *lists = bl_report_json(report), *faults = bl_json_get(lists, "faults");
-    BL_TRY(tell_lines(monitor, snapshot, "finding", bl_json_get(lists, "findings"), error));
+    const cJSON *faults = bl_report_lines(report, BL_FAULT);
+    BL_TRY(tell_lines(monitor, snapshot, "finding", bl_report_lines(report, BL_FINDING), error));
     BL_TRY(tell_lines(monitor, NULL, "fault", faults, error));
     BL_TRY(tell_checkpoint(monitor, snapshot, error));
     BL_TRY(save_cursor(monitor, snapshot->size, error));

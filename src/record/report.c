@@ -18,10 +18,12 @@ struct bl_report {
     bl_arena *arena;
     bool strict;
     const char *const *ignored;
-    size_t limit, counts[BL_COUNT(list_names)];
-    cJSON *json, *ok, *lists[BL_COUNT(list_names)];
+    size_t limit, counts[BL_VERDICT_COUNT];
+    cJSON *json, *ok, *lists[BL_VERDICT_COUNT];
     cJSON *files, *file_name, *file_ok;
     tally *tallies;
+    bl_report_sink *sink;
+    void *sink_context;
 };
 
 bl_report *bl_report_new(bl_arena *arena, bool strict, const char *const *ignored) {
@@ -38,6 +40,12 @@ bl_report *bl_report_new(bl_arena *arena, bool strict, const char *const *ignore
 
 void bl_report_abridge(bl_report *report) {
     report->limit = BL_REPORT_EXAMPLES;
+}
+
+void bl_report_divert(bl_report *report, bl_report_sink *sink, void *context) {
+    report->limit = SIZE_MAX;
+    report->sink = sink;
+    report->sink_context = context;
 }
 
 cJSON *bl_report_file(bl_report *report, const char *name) {
@@ -72,15 +80,10 @@ static tally *tally_of(bl_report *report, bl_verdict verdict, const char *code) 
     return first;
 }
 
-/* A million lines may have the same code, so they share its text. */
-static void put_shared(bl_arena *arena, cJSON *line, const char *key, char *text) {
-    bl_json_put(line, key, bl_json_new(arena, cJSON_String))->valuestring = text;
-}
-
-static cJSON *add_line(bl_report *report, const tally *kind, bl_about about, const char *message) {
-    bl_arena *arena = report->arena;
-    cJSON *line = bl_json_put_object(arena, report->lists[kind->verdict], NULL);
-    put_shared(arena, line, "code", kind->code);
+static cJSON *new_line(const bl_report *report, bl_arena *arena, const char *code, bl_about about,
+                       const char *message) {
+    cJSON *line = bl_json_new(arena, cJSON_Object);
+    bl_json_put_text(arena, line, "code", code);
     if (about.index == BL_NO_INDEX)
         bl_json_put_text(arena, line, "index", NULL);
     else
@@ -91,7 +94,7 @@ static cJSON *add_line(bl_report *report, const tally *kind, bl_about about, con
         bl_json_put_text(arena, line, "digest", NULL);
     bl_json_put_text(arena, line, "message", message);
     if (report->file_name)
-        put_shared(arena, line, "file", report->file_name->valuestring);
+        bl_json_put_text(arena, line, "file", report->file_name->valuestring);
     return line;
 }
 
@@ -114,7 +117,14 @@ void bl_report_add(bl_report *report, bl_verdict verdict, const char *code, bl_a
     }
     bl_buf message = {0};
     BL_BUF_FORMAT(&message, format);
-    kind->last = add_line(report, kind, about, message.data);
+    bl_arena passing = {0};
+    cJSON *line =
+        new_line(report, report->sink ? &passing : report->arena, code, about, message.data);
+    if (report->sink)
+        report->sink(report->sink_context, verdict, line);
+    else
+        kind->last = bl_json_put(report->lists[verdict], NULL, line);
+    bl_arena_free(&passing);
     bl_buf_free(&message);
 }
 
@@ -126,6 +136,10 @@ bool bl_report_holds(bl_report *report, bl_status status, bl_about about, const 
 
 size_t bl_report_count(const bl_report *report, bl_verdict verdict) {
     return report->counts[verdict];
+}
+
+const cJSON *bl_report_lines(const bl_report *report, bl_verdict verdict) {
+    return report->lists[verdict];
 }
 
 bool bl_report_ok(const bl_report *report) {

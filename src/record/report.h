@@ -11,6 +11,7 @@ typedef enum {
     BL_DIFFERENCE,
     BL_FAULT,
 } bl_verdict;
+#define BL_VERDICT_COUNT (BL_FAULT + 1)
 
 #define BL_NO_INDEX UINT64_MAX
 
@@ -33,6 +34,10 @@ bl_report *bl_report_new(bl_arena *arena, bool strict, const char *const *ignore
 #define BL_REPORT_EXAMPLES 5
 void bl_report_abridge(bl_report *report);
 
+/* From now on gives each line to `sink`, and keeps none. The line lasts until `sink` returns. */
+typedef void bl_report_sink(void *context, bl_verdict verdict, const cJSON *line);
+void bl_report_divert(bl_report *report, bl_report_sink *sink, void *context);
+
 /* The lines from now on are about the file `name`, and say so in their member "file". Returns its
  * object in the report's list "files": {file, ok}. The caller may add fields. */
 cJSON *bl_report_file(bl_report *report, const char *name);
@@ -44,6 +49,7 @@ void bl_report_add(bl_report *report, bl_verdict verdict, const char *code, bl_a
 bool bl_report_holds(bl_report *report, bl_status status, bl_about about, const bl_error *error);
 
 size_t bl_report_count(const bl_report *report, bl_verdict verdict);
+const cJSON *bl_report_lines(const bl_report *report, bl_verdict verdict);
 bool bl_report_ok(const bl_report *report);
 
 /* {ok, faults, findings, differences, checks, unchecked}; each list of {code, index, digest,

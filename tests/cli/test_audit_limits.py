@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from harness import fiction
-from harness.reference import canonical
+from harness.reference import canonical, digest
 
 ENTRIES = [*fiction.parts(), *(fiction.run(ns) for ns in range(1, 1100))]
 
@@ -27,6 +27,20 @@ def audit_within(log, kind, limit, *flags):
 def test_no_limit_on_memory_makes_a_sound_log_faulty(log, kind):
     log.add(*ENTRIES, flags=["--standings"])
     Path("export").write_bytes(b"\n".join(map(canonical, ENTRIES)))
-    limits = [int(1.3**step) << 20 for step in range(4, 34)]
+    limits = [int(1.3**step) << 20 for step in range(7, 34)]  # with less, the kernel cannot map the program
     outcomes = {audit_within(log, kind, limit, "--against", "export") for limit in limits}
     assert {"memory", None} <= outcomes
+
+
+def test_a_long_report_waits_in_a_scratch_file_and_is_printed_whole(log):
+    count, first = 3000, fiction.run()
+    log.add(*fiction.parts(), *(fiction.run(name=f"copy-{i}") for i in range(count + 1)))
+    Path("scratch").mkdir()
+    report = log("--json", "audit", "--strict", "--trust", log.trust, env={"TMPDIR": "scratch"}, status=1).json
+    assert list(report)[:6] == ["ok", "faults", "findings", "differences", "checks", "unchecked"]
+    assert not report["ok"] and report["faults"] == [] and list(Path("scratch").iterdir()) == []
+    found = [(line["code"], line["index"], line["digest"]) for line in report["findings"]]
+    assert found == [("relabel", index, digest(first)) for index in range(report["size"] - count, report["size"])]
+
+    refused = log("--json", "audit", env={"TMPDIR": "missing"}, status=3).json
+    assert "TMPDIR" in refused["error"]["message"] and "findings" not in refused

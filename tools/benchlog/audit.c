@@ -1,5 +1,6 @@
 #include "audit/audit.h"
 #include "base/file.h"
+#include "benchlog/common/long_report.h"
 #include "benchlog/common/reading.h"
 #include "benchlog/common/watchdog.h"
 #include "cli/verdict.h"
@@ -99,7 +100,8 @@ static bl_status run(cli_call *call, bl_error *error) {
                          "--all-standings");
     BL_TRY(check_save_path(cli_text(call, "save"), error));
     bl_report *report = cli_report(call);
-    if (!call->json)
+    cli_long_report *lines = call->json ? cli_long_report_start(call, report) : NULL;
+    if (!lines)
         bl_report_abridge(report);
     /* Left alone, glibc raises this once a big table is freed, and later ones leave holes. */
     (void)mallopt(M_MMAP_THRESHOLD, 1 << 20);
@@ -113,6 +115,8 @@ static bl_status run(cli_call *call, bl_error *error) {
     else /* the database was this audit's own copy */
         (void)bl_error_prefix(error, "the temporary copy of the log, not the log");
     BL_TRY(status);
+    if (lines)
+        BL_TRY(cli_long_report_check(lines, error));
 
     status = cli_verdict(call, report, error);
     static const char *const promised[] = {"origin", "size", "root", "checkpoint"};
@@ -125,20 +129,20 @@ static bl_status run(cli_call *call, bl_error *error) {
 const cli_command cli_audit = {
     .name = "audit",
     .group = CLI_CHECK,
-    .summary = "recheck a whole log, and hold a site's export against it",
+    .summary = "recheck a whole log, and compare a site's export with it",
     .globals = CLI_READING | CLI_KEY,
     .options =
         (const cli_option[]){
             {"since", CLI_TEXT, "FILE",
              "an earlier checkpoint or citation that the log must extend"},
             {"save", CLI_TEXT, "FILE", "if the audit passes, keep its checkpoint for --since"},
-            {"against", CLI_TEXT, "EXPORT", "hold this export, or a latest.json, against the log"},
+            {"against", CLI_TEXT, "EXPORT", "compare this export, or a latest.json, with the log"},
             {"max-age", CLI_DURATION, "DURATION", "fail if the latest checkpoint is older"},
             {"dates", CLI_FLAG, NULL, "find backdated records, and runs dated in the future"},
             {"quick", CLI_FLAG, NULL, "check hashes and signatures only"},
             {"all-standings", CLI_FLAG, NULL, "recompute the Standings entries before --since too"},
             {"strict", CLI_FLAG, NULL, "fail on findings too"},
-            {"ignore", CLI_LIST, "CODE", "pass over findings and differences with this code"},
+            {"ignore", CLI_LIST, "CODE", "ignore findings and differences with this code"},
             {0},
         },
     .help = "Rehashes every entry, rebuilds the tree, and checks every kept checkpoint, manifest, "
@@ -149,8 +153,8 @@ const cli_command cli_audit = {
             "worth a look. A difference is a run on which the export and the log disagree. Faults "
             "and differences give exit code 1. The text shows the first few of each code, and "
             "--json lists them all.\n"
-            "No private key is read. Where the signer's state lies beside --key, the log must hold "
-            "the last head that it remembers.",
+            "No private key is read. If the signer's state lies beside --key, the log must hold "
+            "the last checkpoint that it records.",
     .examples = "benchlog audit --log runs\n"
                 "# nightly: nothing rewritten since yesterday, and the site still shows it all\n"
                 "benchlog audit --log https://log.example.org --trust log.vkey --since "

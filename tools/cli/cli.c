@@ -125,6 +125,8 @@ static bl_status print_result(cli_call *call, bl_error *error) {
     bl_buf text = {0};
     if (call->json && !call->result && !call->printed)
         bl_json_put_bool(call->arena, cli_result(call), "ok", true);
+    if (call->result && call->json && call->json_printer.print)
+        return call->json_printer.print(call->json_printer.context, call, error);
     if (call->result && call->json)
         bl_json_write_line(&text, call->result);
     else if (call->result)

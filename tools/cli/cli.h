@@ -64,6 +64,12 @@ typedef struct {
     double number;     /* of a number, or a duration in seconds */
 } cli_given;
 
+/* Prints a call's result as one line of JSON, where that is too large to be held. */
+typedef struct {
+    bl_status (*print)(void *context, cli_call *call, bl_error *error);
+    void *context;
+} cli_json_printer;
+
 struct cli_call {
     bl_arena *arena; /* lasts until the result has been printed */
     const cli_command *command;
@@ -78,9 +84,10 @@ struct cli_call {
     cli_given *given; /* every option, in order */
     size_t given_count;
 
-    cJSON *result;        /* an object, or NULL */
-    cli_renderer *render; /* the command's, unless it puts another here */
-    bool printed;         /* whether cli_print was used */
+    cJSON *result;                 /* an object, or NULL */
+    cli_renderer *render;          /* the command's, unless it puts another here */
+    cli_json_printer json_printer; /* optional */
+    bool printed;                  /* whether cli_print was used */
 };
 
 /* The value of an option. Asking for one that the command does not have aborts. */

@@ -53,9 +53,10 @@ static bl_status run(bl_arena *arena, const char **words, const char *folder, bl
     if (failure)
         return bl_fail_errno(error, "cannot run " PROGRAM ", which comes with OpenSSH's client");
     if (WIFSIGNALED(ending))
-        return bl_fail(error, BL_TROUBLE, "no-key", PROGRAM " was interrupted");
+        return bl_fail(error, BL_TROUBLE, BL_E_NO_KEY, PROGRAM " was interrupted");
     if (WEXITSTATUS(ending) != 0)
-        return bl_fail(error, BL_TROUBLE, "no-key", PROGRAM " says: %.*s", BL_SLICE_ARGS(*printed));
+        return bl_fail(error, BL_TROUBLE, BL_E_NO_KEY, PROGRAM " says: %.*s",
+                       BL_SLICE_ARGS(*printed));
     return BL_OK;
 }
 
@@ -79,12 +80,12 @@ bl_status cli_ssh_fingerprint(bl_arena *arena, const char *key_path, const char 
     const char *words[] = {PROGRAM, "-l", "-E", "sha256", "-f", key_path, NULL};
     BL_TRY(run(arena, words, "/", &listing, error));
     if (memchr(listing.data, '\n', listing.size))
-        return bl_fail(error, BL_USAGE, "usage", "%s holds several keys; name one", key_path);
+        return bl_fail(error, BL_USAGE, BL_E_USAGE, "%s holds several keys; name one", key_path);
     const char *type = strrchr(bl_arena_copy(arena, listing), '(');
     if (!type || !bl_take_field(&listing, ' ', &bits) || !bl_take_field(&listing, ' ', &print))
-        return bl_fail(error, BL_TROUBLE, "no-key", PROGRAM " cannot describe %s", key_path);
+        return bl_fail(error, BL_TROUBLE, BL_E_NO_KEY, PROGRAM " cannot describe %s", key_path);
     if (strcmp(type, "(ED25519)") != 0)
-        return bl_fail(error, BL_USAGE, "usage",
+        return bl_fail(error, BL_USAGE, BL_E_USAGE,
                        "%s is a key of type %.*s, and only ssh-ed25519 keys sign runs; `ssh-keygen "
                        "-t ed25519` makes one",
                        key_path, (int)strcspn(&type[1], ")"), &type[1]);
@@ -119,7 +120,7 @@ static bl_status read_signature(signing *self, bl_arena *arena, size_t number, b
     bl_status status =
         bl_file_read(path_of(self, number, ".sig"), SIGNATURE_FILE_MAX, &text, error);
     if (status == BL_OK && !bl_sshsig_unarmor(bl_buf_slice(&text), &blob))
-        status = bl_fail(error, BL_TROUBLE, "no-key", PROGRAM " wrote no SSH signature");
+        status = bl_fail(error, BL_TROUBLE, BL_E_NO_KEY, PROGRAM " wrote no SSH signature");
     self->messages[number] = bl_arena_adopt(arena, &blob);
     bl_buf_free(&text);
     return status;
@@ -145,8 +146,7 @@ static bl_status sign_in_folder(signing *self, bl_arena *arena, const char *key_
 /* The folder is fresh because ssh-keygen, finding a .sig in its way, asks and may exit with 0. */
 bl_status cli_ssh_sign(bl_arena *arena, const char *key_path, bl_slice *messages, size_t count,
                        bl_error *error) {
-    const char *scratch = getenv("TMPDIR");
-    scratch = scratch && *scratch ? scratch : "/tmp";
+    const char *scratch = bl_scratch_folder();
     BL_TRY(absolute(arena, &key_path, error));
     const char *pattern = bl_arena_printf(arena, "%s/benchlog-sign-XXXXXX", scratch);
     signing self = {.folder = mkdtemp(bl_arena_copy(arena, bl_str(pattern))),
