@@ -27,8 +27,10 @@ typedef struct {
     char *folder;
     bl_remote remote;
     bl_log *log;
+    bool fetched;
     bl_publication published; /* in all */
-    bool overtaken;           /* by another job, so that this copy is of no more use */
+    uint64_t least;           /* the size that makes this try worth going on with */
+    uint64_t start;           /* the size that it found, reserved entries included */
 } attempt;
 
 static bl_status keep_state_in(void *folder, bl_txn *txn, bl_error *error) {
@@ -56,13 +58,6 @@ static bl_status fetch(attempt *run, bl_error *error) {
     return bl_log_maintain(run->log, keep_state_in, state, error);
 }
 
-/* Notes whether a step failed because another job has gone further. */
-static bl_status racing(attempt *run, bl_status status, const bl_error *error) {
-    run->overtaken =
-        status == BL_NO && (bl_error_is(error, BL_E_ROLLBACK) || bl_error_is(error, BL_E_EXISTS));
-    return status;
-}
-
 typedef enum {
     TAKE_OVER, /* signs the published head again, which gives the copy a signer's state */
     SIGN,      /* signs what is reserved, if the published copy has not gone further */
@@ -83,15 +78,21 @@ static bl_status sign(attempt *run, signing step, bl_error *error) {
     bl_buf_free(&outcome.note);
     bl_signer_close(signer);
     bl_guards_close(&guards);
-    return racing(run, status, error);
+    return status;
 }
 
+/* One reservation follows another where the published checkpoint has been put back. */
 static bl_status resume(attempt *run, bl_error *error) {
-    uint64_t count = 0;
+    uint64_t from = run->start = run->remote.head.tree.size;
     BL_TRY(sign(run, TAKE_OVER, error));
-    BL_TRY(bl_reservation_adopt(run->remote.site, run->log, &count, error));
-    bl_json_put_uint(run->arena, run->result, "resumed", count);
-    return count > 0 ? sign(run, SIGN, error) : BL_OK;
+    for (uint64_t count = 1; count > 0;) {
+        BL_TRY(bl_reservation_adopt(run->remote.site, run->log, &count, error));
+        run->start += count;
+        if (count > 0)
+            BL_TRY(sign(run, SIGN, error));
+    }
+    bl_json_put_uint(run->arena, run->result, "resumed", run->start - from);
+    return BL_OK;
 }
 
 /* What the export has and the log lacks is what the job is about to import. */
@@ -121,7 +122,7 @@ static bl_status audit(attempt *run, bl_error *error) {
     BL_TRY(status);
     bl_json_put(run->result, "audit", bl_report_json(report));
     if (!bl_report_ok(report))
-        return bl_fail(error, BL_NO, "audit",
+        return bl_fail(error, BL_NO, BL_E_AUDIT,
                        "the audit failed, so nothing was imported or published");
     return BL_OK;
 }
@@ -134,7 +135,7 @@ static bl_status publish(attempt *run, bool pages, bl_error *error) {
     bl_publisher_close(publisher);
     run->published.files += publication.files;
     run->published.bytes += publication.bytes;
-    return racing(run, status, error);
+    return status;
 }
 
 static bl_status cosign(attempt *run, bl_error *error) {
@@ -203,7 +204,10 @@ static bl_status describe_head(attempt *run, bl_error *error) {
 static bl_status do_job(attempt *run, bl_error *error) {
     bool added = false;
     BL_TRY(fetch(run, error));
+    run->fetched = true;
     BL_TRY(resume(run, error));
+    if (run->start < run->least)
+        return BL_OK;
     BL_TRY(audit(run, error));
     /* Witnesses are heard before anything is built on the copy, which may have been rolled back. */
     BL_TRY(cosign(run, error));
@@ -213,8 +217,7 @@ static bl_status do_job(attempt *run, bl_error *error) {
     if (added) {
         /* Until here the new entries are unsigned, and a kill loses them. From here on, every job
          * appends these and no others. */
-        BL_TRY(
-            racing(run, bl_reservation_make(run->remote.site, run->log, run->ring, error), error));
+        BL_TRY(bl_reservation_make(run->remote.site, run->log, run->ring, error));
         BL_TRY(sign(run, SIGN, error));
         BL_TRY(cosign(run, error));
     }
@@ -228,12 +231,10 @@ static int remove_one(const char *path, const struct stat *about, int type, stru
 }
 
 static bl_status try_once(attempt *run, bl_error *error) {
-    const char *scratch = getenv("TMPDIR");
     run->result = bl_json_new(run->arena, cJSON_Object);
     bl_json_put_text(run->arena, run->result, "destination",
                      bl_url_shown(run->job->destination).text);
-    run->folder = bl_arena_printf(run->arena, "%s/benchlog-nightly-XXXXXX",
-                                  scratch && scratch[0] ? scratch : "/tmp");
+    run->folder = bl_arena_printf(run->arena, "%s/benchlog-nightly-XXXXXX", bl_scratch_folder());
     if (!mkdtemp(run->folder))
         return bl_fail_errno(error, "cannot make %s", run->folder);
     bl_status status = do_job(run, error);
@@ -241,6 +242,32 @@ static bl_status try_once(attempt *run, bl_error *error) {
     bl_remote_close(&run->remote);
     (void)nftw(run->folder, remove_one, 1, FTW_DEPTH | FTW_PHYS);
     return status;
+}
+
+static bool may_have_lost_a_race(bl_status status, const bl_error *error) {
+    return status == BL_NO && (bl_error_is(error, BL_E_EXISTS) ||
+                               bl_error_is(error, BL_E_ROLLBACK) || bl_error_is(error, BL_E_FORK));
+}
+
+/* A refusal was another job's doing if the next try finds a longer log. Otherwise it stands. */
+static bl_status try_until_first(const attempt *blank, cJSON **result, bl_error *error) {
+    bl_error refusal = {0};
+    uint64_t least = 0;
+    for (int i = 0; i < ATTEMPTS; i++) {
+        attempt run = *blank;
+        run.least = least;
+        bl_status status = try_once(&run, error);
+        if (status == BL_OK && run.start < least) {
+            *error = refusal;
+            return BL_NO;
+        }
+        *result = run.result;
+        if (!run.fetched || !may_have_lost_a_race(status, error))
+            return status;
+        refusal = *error;
+        least = run.start + 1;
+    }
+    return bl_fail(error, BL_TROUBLE, BL_E_BUSY, "other jobs kept coming first; try again");
 }
 
 static const bl_trust *own_trust(bl_arena *arena, const bl_keyring *ring) {
@@ -260,7 +287,7 @@ static bl_status check_job(const bl_nightly_job *job, bl_arena *arena, bl_error 
                        bl_url_shown(job->destination).text);
     if (bl_file_exists(state))
         return bl_fail(
-            error, BL_NO, "two-states",
+            error, BL_NO, BL_E_TWO_STATES,
             "%s exists, so this key also signs for a log's folder, and two signers could "
             "sign two histories; publish that log once more, then delete it and this file",
             state);
@@ -273,17 +300,8 @@ bl_status bl_nightly_run(const bl_nightly_job *job, bl_arena *arena, cJSON **res
     BL_TRY(check_job(job, arena, error));
     BL_TRY(bl_keyring_load(job->key_path, BL_KEY_LOG, &ring, error));
     const bl_trust *trust = job->trust ? job->trust : own_trust(arena, ring);
-    bl_status status = BL_OK;
-    bool again = true;
-    for (int i = 0; again && i < ATTEMPTS; i++) {
-        attempt run = {.job = job, .ring = ring, .trust = trust, .arena = arena};
-        status = try_once(&run, error);
-        again = run.overtaken;
-        *result = run.result;
-    }
+    bl_status status = try_until_first(
+        &(attempt){.job = job, .ring = ring, .trust = trust, .arena = arena}, result, error);
     bl_keyring_free(ring);
-    /* A witness that is ahead every time is no other job. */
-    if (again && bl_error_is(error, BL_E_EXISTS))
-        return bl_fail(error, BL_TROUBLE, BL_E_BUSY, "other jobs kept coming first; try again");
     return status;
 }

@@ -105,10 +105,12 @@ static bl_status parse(bl_snapshot *snapshot, bl_slice file, bl_buf *lines, bl_e
                  is_signed(&keys, statement(snapshot, file), signature) &&
                  bl_unpack(&unpacker, file, ENTRIES_MAX, lines);
     ZSTD_freeDCtx(unpacker);
-    return sound ? BL_OK
-                 : bl_fail(error, BL_NO, BL_E_SIGNATURE,
-                           "no key of the log reserved these entries to follow its head; the file "
-                           "is damaged, or someone else can write there");
+    return sound
+               ? BL_OK
+               : bl_fail(
+                     error, BL_NO, BL_E_SIGNATURE,
+                     "no key of the log reserved these entries to follow its checkpoint; the file "
+                     "is damaged, or someone else can write there");
 }
 
 static bl_status read_reserved(bl_site *site, bl_log *log, bl_buf *lines, bl_error *error) {

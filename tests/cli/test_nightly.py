@@ -108,6 +108,18 @@ def test_only_a_witness_can_tell_that_the_copy_was_rolled_back(hosted, start):
     nightly("other")
 
 
+def test_a_checkpoint_that_was_put_back_catches_up_through_the_reservations(hosted, start):
+    witness = Witness(start, "w", hosted.trust).start()
+    flags = ("--witness-policy", write_policy(hosted.vkey, 1, witness))
+    nightly(export("one", A), *flags)
+    before = files_of("site")
+    nightly(export("two", A, B), *flags)
+    latest = nightly(export("three", A, B, C), *flags)
+    rewind(before, "reserved/")
+    result = nightly("three", *flags)
+    assert (result["resumed"], result["root"]) == (4, latest["root"])
+
+
 def test_a_reservation_counts_only_if_the_key_made_it_for_that_head(hosted):
     first = nightly(export("one", A))
     misplaced = Path("site/reserved/0").read_bytes()
