@@ -17,7 +17,7 @@ defaults:
 jobs:
   # The repository's code runs only here, where there is no secret.
   measure:
-    runs-on: [self-hosted, linux, gpu]
+    runs-on: ${{ vars.BENCHLOG_RUNNER || 'self-hosted' }}
     timeout-minutes: 60
     permissions:
       contents: read
