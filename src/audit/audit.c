@@ -137,6 +137,7 @@ static void start_pass(audit *all) {
                                 .report = all->report,
                                 .progress = options->progress,
                                 .heads = &all->heads,
+                                .spot_standings = options->saving,
                                 .checker = bl_checker_new(all->snapshot.txn, options->quick)};
     all->pass.cross_check = options->quick ? NULL : bl_cross_check_new();
 }
@@ -172,7 +173,8 @@ static bl_status check_dates(audit *all, bl_error *error) {
     bl_progress_report(all->options->progress, 0, 0);
     BL_TRY(bl_dates_check(&all->snapshot, report_date, all, &undated, error));
     say(all, BL_CHECKED, "dates",
-        "each run's observedAt was held against when the log, by its unsigned word, got the run");
+        "each run's observedAt was compared with its time of arrival, which is the log's unsigned "
+        "word");
     if (undated > 0)
         bl_report_add(all->report, BL_UNCHECKED, "dates", BL_ABOUT_NOTHING,
                       "the dates of %s run%s, for which the log gives no time of arrival",

@@ -42,7 +42,7 @@ static void check_head(bl_checkpoint_walk *heads, const bl_checkpoint *checkpoin
 }
 
 #define SINCE "the checkpoint given with --since"
-#define REMEMBERED "the last head that its signer remembers"
+#define REMEMBERED "the last checkpoint that its signer remembers"
 
 /* `known` is a head from outside the log, or NULL. */
 static void check_extends(const bl_checkpoint_walk *heads, const bl_tree *known, const char *code,

@@ -46,7 +46,8 @@ static bl_status finish_span(void *context, const bl_span *span, bl_error *error
                             error));
         /* A canonical entry spells out its kind. */
         if (parses(pass) ? derived->kind == BL_KIND_STANDINGS
-                         : bl_slice_contains(span->entries[i], bl_kind_name(BL_KIND_STANDINGS)))
+                         : pass->spot_standings &&
+                               bl_slice_contains(span->entries[i], bl_kind_name(BL_KIND_STANDINGS)))
             *BL_PUSH(&pass->standings) = pass->done;
         if (pass->cross_check && !pass->index_mismatch && pass->done < pass->snapshot->size)
             BL_TRY(bl_cross_check_add(pass->cross_check, pass->snapshot, &own->facts[i], error));

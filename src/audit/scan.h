@@ -17,6 +17,7 @@ typedef struct {
     bl_checker *checker;
     bl_cross_check *cross_check;
     bool check_indexes;
+    bool spot_standings; /* fill `standings` even where nothing is parsed */
 
     uint64_t done;        /* entries below this have been handed out */
     bool index_mismatch;  /* the checker failed, so that only the heads went on */

@@ -233,7 +233,7 @@ static bl_status match_proof(const bl_log_check *match, bl_slice text, const cha
 
     BL_TRY(bl_snapshot_extends(snapshot, &cited->tree, error));
     bl_report_add(match->report, BL_CHECKED, "consistency", BL_ABOUT_NOTHING,
-                  "the log's signed head, now of size %s, extends the file's, of size %s",
+                  "the log's checkpoint, now of size %s, extends the file's, of size %s",
                   bl_grouped(head->tree.size).text, bl_grouped(cited->tree.size).text);
     BL_TRY(match_firsts(match, &file, error));
     if (file.table)

@@ -16,7 +16,7 @@ static bl_status check_left(const char *old_stem, const char *stem, bl_error *er
     const char *old = bl_signer_state_path(&arena, old_stem);
     bl_status status = BL_OK;
     if (strcmp(old_stem, stem) != 0 && bl_file_exists(old))
-        status = bl_fail(error, BL_NO, "two-states",
+        status = bl_fail(error, BL_NO, BL_E_TWO_STATES,
                          "%s exists, and a key with two states could sign two histories; stop "
                          "every writer, and leave just the newest state, as %s.state, with the "
                          ".tokens and .objections files beside it",

@@ -85,8 +85,8 @@ bl_status bl_write_session_begin(bl_write_session *session, bl_error *error) {
 
 bl_status bl_write_session_sleep(bl_write_session *session, bl_error *error) {
     if (session->signer->never_waits)
-        return bl_fail(error, BL_TROUBLE, "too-soon", "the log signs its next checkpoint in %.0f s",
-                       ceil(session->wait));
+        return bl_fail(error, BL_TROUBLE, BL_E_TOO_SOON,
+                       "the log signs its next checkpoint in %.0f s", ceil(session->wait));
     if (session->wait >= 1 && !session->told)
         bl_notice("waiting %.0f s for the next checkpoint, as --checkpoint-interval demands",
                   ceil(session->wait));

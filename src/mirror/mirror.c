@@ -55,10 +55,11 @@ static bl_status check_unsigned(bl_remote *remote, bl_log *log, bl_txn *txn, bl_
     BL_TRY(bl_tree_read(bl_tiles_reader(remote->tiles), size, &theirs, error));
     if (bl_hash_equal(&ours.root, &theirs.root))
         return BL_OK;
-    return bl_fail(error, BL_NO, BL_E_FORK,
-                   "%s holds entries that the head at %s does not; audit it, or mirror into a new "
-                   "folder",
-                   bl_log_folder(log), bl_site_name(remote->site));
+    return bl_fail(
+        error, BL_NO, BL_E_FORK,
+        "%s holds entries that the checkpoint at %s does not; audit it, or mirror into a new "
+        "folder",
+        bl_log_folder(log), bl_site_name(remote->site));
 }
 
 static bl_status extend(bl_remote *remote, bl_log *log, bl_copy_txn *copy_txn, bl_sync *sync,

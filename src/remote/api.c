@@ -9,7 +9,7 @@ bl_status bl_api_send(bl_site *site, bl_arena *arena, const char *route, bl_requ
     request->limit = BL_DOCUMENT_MAX;
     BL_TRY(bl_site_send(site, bl_arena_printf(arena, "api/v1/%s", route), request, arena, error));
     if (request->method && request->code == 200 && bl_is_web_page(request, bl_str(route)))
-        return bl_fail(error, BL_TROUBLE, "web-page",
+        return bl_fail(error, BL_TROUBLE, BL_E_WEB_PAGE,
                        "%s: a web page came in place of the answer, as from a sign-in portal; the "
                        "log may not have got the submission",
                        bl_site_name(site));

@@ -84,7 +84,7 @@ static bl_status accuse(bl_remote *remote, const bl_checkpoint *earlier, const b
                        error->message, failure.message);
     remote->evidence = path;
     return bl_fail(error, BL_NO, error->code,
-                   "%s. Both signed heads are in %s; `benchlog verify` explains that file",
+                   "%s. Both signed checkpoints are in %s; `benchlog verify` explains that file",
                    error->message, path);
 }
 
@@ -99,12 +99,12 @@ bl_status bl_remote_compare(bl_remote *remote, const bl_checkpoint *earlier,
     bl_grouped_text was = bl_grouped(earlier->tree.size), is = bl_grouped(later->tree.size);
     if (!bl_hash_equal(&start.root, &part->root))
         bl_error_set(error, BL_NO, BL_E_FORK,
-                     "%s: fork: the log signed two histories, as its heads of size %s and %s "
+                     "%s: fork: the log signed two histories, as its checkpoints of size %s and %s "
                      "cannot both be true",
                      bl_site_name(remote->site), was.text, is.text);
     else if (smaller)
         bl_error_set(error, BL_NO, BL_E_ROLLBACK,
-                     "%s: rollback: it offers a head of size %s, but one of size %s was seen "
+                     "%s: rollback: it offers a checkpoint of size %s, but one of size %s was seen "
                      "before; the log has gone back, or this copy of it lags",
                      bl_site_name(remote->site), is.text, was.text);
     else
@@ -126,9 +126,9 @@ static bl_status read_seen(bl_remote *remote, const char *path, bl_buf *note, bl
     remote->at_odds |= status != BL_OK;
     if (status != BL_NO)
         return status;
-    return bl_fail(error, BL_TROUBLE, BL_E_DAMAGED,
-                   "%s, the last head seen of this log, is damaged; remove it to start afresh",
-                   path);
+    return bl_fail(
+        error, BL_TROUBLE, BL_E_DAMAGED,
+        "%s, the last checkpoint seen of this log, is damaged; remove it to start afresh", path);
 }
 
 static bl_status check_against(bl_remote *remote, const bl_checkpoint *known, bl_txn *copy,
@@ -174,7 +174,7 @@ static bl_status advance(bl_remote *remote, bl_txn *copy, bl_arena *arena, bl_bu
     bl_status status = bl_file_write(path, remote->head.note, BL_FILE_REPLACE, 0644, error);
     if (status == BL_OK || !remote->cached)
         return status;
-    bl_notice("warning: the log's head is not remembered: %s", error->message);
+    bl_notice("warning: the log's checkpoint is not remembered: %s", error->message);
     return BL_OK;
 }
 
@@ -201,9 +201,10 @@ bl_status bl_remote_make_folder(bl_remote *remote, bl_error *error) {
     if (seen && access(seen, R_OK) == 0)
         remote->read_only_seen = seen;
     if (!bl_file_exists(bl_arena_printf(&remote->arena, "%s/seen", remote->folder)))
-        bl_notice("warning: no cache can be written at home, so the log's head is remembered only "
-                  "in %s; set XDG_CACHE_HOME to a folder that lasts",
-                  remote->folder);
+        bl_notice(
+            "warning: no cache can be written at home, so the log's checkpoint is remembered only "
+            "in %s; set XDG_CACHE_HOME to a folder that lasts",
+            remote->folder);
     return BL_OK;
 }
 

@@ -28,7 +28,7 @@ static setback judge(bl_status status, const bl_request *request, const cJSON *r
         return SETTLED;
     if (request->retry_after <= 0)
         return LOST;
-    return code == 429 || (cause && strcmp(cause, "too-soon") == 0) ? PACED : FAILING;
+    return code == 429 || (cause && strcmp(cause, BL_E_TOO_SOON) == 0) ? PACED : FAILING;
 }
 
 /* Seconds before the next try, or a negative number if there is to be none. */

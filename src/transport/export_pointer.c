@@ -45,13 +45,13 @@ bl_status bl_export_pointer_check(const bl_export_pointer *pointer, bl_slice exp
     bl_hash hash = bl_sha256(export);
     bl_url_text name = bl_url_shown(pointer->location);
     if (export.size != pointer->size)
-        return bl_fail(error, BL_NO, "pointer",
+        return bl_fail(error, BL_NO, BL_E_POINTER,
                        "it gives the size of %s as %s bytes, but that file is %s; one of them was "
                        "altered or cut off",
                        name.text, bl_grouped(pointer->size).text,
                        export.size > pointer->size ? "longer" : "shorter");
     if (!bl_hash_equal(&hash, &pointer->hash))
-        return bl_fail(error, BL_NO, "pointer",
+        return bl_fail(error, BL_NO, BL_E_POINTER,
                        "it gives the hash of %s as %s, but that file has %s; one of them was "
                        "altered",
                        name.text, bl_digest_text(&pointer->hash).text, bl_digest_text(&hash).text);

@@ -24,7 +24,7 @@ const char *bl_s3_condition(bl_arena *arena, const char *etag, bl_etag_form form
 }
 
 static bl_status refuse(const prober *self, const char *fault, bl_error *error) {
-    return bl_fail(error, BL_TROUBLE, "unconditional",
+    return bl_fail(error, BL_TROUBLE, BL_E_UNCONDITIONAL,
                    "%s: the store %s, so publishing there is not safe; use one with conditional "
                    "writes, or publish to a folder and copy that, the checkpoint last",
                    bl_url_shown(self->url).text, fault);

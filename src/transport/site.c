@@ -171,7 +171,7 @@ bl_status bl_site_finish(bl_site *site, bl_transfer *transfer, bl_error *error) 
     bl_status status = bl_http_finish(request, error);
     if (status != BL_TROUBLE && request->code == 200 && site->kind == BL_SITE_WEB &&
         bl_is_web_page(request, bl_buf_slice(&transfer->path)))
-        return bl_fail(error, BL_TROUBLE, "web-page",
+        return bl_fail(error, BL_TROUBLE, BL_E_WEB_PAGE,
                        "%s/%s: a web page came in place of the file, as from a sign-in portal or a "
                        "host that lacks it",
                        site->name.text, transfer->path.data);
@@ -200,7 +200,7 @@ bl_status bl_site_read(bl_site *site, const char *path, size_t limit, bl_transfe
 
 bool bl_site_may_lack(const bl_error *error) {
     return bl_error_is(error, BL_E_NO_FILE) || bl_error_is(error, BL_E_DENIED) ||
-           bl_error_is(error, "web-page");
+           bl_error_is(error, BL_E_WEB_PAGE);
 }
 
 void bl_transfer_free(bl_transfer *transfer) {
