@@ -11,6 +11,8 @@ pytestmark = pytest.mark.plain
 
 README = ROOT / "README.md"
 PAGES = [README, *sorted(ROOT.glob("spec/**/*.md"))]
+GUIDES = sorted(ROOT.glob("spec/guide/*.md"))
+PRACTICE_LOG = ROOT / "spec/guide/run-a-log.md"
 GENERATED = ROOT / "spec/commands.md"
 
 FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.M | re.S)
@@ -101,16 +103,16 @@ def reader(start, serve):
     return Reader(start, serve)
 
 
-def test_the_readmes_steps_work_and_lead_to_the_output_that_it_shows(reader):
-    samples = blocks(README, "console")
-    assert samples
-    reader.follow(blocks(README, "sh") + samples)
+@each([README, *GUIDES])
+def test_a_guide_works_from_a_fresh_checkout(page, reader):
+    assert FENCE.search(page.read_text().split("\n## ")[0]), "it starts with commands"
+    reader.follow(blocks(page, *RUNNABLE))
     reader.finish()
 
 
-@each([page for page in PAGES[1:] if blocks(page, *RUNNABLE)])
-def test_a_guide_works_on_the_readmes_log(page, reader):
-    reader.follow(blocks(README, "sh")[:1] + blocks(page, *RUNNABLE))
+@each([page for page in PAGES[1:] if page not in GUIDES and blocks(page, *RUNNABLE)])
+def test_any_other_page_works_on_the_practice_log(page, reader):
+    reader.follow(blocks(PRACTICE_LOG, "sh")[:1] + blocks(page, *RUNNABLE))
     reader.finish()
 
 
@@ -153,3 +155,8 @@ def test_the_readme_links_to_every_page():
 def test_help_starts_with_the_five_commands_that_most_people_need():
     first = benchlog("--help", "--json").json["groups"][0]["commands"]
     assert [command["name"] for command in first] == ["init", "import", "cite", "table", "verify"]
+
+
+@each(PAGES)
+def test_a_checkpoint_is_never_called_a_head(page):
+    assert re.findall(r".*\bheads?\b.*", re.sub(r"`[^`]*`", "", prose(page))) == []
