@@ -43,9 +43,9 @@ class Reader:
     def __init__(self, start, serve):
         self.start, self.serve = start, serve
         self.exports, self.urls, self.running = [], {}, []
-        self.env = {"PATH": f"{BUILD}:{os.environ['PATH']}"}
+        self.env = {"PATH": f"{PROGRAMS}:{os.environ['PATH']}"}
         for folder in ("tests", "spec"):
-            Path(folder).symlink_to(ROOT / folder)
+            Path(folder).symlink_to(DOCS / folder)
 
     def follow(self, blocks):
         for fence, text in blocks:
