@@ -9,11 +9,15 @@ from harness import BUILD, ROOT, Log, benchlog, run
 
 pytestmark = pytest.mark.plain
 
-README = ROOT / "README.md"
-PAGES = [README, *sorted(ROOT.glob("spec/**/*.md"))]
-GUIDES = sorted(ROOT.glob("spec/guide/*.md"))
-PRACTICE_LOG = ROOT / "spec/guide/run-a-log.md"
-GENERATED = ROOT / "spec/commands.md"
+# With GUIDE_PREFIX, the installed pages are followed with the installed programs.
+PREFIX = os.environ.get("GUIDE_PREFIX")
+PROGRAMS, DOCS = (Path(PREFIX, "bin"), Path(PREFIX, "share/doc/benchlog")) if PREFIX else (BUILD, ROOT)
+
+README = DOCS / "README.md"
+PAGES = [README, *sorted(DOCS.glob("spec/**/*.md"))]
+GUIDES = sorted(DOCS.glob("spec/guide/*.md"))
+PRACTICE_LOG = DOCS / "spec/guide/run-a-log.md"
+GENERATED = DOCS / "spec/commands.md"
 
 FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.M | re.S)
 COMMAND = r"(?:.*\\\n)*(?:.*<<EOF\n(?:.*\n)*?EOF|.+)"
