@@ -1,4 +1,4 @@
-"""Makes seeds from the fictional examples and fuzzes each parser in turn.
+"""Makes seeds from the fictional examples and fuzzes each parser, one to a core.
 
 Corpora stay in build/fuzz/work, so each campaign goes on from the last. An input that fails is
 saved there too; `FUZZ_PARSER=NAME ../fuzzer FILE`, run in that folder, shows the failure again.
@@ -7,15 +7,19 @@ saved there too; `FUZZ_PARSER=NAME ../fuzzer FILE`, run in that folder, shows th
 import argparse
 import gzip
 import json
+import os
 import re
 import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
-from harness import BUILD, EXAMPLES, Log, benchlog, fiction, reference, run, site
+from harness import BUILD, EXAMPLES, Log, benchlog, fiction, reference, run, signing, site, tiles
 
 WORK = BUILD / "fuzz" / "work"
 PARSERS = ("json", "yaml", "reader", "manifest", "note", "tile", "verify", "request", "secret")
-RUN = "tern-4096x4096-k2"
+PARSERS += ("table", "ssh", "pasted", "refs", "page", "tapes", "lists")
+RUN, RETRACTED = "tern-4096x4096-k2", "plover-4096x4096-k2"
+ADA = signing.SshKey("ada")
 
 
 def input_seeds():
@@ -41,60 +45,110 @@ def input_seeds():
     }
 
 
-def log_seeds():
-    """Makes the log that the fuzzer holds verdicts against."""
+def make_log():
+    """The log that the fuzzers compare answers with. It fills a block of the search index."""
     log = Log.create(WORK / "log")
-    heads = [log("checkpoint").out]
-    for step in (
-        ("import", EXAMPLES / "catalog"),
-        ("attest", RUN, "--type", "reproduced", "--author", "Ada", "--note", "Agreed."),
-        ("standings",),
-        ("retract", RUN, "--reason", "A wrong clock."),
-    ):
-        log(*step)
-        heads.append(log("checkpoint").out)
-    size, older = (int(head.splitlines()[1]) for head in (heads[-1], heads[1]))
-    manifests = [log.json("show", f"@{index}")["manifest"] for index in range(size)]
-    entries = [reference.canonical(manifest) for manifest in manifests]
-    (WORK / "entries").write_bytes(b"\n".join(entries))
+    log("import", EXAMPLES / "catalog")
+    log("attest", RUN, "--type", "reproduced", "--author", "Ada", "--note", "<fuzz> agreed.")
+    log("standings")
+    log("retract", RETRACTED, "--reason", "A <fuzz> clock.")
+    runs = [fiction.run(ns) for ns in range(7000, 7020)]
+    log.add(*fiction.parts(), *tiles.filler(0, 470), signing.signature(runs[0], ADA))
+    log.add(*runs)
+    log("standings", "--policy", "ranking-v2")
+    return log
+
+
+def log_seeds(log):
+    sizes = [head["size"] for head in log.json("checkpoint", "--list")["checkpoints"]]
+    heads = [log("checkpoint", "--at", size).out for size in sizes[:-1]] + [log("checkpoint").out]
+    older, last = sizes[1], sizes[-1] - 1
+    indexes = (*range(older, older + 3), last - 21, last)
+    entries = [reference.canonical(log.json("show", f"@{index}")["manifest"]) for index in indexes]
     (WORK / "heads").write_text("".join(heads))
     log("token", "add", "ci")
     witness = benchlog("keygen", "--witness", "--key", WORK / "witness.key", "--name", "w.example").out
     consistency = log("prove", "--from", older).out
+    heron = log.json("show", "heron-256x32768-k2")["manifest"]["spec"]["implementationDigest"]
     page = [{"format": "benchlog-checkpoints/v1", "size": 1000, "time": 9, "earlier": [1, 2]}]
     evidence = {"format": "benchlog-evidence/v1", "known": heads[-1], "offered": heads[1]}
     return {
         "note": [*heads, log.vkey, f"log {log.vkey}\nwitness w {witness}group g any w\nquorum g\n"],
         "tile": [
             *("tile/0/x001/234.p/5", "tile/entries/000"),
-            b"".join(len(entry).to_bytes(2, "big") + entry for entry in entries[:3]),
+            entry_bundle(entries),
             site.lines(*page, {"time": 8, "checkpoint": heads[1]}),
         ],
         "verify": [
-            *(log("cite", ref).out for ref in (RUN, "@0", f"@{older - 1}")),
+            *(log("cite", ref).out for ref in (RUN, RETRACTED, "@0", f"@{older - 1}")),
+            *(log("cite", RUN, "--at", sizes[3]).out, log("cite", "run-7000", "--signatures").out),
             *(log("prove", RUN).out, consistency, heads[-1], json.dumps(evidence)),
         ],
+        "table": [
+            log("table", "run-7000", "--signatures").out,
+            log("table", RUN, "--baseline", "best-other").out,
+            log("table", "tern-256x32768-k2", "--baseline", heron).out,
+        ],
+        "pasted": [log("cite", RUN, "--format", form).out for form in ("text", "markdown", "bibtex")],
         "request": [
             f"old {older}\n{heads[1].splitlines()[2]}\n\n{heads[-1]}",
             "/api/v1/records/sha256%3A4a8d/citation?format=bibtex&at=7",
             "kind=run&since=2026-03-01&state=active&title=a+b%C3%A9&limit=3",
             *("br, gzip;q=0.5, *;q=0", "https://user:secret@example.org/log?key=1"),
         ],
-        "secret": [path.read_bytes() for path in WORK.glob("log.key*")],
-        "manifest": entries[older:],
+        "secret": [
+            *(path.read_bytes() for path in WORK.glob("log.key*")),
+            "benchlog-signer-objections/v1\nopen 9 5 w\noverridden 7 5 v\n",
+            "benchlog-signer-pace/v1\n1772366400000\n2\n",
+        ],
+        "manifest": entries,
+        "lists": [
+            json.dumps(log.json("config") | {"state": "/state", "checkpointIntervalMs": 5}),
+            *(bytes(8) + text.encode() for text in (heads[-1], "ci\0a1b2")),
+            entry_bundle([b"{}"] * (last % 32) + entries[-1:]),
+        ],
+    }
+
+
+def entry_bundle(entries):
+    return b"".join(len(entry).to_bytes(2, "big") + entry for entry in entries)
+
+
+def small_seeds():
+    blob = ADA.sshsig(b"seed")
+    pointer = {"file": "a.jsonl.zst", "url": "https://example.org/a.jsonl.zst", "sizeBytes": 9, "sha256": "5a" * 32}
+    refs = (RUN, RETRACTED, "wren-7b-bf16-k2", "run-7000", "@3", "<fuzz>")
+    filters = f"text=<fuzz>+k2&kind=run&rank=1-3&group={RUN}&signer={ADA.fingerprint}&since=2026&offset=1&limit=2"
+    return {
+        "ssh": [
+            blob,
+            f"-----BEGIN SSH SIGNATURE-----\n{reference.b64(blob)}\n-----END SSH SIGNATURE-----\n",
+            f"{ADA.listed} ada@example.org\r\nssh-rsa AAAA\n",
+            f'# who\nada,"a*",!bo namespaces="git,bench*",valid-after="20260101Z" {ADA.listed}\n',
+            f'bo cert-authority,valid-before="202701011200" {ADA.listed}\n',
+        ],
+        "refs": ['\ufeffrun,baseline\r\n"4a8d4a41";@7 # why\n\nname\n', json.dumps(pointer)],
+        "page": [
+            *("/", "/browse", "/verify.", f"/badges/{RUN}.svg", f"/compare/{RUN}?with=run-7000"),
+            *(f"/{page}/{ref}?offset=0" for page in ("records", "groups", "history") for ref in refs),
+            *(f"/{page}?{query}" for page in ("search", "leaders", "feed.atom") for query in (filters, "hardware=k2")),
+        ],
+        # A page, and one byte for the start of each tape.
+        "tapes": [bytes([tape, tape, 0, 8, 1, 1]) for tape in range(64)],
     }
 
 
 def prepare():
     shutil.rmtree(WORK, ignore_errors=True)
     WORK.mkdir(parents=True)
-    for family, seeds in enumerate((input_seeds(), log_seeds())):
+    for family, seeds in enumerate((input_seeds(), log_seeds(make_log()), small_seeds())):
         for parser, contents in seeds.items():
             (WORK / parser).mkdir(exist_ok=True)
             for number, content in enumerate(contents):
                 data = content.encode() if isinstance(content, str) else content
                 (WORK / parser / f"seed-{family}-{number}").write_bytes(data)
-    (WORK / "ready").touch()
+    for name in ("objections", "pace"):
+        (WORK / f"fuzzed.{name}").symlink_to("fuzzed.state")
 
 
 def fuzz(parser, seconds):
@@ -116,9 +170,11 @@ def main():
     arguments.add_argument("--seconds", type=int, required=True)
     arguments.add_argument("parsers", nargs="*", default=PARSERS)
     options = arguments.parse_args()
-    if not (WORK / "ready").exists():
+    if not all((WORK / parser).is_dir() for parser in PARSERS):
         prepare()
-    sys.exit(not all([fuzz(parser, options.seconds) for parser in options.parsers]))
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as cores:
+        passed = list(cores.map(lambda parser: fuzz(parser, options.seconds), options.parsers))
+    sys.exit(not all(passed))
 
 
 if __name__ == "__main__":

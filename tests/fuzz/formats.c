@@ -1,37 +1,23 @@
-/* The parsers of signed formats, requests and the operator's own files. The working folder holds a
- * log's verifier key, its checkpoint and its entries, one to a line. */
+/* The parsers of signed formats, requests and the operator's own files. */
 #include "parsers.h"
 
 #include "base/file.h"
 #include "base/text.h"
 #include "httpd/target.h"
+#include "known.h"
 #include "log/checkpoint_pages.h"
+#include "log/objections.h"
+#include "log/pace.h"
 #include "log/signer_state.h"
 #include "query/find.h"
 #include "server/tokens.h"
 #include "tlog/tile.h"
 #include "transport/url.h"
-#include "verify/verify.h"
+#include "verify/table.h"
 #include "witness/add_checkpoint.h"
 
 #include <fcntl.h>
 #include <unistd.h>
-
-static struct {
-    bl_arena arena;
-    bl_trust trust;
-    bl_buf entries, heads;
-} known;
-
-static const bl_trust *log_trust(void) {
-    bl_error error;
-    if (known.trust.log_count == 0) {
-        REQUIRE(bl_trust_load(&known.arena, "log.vkey", &known.trust, &error) == BL_OK);
-        REQUIRE(bl_file_read("entries", SIZE_MAX / 2, &known.entries, &error) == BL_OK);
-        REQUIRE(bl_file_read("heads", SIZE_MAX / 2, &known.heads, &error) == BL_OK);
-    }
-    return &known.trust;
-}
 
 static void require_same(bl_buf *written, bl_slice input) {
     REQUIRE(bl_slice_equal(bl_buf_slice(written), input));
@@ -40,7 +26,8 @@ static void require_same(bl_buf *written, bl_slice input) {
 
 static void require_signed_by_log(bl_arena *arena, const bl_checkpoint *checkpoint) {
     REQUIRE(!memchr(checkpoint->text.data, '\0', checkpoint->text.size));
-    REQUIRE(bl_slice_contains(bl_buf_slice(&known.heads), bl_arena_copy(arena, checkpoint->text)));
+    REQUIRE(
+        bl_slice_contains(bl_buf_slice(&known()->heads), bl_arena_copy(arena, checkpoint->text)));
 }
 
 void fuzz_note(bl_arena *arena, bl_slice input) {
@@ -50,7 +37,7 @@ void fuzz_note(bl_arena *arena, bl_slice input) {
     bl_buf text = {0};
     bl_error error;
     if (bl_checkpoint_parse(bl_note_restore(arena, input), &checkpoint, &error) == BL_OK &&
-        bl_trust_check(log_trust(), &checkpoint, NULL, &error) == BL_OK)
+        bl_trust_check(&known()->trust, &checkpoint, NULL, &error) == BL_OK)
         require_signed_by_log(arena, &checkpoint);
     if (bl_vkey_parse(input, &key, &error) == BL_OK) {
         bl_vkey again;
@@ -83,9 +70,17 @@ void fuzz_tile(bl_arena *arena, bl_slice input) {
         REQUIRE(page->head_count <= BL_PAGE_HEADS && page->earlier_count <= BL_PAGE_HEADS);
 }
 
+static void require_logged(uint64_t index, bl_slice entry) {
+    REQUIRE(index < known()->snapshot.size && bl_slice_equal(known()->entries[index], entry));
+}
+
+static uint64_t group_of(const bl_table_run *run) {
+    return known()->derived[run->entry->index].links.group;
+}
+
 /* Whatever verifies must be true of the log. */
 void fuzz_verify(bl_arena *arena, bl_slice input) {
-    bl_verify_options options = {log_trust()};
+    bl_verify_options options = {.trust = &known()->trust};
     bl_report *report = bl_report_new(arena, false, NULL);
     bl_verified verified;
     bl_error error;
@@ -94,12 +89,20 @@ void fuzz_verify(bl_arena *arena, bl_slice input) {
     if (status != BL_OK)
         return;
     require_signed_by_log(arena, &verified.checkpoint);
-    if (verified.subject.entry.size == 0)
-        return;
-    bl_slice rest = bl_buf_slice(&known.entries), line = {0};
-    for (uint64_t index = 0; index <= verified.index; index++)
-        REQUIRE(bl_take_field(&rest, '\n', &line));
-    REQUIRE(bl_slice_equal(line, verified.subject.entry));
+    if (verified.subject.entry.size > 0)
+        require_logged(verified.index, verified.subject.entry);
+    for (size_t i = 0; i < verified.entry_count; i++)
+        require_logged(verified.entries[i].index, verified.entries[i].record.entry);
+    for (size_t i = 0; i < verified.signer_count; i++) {
+        const bl_proven_signer *signer = &verified.signers[i];
+        bl_hash fingerprint = bl_ssh_key_hash(&signer->key);
+        REQUIRE(known()->derived[signer->index].links.signer == bl_link_key(&fingerprint));
+    }
+    for (size_t i = 0; verified.table && i < verified.table->row_count; i++) {
+        const bl_table_row *row = &verified.table->rows[i];
+        REQUIRE(!row->baseline ||
+                (row->speedup > 0 && group_of(row->run) == group_of(row->baseline)));
+    }
 }
 
 void fuzz_request(bl_arena *arena, bl_slice input) {
@@ -128,7 +131,8 @@ void fuzz_request(bl_arena *arena, bl_slice input) {
     REQUIRE(!bl_is_url(text) || !strchr(bl_url_shown(text).text, '?'));
 }
 
-/* Key files, the signer's state and the file of tokens are read by path. */
+/* Key files, the signer's state and its other files are read by path. campaign.py has made the
+ * other names links to the one that is written here. */
 void fuzz_secret(bl_arena *arena, bl_slice input) {
     int file = open("fuzzed.state", O_WRONLY | O_CREAT, 0600);
     bl_keyring *ring = NULL;
@@ -144,12 +148,18 @@ void fuzz_secret(bl_arena *arena, bl_slice input) {
         REQUIRE(bl_keyring_sign(ring, 0, input, signature, &error) == BL_OK);
         bl_keyring_free(ring);
     } else {
-        REQUIRE(!strstr(error.message, log_trust()->logs[0].key.name));
+        REQUIRE(!strstr(error.message, known()->trust.logs[0].key.name));
     }
-    if (bl_signer_state_read("fuzzed", log_trust()->logs[0].key.name, &edge, &error) == BL_OK) {
+    if (bl_signer_state_read("fuzzed", known()->trust.logs[0].key.name, &edge, &error) == BL_OK) {
         bl_hash root = bl_edge_tree(&edge).root;
-        REQUIRE(bl_slice_contains(bl_buf_slice(&known.heads), bl_hash_base64(&root).text));
+        REQUIRE(bl_slice_contains(bl_buf_slice(&known()->heads), bl_hash_base64(&root).text));
     }
     if (bl_tokens_read(arena, "fuzzed.state", &tokens, &error) == BL_OK)
         REQUIRE(!bl_token_find(&tokens, input));
+    bl_objections objections = {0};
+    if (bl_objections_read("fuzzed", 0, &objections, &error) == BL_OK)
+        REQUIRE(bl_slice_starts(input, "benchlog-signer-objections/v"));
+    bl_objections_free(&objections);
+    double wait = bl_pace_wait("fuzzed", 1, false);
+    REQUIRE(wait >= 0 && wait <= 16);
 }

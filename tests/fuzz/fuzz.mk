@@ -1,11 +1,12 @@
 # make fuzz    runs each of PARSERS (all by default) for FUZZ_SECONDS under libFuzzer; needs clang
 
 FUZZ_OBJECTS := $(call objects,tests/fuzz/*.c)
+FUZZ_CFLAGS ?= -O1 -g
 
 .PHONY: fuzz
 fuzz: all
 	@$(MAKE) CC=clang SANITIZE=address BUILD=$(BUILD)/fuzz \
-	    CFLAGS='-O1 -g -fsanitize=fuzzer-no-link' $(BUILD)/fuzz/fuzzer
+	    CFLAGS='$(FUZZ_CFLAGS) -fsanitize=fuzzer-no-link' $(BUILD)/fuzz/fuzzer
 	@BUILD=$(abspath $(BUILD)) PYTHONPATH=tests $(PYTHON) -B tests/fuzz/campaign.py \
 	    --seconds $(or $(FUZZ_SECONDS),120) $(PARSERS)
 

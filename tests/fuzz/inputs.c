@@ -31,8 +31,7 @@ static void require_round_trip(bl_arena *arena, const cJSON *value) {
     }
 }
 
-/* A message must be safe to print, whatever it quotes. */
-static void require_printable(const char *message) {
+void require_printable(const char *message) {
     bl_slice rest = bl_str(message);
     for (uint32_t rune = 0; rest.size > 0;)
         REQUIRE(bl_take_rune(&rest, &rune) && !bl_rune_is_control(rune));

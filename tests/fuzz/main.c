@@ -10,6 +10,9 @@ static const struct {
     {"json", fuzz_json},         {"yaml", fuzz_yaml},       {"reader", fuzz_reader},
     {"manifest", fuzz_manifest}, {"note", fuzz_note},       {"tile", fuzz_tile},
     {"verify", fuzz_verify},     {"request", fuzz_request}, {"secret", fuzz_secret},
+    {"table", fuzz_verify},      {"ssh", fuzz_ssh},         {"pasted", fuzz_pasted},
+    {"refs", fuzz_refs},         {"page", fuzz_page},       {"tapes", fuzz_tapes},
+    {"lists", fuzz_lists},
 };
 
 static fuzz_parser *choose(const char *name) {

@@ -10,6 +10,11 @@ typedef void fuzz_parser(bl_arena *arena, bl_slice input);
 
 fuzz_parser fuzz_json, fuzz_yaml, fuzz_reader, fuzz_manifest;
 fuzz_parser fuzz_note, fuzz_tile, fuzz_verify, fuzz_request, fuzz_secret;
+fuzz_parser fuzz_ssh, fuzz_pasted, fuzz_refs;
+fuzz_parser fuzz_page, fuzz_tapes, fuzz_lists;
+
+/* A message must be safe to print, whatever it quotes. */
+void require_printable(const char *message);
 
 #define REQUIRE(condition)                                                                         \
     ((condition) ? (void)0                                                                         \
