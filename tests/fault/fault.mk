@@ -1,4 +1,4 @@
-# make torture    the crash, damage and load campaigns at their full length
+# make torture    the crash, damage and load campaigns at TORTURE_PERCENT (100) of their length
 
 $(BUILD)/tests/fault/%.so: tests/fault/%.c $(BUILD)/flags
 	$(call say,CC) $(CC) $(LANGUAGE) $(WARNINGS) $(if $(WERROR),-Werror) -O1 -U_FORTIFY_SOURCE \

@@ -80,16 +80,17 @@ static long take(const step *next) {
     return result;
 }
 
-static void name_file(step *next, int file) {
-    char link[64];
-    (void)snprintf(link, sizeof link, "/proc/self/fd/%d", file);
-    if (readlink(link, next->path, sizeof next->path - 1) < 0)
-        next->path[0] = '\0';
+/* `name` starts as zeros. */
+static bool name_file(int file, char *name, size_t room) {
+    char link[64] = "/proc/self/cwd";
+    if (file != AT_FDCWD)
+        (void)snprintf(link, sizeof link, "/proc/self/fd/%d", file);
+    return readlink(link, name, room - 1) > 0;
 }
 
-static void make_absolute(char *whole, const char *path) {
+static void make_absolute(char *whole, int folder, const char *path) {
     char here[PATH_MAX / 2] = "";
-    bool relative = path[0] != '/' && getcwd(here, sizeof here);
+    bool relative = path[0] != '/' && name_file(folder, here, sizeof here);
     (void)snprintf(whole, PATH_MAX, "%s%s%s", here, relative ? "/" : "", path);
 }
 
@@ -105,7 +106,7 @@ static ssize_t put(int file, const struct iovec *parts, int count, off_t offset)
     step next = {fcntl(file, F_GETFL) & O_DSYNC ? "write-through" : "write", .parts = parts,
                  .part_count = count, .call = offset < 0 ? SYS_writev : SYS_pwritev,
                  .values = {file, (long)parts, count, offset}};
-    name_file(&next, file);
+    (void)name_file(file, next.path, sizeof next.path);
     for (int i = 0; i < count; i++)
         next.size += parts[i].iov_len;
     offset = offset < 0 ? lseek(file, 0, SEEK_CUR) : offset;
@@ -117,16 +118,16 @@ static ssize_t put(int file, const struct iovec *parts, int count, off_t offset)
     return take(&next);
 }
 
-static int flush(int file) {
-    step next = {"sync", .call = SYS_fsync, .values = {file}};
-    name_file(&next, file);
+static int flush(const char *verb, int file) {
+    step next = {verb, .call = SYS_fsync, .values = {file}};
+    (void)name_file(file, next.path, sizeof next.path);
     return (int)take(&next);
 }
 
 static int change(step *next, const char *path, const char *other) {
-    make_absolute(next->path, path);
+    make_absolute(next->path, (int)next->values[0], path);
     if (other)
-        make_absolute(next->argument, other);
+        make_absolute(next->argument, (int)next->values[2], other);
     return (int)take(next);
 }
 
@@ -153,17 +154,25 @@ ssize_t pwritev(int file, const struct iovec *parts, int count, off_t offset) {
 }
 
 int fsync(int file) {
-    return flush(file);
+    return flush("sync", file);
 }
 
 int fdatasync(int file) {
-    return flush(file);
+    return flush("sync", file);
+}
+
+int syncfs(int file) {
+    return flush("sync-all", file);
+}
+
+int renameat(int source, const char *from, int target, const char *to) {
+    return change(
+        &(step){"rename", .call = SYS_renameat2, .values = {source, (long)from, target, (long)to}},
+        from, to);
 }
 
 int rename(const char *from, const char *to) {
-    return change(&(step){"rename", .call = SYS_renameat2,
-                          .values = {AT_FDCWD, (long)from, AT_FDCWD, (long)to}},
-                  from, to);
+    return renameat(AT_FDCWD, from, AT_FDCWD, to);
 }
 
 int link(const char *from, const char *to) {
@@ -177,9 +186,13 @@ int unlink(const char *path) {
                   NULL);
 }
 
+int mkdirat(int folder, const char *path, mode_t mode) {
+    return change(&(step){"mkdir", .call = SYS_mkdirat, .values = {folder, (long)path, mode}}, path,
+                  NULL);
+}
+
 int mkdir(const char *path, mode_t mode) {
-    return change(&(step){"mkdir", .call = SYS_mkdirat, .values = {AT_FDCWD, (long)path, mode}},
-                  path, NULL);
+    return mkdirat(AT_FDCWD, path, mode);
 }
 
 int clock_gettime(clockid_t clock, struct timespec *now) {

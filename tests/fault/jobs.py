@@ -9,10 +9,11 @@ import shutil
 import signal
 from pathlib import Path
 
-from harness import BENCHLOG, Log, Process, fiction, reference, wait_until
+from harness import BENCHLOG, ROOT, Log, Process, benchlog, fiction, ranking, reference, wait_until
 from harness.api import Api, new_token
 from harness.logs import ORIGIN
-from harness.signing import Key, Ledger
+from harness.signing import Key, Ledger, SshKey, own_manifest, signature
+from harness.tiles import files_of, filler
 from harness.witnesses import Witness
 
 OLD = [*fiction.parts(), *map(fiction.run, range(245))]
@@ -22,11 +23,14 @@ NOTE = re.compile(rf"{ORIGIN}\n\d+\n\S{{44}}\n\n(?:— {ORIGIN} \S{{92}}\n)+".en
 ANY_END = (0, 3, -signal.SIGKILL)
 
 
-def command(log, *arguments, env):
+def succeeded(result):
     """Whether the command said that it was done. If it failed, it must have said why."""
-    result = log(*arguments, env=env, status=ANY_END)
     assert result.status != 3 or "benchlog: " in result.err
     return result.status == 0
+
+
+def command(log, *arguments, env):
+    return succeeded(log(*arguments, env=env, status=ANY_END))
 
 
 def request(process, send):
@@ -112,6 +116,82 @@ class Serve(Import):
         )
 
 
+def with_standings(history):
+    """And the ranking-v2 entry that is due after it."""
+    rows = ranking.rows(history)
+    spec = {"policy": "ranking-v2", "size": len(history), "count": len(rows), "root": ranking.root(rows)}
+    return [*history, own_manifest("Standings", f"standings-{len(history)}", spec)]
+
+
+class Standings(Job):
+    """The first under ranking-v2, which stores the rows' tree."""
+
+    BEFORE = [*fiction.parts(), *map(fiction.run, range(1, 246))]
+    AFTER = with_standings(BEFORE)
+
+    def prepare(self):
+        Log.create(self.log.path).add(*self.BEFORE)
+
+    def act(self, env):
+        return command(self.log, "standings", "--policy", "ranking-v2", env=env)
+
+    def check(self, done, written):
+        carries_on(self.log, written, self.AFTER, *([] if done else [self.BEFORE]))
+
+
+class SignedImport(Standings):
+    """Changes the rows' tree in place, and fills a block of the search index."""
+
+    BEFORE = [*Standings.AFTER, *filler(0, 240)]
+    ADDED = [signature(NEW[0], SshKey("ada")), *NEW]
+    AFTER = with_standings(BEFORE + ADDED)
+
+    def prepare(self):
+        Log.create(self.log.path).add(*Standings.BEFORE)
+        assert super().act(None)
+        self.log.add(*filler(0, 240))
+
+    def act(self, env):
+        Path("new.json").write_text(json.dumps(self.ADDED))
+        return command(self.log, "import", "new.json", "--standings", env=env)
+
+
+class ServeStandings(SignedImport):
+    def prepare(self):
+        super().prepare()
+        self.token = new_token(self.log)
+
+    def act(self, env):
+        argv = BENCHLOG, "serve", "--log", self.log.path, "--listen", "127.0.0.1:0", "--standings"
+        return request(
+            Process(*argv, env=env),
+            lambda url: Api(url, self.token).submit(*self.ADDED, query="?standings=1", status=None),
+        )
+
+    def check(self, done, written):
+        carries_on(self.log, written, self.AFTER, *([] if done else [self.BEFORE, self.BEFORE + self.ADDED]))
+
+
+class Upgrade(Job):
+    """The first write to a log of the first release, which adds the facts and the search index."""
+
+    def prepare(self):
+        for file in ROOT.glob("tests/fixtures/v1/runs.*"):
+            shutil.copy(file, self.world / f"log{''.join(file.suffixes)}")
+        shutil.copytree(ROOT / "tests/fixtures/v1/runs", self.log.path)
+        self.log.key.chmod(0o600)
+
+    def act(self, env):
+        Path("new.json").write_text(json.dumps(LATER))
+        return command(self.log, "import", "new.json", env=env)
+
+    def check(self, done, written):
+        audit = ("audit", "--trust", self.log.trust, "--since", ROOT / "tests/fixtures/v1/ranked.json")
+        self.log(*audit)
+        assert self.log.add(LATER)["added"] in ((0,) if done else (0, 1))
+        assert self.log.json(*audit)["size"] == 287
+
+
 class Rotate(Job):
     def act(self, env):
         return command(self.log, "rotate", env=env)
@@ -164,6 +244,51 @@ class Copying(Job):
 class Publish(Copying):
     def act(self, env):
         return command(self.log, "publish", self.copy.path, env=env)
+
+
+class PublishPages(Job):
+    def prepare(self):
+        Log.create(self.log.path).add(*fiction.parts(), NEW[1], flags=["--standings"])
+        assert self.act(None)
+        self.log.add(NEW[0], flags=["--standings"])
+        shutil.copytree(self.world / "site", "whole")
+        self.log("publish", "whole", "--pages")
+
+    def act(self, env):
+        return command(self.log, "publish", self.world / "site", "--pages", env=env)
+
+    def check(self, done, written):
+        if done:
+            assert files_of(self.world / "site/records") == files_of("whole/records")
+        assert self.act(None)
+        assert files_of("whole").items() <= files_of(self.world / "site").items()
+
+
+class Nightly(Job):
+    """The next job has another export, and must still honour all that this one signed."""
+
+    def prepare(self):
+        Log.create(self.log.path).add(*fiction.parts())
+        self.log("publish", self.world / "site")
+        shutil.rmtree(self.log.path)
+        Path(f"{self.log.key}.state").unlink()
+
+    def nightly(self, runs, env):
+        Path("export").write_text(json.dumps(runs))
+        words = "nightly", self.world / "site", "export", "--key", self.log.key
+        return succeeded(benchlog(*words, env={"TMPDIR": Path.cwd(), **env}, status=ANY_END))
+
+    def act(self, env):
+        return self.nightly(NEW[:1], env or {})
+
+    def check(self, done, written):
+        site, trust = Log(self.world / "site"), ("--trust", self.log.trust)
+        if done:
+            site("show", reference.digest(NEW[0]), *trust)
+        assert self.nightly(NEW[1::-1], {})
+        for head in {(site.path / "checkpoint").read_bytes(), *NOTE.findall(written)}:
+            Path("seen").write_bytes(head)
+            site("audit", *trust, "--since", "seen")
 
 
 class Mirror(Copying):
@@ -226,3 +351,4 @@ class Cosign(Job):
 
 JOBS = [Init, Import, Sign, Serve, Rotate, Recover, Reindex, Backup]
 JOBS += [Publish, Mirror, FirstMirror, Cosign]
+JOBS += [Standings, SignedImport, ServeStandings, Upgrade, PublishPages, Nightly]

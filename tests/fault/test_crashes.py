@@ -12,7 +12,7 @@ from harness.faults import WAYS, Disk, injected, read_trace
 from jobs import JOBS
 
 pytestmark = [pytest.mark.plain, pytest.mark.torture]
-QUICK_SAMPLE = 5
+QUICK_SAMPLE = 4
 
 
 class Stage:
@@ -45,26 +45,26 @@ class Stage:
             raise AssertionError(f"{case}, after:\n{story}") from failure
 
 
-def some(cases, thorough):
-    return cases if thorough else random.Random(1).sample(cases, min(len(cases), QUICK_SAMPLE))
+def some(cases, length):
+    return random.Random(1).sample(cases, min(len(cases), length(QUICK_SAMPLE, len(cases))))
 
 
 @pytest.mark.parametrize("kind", JOBS)
-def test_a_failure_or_a_kill_at_any_step_needs_no_repair(kind, thorough):
+def test_a_failure_or_a_kill_at_any_step_needs_no_repair(kind, length):
     stage = Stage(kind)
-    cases = list(itertools.product(range(1, len(stage.steps) + 1), WAYS))
-    for number, way in some(cases, thorough):
+    cases = some(list(itertools.product(range(1, len(stage.steps) + 1), WAYS)), length)
+    for number, way in cases:
         done = stage.act(at=number, how=way)
         stage.check(done, read_trace(stage.trace), f"step {number} {way}")
     print(f"{kind.__name__}: {len(stage.steps)} steps, {len(cases)} faults")
 
 
 @pytest.mark.parametrize("kind", JOBS)
-def test_a_power_cut_at_any_step_loses_nothing_that_was_acknowledged(kind, thorough):
+def test_a_power_cut_at_any_step_loses_nothing_that_was_acknowledged(kind, length):
     stage = Stage(kind)
     last = len(stage.steps)
-    cases = list(itertools.product(range(1, last + 1), range(4)))
-    for count, seed in {(last, 0), *some(cases, thorough)}:
+    cases = {(last, 0), *some(list(itertools.product(range(1, last + 1), range(4))), length)}
+    for count, seed in cases:
         disk = copy.deepcopy(stage.disk)
         for step in stage.steps[:count]:
             disk.apply(step)

@@ -8,16 +8,17 @@ import shutil
 import struct
 import zlib
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import pytest
-from harness import BENCHLOG, Log, Process, fiction, reference
+from harness import BENCHLOG, Log, Process, fiction, reference, signing, tiles
 from harness.reference import digest
 
 pytestmark = [pytest.mark.torture]
 PARTS, RUNS = fiction.parts(), [fiction.run(ns) for ns in range(1, 31)]
 FILLER = [fiction.workload(rows) for rows in range(1, 241)]
 LATER = fiction.run(5000)
+ADA = signing.SshKey("ada")
 
 
 def fill(folder):
@@ -26,7 +27,9 @@ def fill(folder):
     log.add(*PARTS, *FILLER, *RUNS[:20])
     log("retract", digest(RUNS[0]), "--reason", "the clocks were not locked")
     log("attest", digest(RUNS[1]), "--type", "reproduced", "--author", "ada", "--note", "yes")
-    log.add(*RUNS[20:], flags=["--standings"])
+    log.add(signing.signature(RUNS[20], ADA), *RUNS[20:], flags=["--standings"])
+    log.add(*tiles.filler(0, 240))  # fills a block of the search index
+    log("standings", "--policy", "ranking-v2")
     compact = log.copy(folder / "log")
     shutil.rmtree(compact.path)
     log("backup", compact.path)
@@ -48,12 +51,15 @@ def fresh(sound):
 
 def everything(log):
     """What a reader can get: tiles, heads, and each record by each index."""
-    paths = [f"/{path}" for path in ("checkpoint", "checkpoints/278", "api/v1/records")]
-    paths += [f"/tile/{tile}" for tile in ("0/000", "0/001.p/22", "1/000.p/1")]
-    paths += ["/tile/entries/000", "/tile/entries/001.p/22"]
+    paths = [f"/{path}" for path in ("checkpoint", "checkpoints/520", "api/v1/records")]
+    paths += [f"/tile/{tile}" for tile in ("0/000", "0/002.p/8", "1/000.p/2")]
+    paths += ["/tile/entries/000", "/tile/entries/002.p/8"]
+    searches = ("text=filler", "hardware=kestrel", "state=retracted", "rank=2-9", f"signer={quote(ADA.fingerprint)}")
+    paths += [f"/api/v1/{route}?{search}&limit=1000" for route in ("records", "leaders") for search in searches]
     records = [f"/api/v1/records/{ref}" for m in PARTS + FILLER + RUNS for ref in refs_of(m)]
     runs = [f"/api/v1/records/{digest(run)}" for run in RUNS]
-    paths += records + [f"{run}/{part}" for run in runs for part in ("citation", "group")]
+    paths += records + [f"{run}/{part}" for run in runs for part in ("citation?signatures=1", "group")]
+    paths += [f"{runs[1]}/history"]
     with Process(BENCHLOG, "serve", "--log", log.path, "--listen", "127.0.0.1:0") as server:
         connection = http.client.HTTPConnection(urlsplit(server.url).netloc)
         replies = {}
@@ -86,11 +92,11 @@ def signs_nothing_false(log, honest_root, case):
     return result.status == 0
 
 
-def test_audit_never_passes_a_database_whose_readers_would_get_something_else(sound, thorough):
+def test_audit_never_passes_a_database_whose_readers_would_get_something_else(sound, length):
     expected, honest_root = everything(sound), fresh(sound).add(LATER)["root"]
     assert not [path for path, reply in expected.items() if reply[:9] == b'{"error":']
     chance, fates = random.Random(10), collections.Counter()
-    for _ in range(1400 if thorough else 12):
+    for _ in range(length(12, 1400)):
         log = fresh(sound)
         case = harm(log.path / "data.mdb", chance)
         audit = log("--json", "audit", "--trust", log.trust, status=(0, 1, 3))
@@ -103,16 +109,16 @@ def test_audit_never_passes_a_database_whose_readers_would_get_something_else(so
             fates["caught, and repaired by reindex"] += 1
         else:
             fates["caught"] += 1
-    for _ in range(200 if thorough else 8):
+    for _ in range(length(8, 200)):
         log = fresh(sound)
         signed = signs_nothing_false(log, honest_root, harm(log.path / "data.mdb", chance))
         fates["then signed the true tree" if signed else "then refused to sign"] += 1
     print(dict(fates))
 
 
-def test_a_damaged_key_or_state_signs_nothing_false(sound, thorough):
+def test_a_damaged_key_or_state_signs_nothing_false(sound, length):
     honest_root, chance, signed = fresh(sound).add(LATER)["root"], random.Random(11), 0
-    for _ in range(count := 200 if thorough else 10):
+    for _ in range(count := length(10, 200)):
         log = fresh(sound)
         case = harm(chance.choice([log.key, Path(f"{log.key}.state")]), chance)
         signed += signs_nothing_false(log, honest_root, case)
@@ -120,12 +126,12 @@ def test_a_damaged_key_or_state_signs_nothing_false(sound, thorough):
     print(f"{count} damaged keys and states, {signed} still usable")
 
 
-def test_audit_of_tiles_catches_damage_to_any_of_them(sound, thorough):
+def test_audit_of_tiles_catches_damage_to_any_of_them(sound, length):
     chance, site = random.Random(12), Path("site")
     shutil.copytree(sound.path.parent / "site", site)
-    tiles = sorted(path for path in site.glob("tile/**/*") if path.is_file())
-    for _ in range(count := 200 if thorough else 6):
-        tile = chance.choice(tiles)
+    files = sorted(path for path in site.glob("tile/**/*") if path.is_file())
+    for _ in range(count := length(6, 200)):
+        tile = chance.choice(files)
         whole, case = tile.read_bytes(), harm(tile, chance)
         assert Log(site).json("audit", "--trust", sound.trust, status=(0, 1))["faults"], (tile, case)
         tile.write_bytes(whole)

@@ -22,7 +22,7 @@ class Campaign:
 
     def __init__(self, log):
         self.log, self.token = log, new_token(log, "ci", "--maintainer")
-        self.numbers = iter(range(0, 1 << 40, BATCH))
+        self.numbers = iter(range(BATCH, 1 << 40, BATCH))
         self.offered, self.acknowledged, self.heads, self.refusals = [], {}, set(), []
         self.server, self.url, self.over = None, None, False
 
@@ -36,7 +36,8 @@ class Campaign:
         self.heads.add(reply["checkpoint"])
 
     def start_server(self):
-        self.server = Process(BENCHLOG, "serve", "--log", self.log.path, "--listen", "127.0.0.1:0")
+        flags = ("--listen", "127.0.0.1:0", "--standings")
+        self.server = Process(BENCHLOG, "serve", "--log", self.log.path, *flags)
         self.url = self.server.url
 
     def submit_on(self):
@@ -55,7 +56,8 @@ class Campaign:
     def start_import(self, name):
         first, runs = self.batch()
         Path(name).write_text(json.dumps(runs))
-        return first, Process(BENCHLOG, "import", "--log", self.log.path, "--json", name)
+        flags = ["--standings"] if first % 2 else []
+        return first, Process(BENCHLOG, "import", "--log", self.log.path, "--json", name, *flags)
 
     def round(self, chance):
         """Returns how many running processes it killed."""
@@ -85,15 +87,16 @@ def entries_of(log):
             rest = rest[end:]
 
 
-def test_random_kills_lose_nothing_acknowledged_and_never_fork(log, thorough):
-    log.add(*fiction.parts())
+def test_random_kills_lose_nothing_acknowledged_and_never_fork(log, length):
+    log.add(*fiction.parts(), fiction.run(1 << 41))
+    log("standings", "--policy", "ranking-v2")
     campaign, chance, kills = Campaign(log), random.Random(7), 0
     campaign.start_server()
     clients = [threading.Thread(target=campaign.submit_on) for _ in range(2)]
     for client in clients:
         client.start()
     try:
-        while kills < (1000 if thorough else 25):
+        while kills < length(25, 1000):
             kills += campaign.round(chance)
     finally:
         campaign.over = True
@@ -105,7 +108,7 @@ def test_random_kills_lose_nothing_acknowledged_and_never_fork(log, thorough):
     signed = log.json("checkpoint")["size"]
     assert max(max(indexes) for indexes in campaign.acknowledged.values()) < signed
     log("sign")
-    log("audit", "--trust", log.trust)
+    log("audit", "--trust", log.trust, "--all-standings")
     entries = list(entries_of(log))
     index_of = {entry: index for index, entry in enumerate(entries)}
     assert len(index_of) == len(entries)

@@ -54,6 +54,11 @@ class _Node:
     def sync(self):
         self.durable, self.pending = self.content(), []
 
+    def sync_all(self):
+        self.sync()
+        for child in filter(None, self.durable.values() if isinstance(self.durable, dict) else ()):
+            child.sync_all()
+
 
 class Disk:
     """POSIX's promise and no more: a file's bytes last once it is synced, a name once its folder
@@ -86,11 +91,18 @@ class Disk:
         elif step.verb == "link":
             self._name(Path(step.argument), node)
         elif step.verb == "rename":
-            target = Path(step.argument)
-            assert target.parent == step.path.parent
-            self._find(target.parent).pending.append(([step.path.name, target.name], [None, node]))
+            self._rename(step.path, Path(step.argument), node)
+        elif step.verb == "sync-all":
+            self.top.sync_all()
         else:
             self._write(node or self._name(step.path, _Node(bytearray())), step)
+
+    def _rename(self, source, target, node):
+        if source.parent == target.parent:
+            self._find(target.parent).pending.append(([source.name, target.name], [None, node]))
+        else:
+            self._name(source, None)
+            self._name(target, node)
 
     @staticmethod
     def _write(node, step):

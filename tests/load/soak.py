@@ -1,4 +1,4 @@
-"""soak.py SECONDS: mixed load on `benchlog serve` at 256 connections, from wrk.
+"""soak.py SECONDS: mixed load on `benchlog serve --standings` at 256 connections, from wrk.
 
 It fails on any error but back-pressure, on growth in memory or descriptors, and unless the log
 passes an audit afterwards. Imports run beside the server, and some clients stall or vanish."""
@@ -12,15 +12,16 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import BENCHLOG, Log, Process, fiction, reference, wait_until
+from harness import BENCHLOG, Log, Process, fiction, reference, signing, wait_until
 from harness.api import Api, new_token
 
 WORKLOADS = [fiction.workload(rows) for rows in range(1, 2001)]
+ADA = signing.SshKey("ada")
 GROWTH_MIB = 32  # the allocator's arenas settle slowly
 
 
 def plan(token):
-    """The lines for soak.lua. A quarter of the requests are submissions, each of a new run."""
+    """The lines for soak.lua. A fifth of the requests are submissions, each of a new run."""
     run = reference.digest(fiction.run())
     yield token
     yield json.dumps(fiction.run(1234567, "soak", workloadDigest="%s")).replace("1234567", "%d")
@@ -29,8 +30,11 @@ def plan(token):
         files = ["/checkpoint", f"/tile/0/{i % 7:03}", f"/tile/entries/{i % 7:03}.p/{i % 255 + 1}"]
         answers = [record, f"{record}/proof", f"{record}/citation", "/api/v1/records?limit=5"]
         others = ["/", f"/records/{run}", f"/api/v1/records/{run}/group?limit=5", "/metrics"]
+        found = [f"/api/v1/records?text=rows-{i}", "/api/v1/leaders?hardware=kestrel&limit=5", f"/leaders?text={i}"]
+        found += [f"/api/v1/records/{run}/{part}" for part in ("history", "citation?signatures=1")]
+        found += [f"/history/{run}", f"/badges/{run}.svg", "/feed.atom?operation=softmax", "/browse"]
         yield f"POST {reference.digest(workload)}"
-        yield from (f"GET {paths[i % len(paths)]}" for paths in (files, answers, others))
+        yield from (f"GET {paths[i % len(paths)]}" for paths in (files, answers, others, found))
 
 
 def heap_mib(process):
@@ -52,7 +56,8 @@ def soak(log, server, seconds):
     with Process("wrk", *options, server.url, "plan") as load:
         while load.so_far().status is None:
             heap.append(heap_mib(server))
-            log.add(fiction.protocol(f"beside-{len(heap)}"))
+            beside = fiction.run(10**9 + len(heap))
+            log.add(signing.signature(beside, ADA), beside, flags=["--standings"] * (len(heap) % 2))
             api.begin_submission(fiction.protocol(f"vanished-{len(heap)}")).close()
             stalled = [*stalled[-20:], api.open(api.head_of_submission("Content-Length: 9"))]
             time.sleep(0.5)  # the pace of these, and of the samples
@@ -63,8 +68,8 @@ def soak(log, server, seconds):
 
 def main(seconds):
     log = Log.create("log")
-    log.add(*fiction.parts(), *WORKLOADS, fiction.run())
-    flags = ("--listen", "127.0.0.1:0", "--quiet", "--timeout", "5s")
+    log.add(*fiction.parts(), *WORKLOADS, signing.signature(fiction.run(), ADA), fiction.run())
+    flags = ("--listen", "127.0.0.1:0", "--quiet", "--timeout", "5s", "--standings")
     with Process(BENCHLOG, "serve", "--log", log.path, *flags) as server:
         counts, heap = soak(log, server, seconds)
         server.stop(0)
@@ -74,7 +79,7 @@ def main(seconds):
     print(f"{answered:,} requests answered, {pressed:,} asked to wait, {failed:,} failed")
     print(f"heap: {early:.0f} MiB in the second quarter, {late:.0f} MiB in the last")
     assert answered > 0 and failed == 0 and late < early + GROWTH_MIB
-    print(f"{log.json('audit', timeout=3600)['size']:,} entries audited")
+    print(f"{log.json('audit', '--all-standings', timeout=3600)['size']:,} entries audited")
 
 
 with tempfile.TemporaryDirectory(prefix="benchlog-soak-") as folder:
