@@ -32,11 +32,22 @@ typedef struct {
     uint64_t line; /* of the row that shows it */
 } measurement;
 
+/* A column that is checked, and how many rows from its table's first one on have it. */
+typedef struct {
+    const char *name;
+    size_t unbroken;
+} checked_column;
+
+typedef struct {
+    bl_numbers lines; /* of its rows */
+    BL_VECTOR(checked_column) columns;
+} table_so_far;
+
 struct bl_export_rows {
     bl_snapshot *snapshot;
     const char *file;
     bl_report *report;
-    uint64_t counts[BL_EXPORT_TABLE_COUNT];
+    table_so_far tables[BL_EXPORT_TABLE_COUNT];
     size_t faults;
     bl_map ids; /* from a row's key to its position in `known` */
     BL_VECTOR(known_row) known;
@@ -61,6 +72,10 @@ bl_export_rows *bl_export_rows_new(bl_snapshot *snapshot, const char *file, bl_r
 }
 
 void bl_export_rows_free(bl_export_rows *rows) {
+    for (size_t i = 0; i < BL_EXPORT_TABLE_COUNT; i++) {
+        free(rows->tables[i].lines.items);
+        free(rows->tables[i].columns.items);
+    }
     bl_map_free(&rows->ids);
     bl_map_free(&rows->measured);
     bl_map_free(&rows->sizes);
@@ -187,22 +202,35 @@ static bool is_linked_by_digest(const bl_export_table *table, const char *column
     return false;
 }
 
-static void check_columns(bl_export_rows *rows, const bl_export_table *table, const cJSON *row,
+static void note_column(bl_export_rows *rows, table_so_far *table, const char *name) {
+    size_t i = 0;
+    while (i < table->columns.count && strcmp(table->columns.items[i].name, name) != 0)
+        i++;
+    if (i == table->columns.count)
+        *BL_PUSH(&table->columns) =
+            (checked_column){.name = bl_arena_copy(&rows->arena, bl_str(name))};
+    checked_column *column = &table->columns.items[i];
+    column->unbroken += column->unbroken + 1 == table->lines.count;
+}
+
+static void check_columns(bl_export_rows *rows, bl_export_table_id id, const cJSON *row,
                           const cJSON *expected, const known_row *self) {
+    const bl_export_table *table = &bl_export_tables[id];
     for (const cJSON *shown = row->child; shown; shown = shown->next) {
         const char *column = shown->string;
         const cJSON *due = bl_json_get(expected, column);
+        bool own_word = bl_columns_have(table->unchecked, column);
+        bool digest = bl_columns_have(table->digests, column);
+        if (!due && !digest && !bl_columns_have(table->elsewhere, column) &&
+            !is_linked_by_digest(table, column))
+            bl_unchecked_columns_add(&rows->unchecked, table->name, column, own_word);
+        else if (!own_word)
+            note_column(rows, &rows->tables[id], column);
         if (due && !same_value(rows, shown, due))
             refuse(rows, self, bl_json_line(shown), "%s is %.*s, but the manifests give %.*s",
                    column, BL_SLICE_ARGS(bl_text_cut(written(rows, shown), VALUE_SHOWN)),
                    BL_SLICE_ARGS(bl_text_cut(written(rows, due), VALUE_SHOWN)));
-        else if (due || bl_columns_have(table->elsewhere, column) ||
-                 is_linked_by_digest(table, column))
-            continue;
-        else if (!bl_columns_have(table->digests, column))
-            bl_unchecked_columns_add(&rows->unchecked, table->name, column,
-                                     bl_columns_have(table->unchecked, column));
-        else if (cJSON_IsNull(shown))
+        else if (digest && cJSON_IsNull(shown))
             refuse(rows, self, bl_json_line(shown), "%s is null, but the manifests give one",
                    column);
     }
@@ -270,7 +298,7 @@ static bl_status add_row(bl_export_rows *rows, bl_export_table_id id, const cJSO
     bl_hash key = row_key(id, bl_json_text(row, "id"));
     bool linkable = table->derive || id == BL_EXPORT_SOURCES;
     bool fresh = linkable && bl_json_text(row, "id") && note_id(rows, &key, self);
-    rows->counts[id]++;
+    *BL_PUSH(&rows->tables[id].lines) = self->line;
     if (linkable && bl_json_get(row, "id") && !bl_json_text(row, "id"))
         refuse(rows, self, self->line, "id is not text");
     if (table->derive)
@@ -279,7 +307,7 @@ static bl_status add_row(bl_export_rows *rows, bl_export_table_id id, const cJSO
         note_record(rows, row, record, &key, self);
     note_plain_row(rows, id, row, expected);
     note_links(rows, table, row, record, self);
-    check_columns(rows, table, row, expected, self);
+    check_columns(rows, id, row, expected, self);
     return BL_OK;
 }
 
@@ -311,8 +339,24 @@ bl_status bl_export_rows_add(bl_export_rows *rows, const bl_item *item, const bl
 }
 
 /* KernelIndex's own exports start with their sources. A selection of rows may lack whole tables. */
-static bool has_table(bl_export_rows *rows, bl_export_table_id id) {
-    return rows->counts[id] > 0 || rows->counts[BL_EXPORT_SOURCES] > 0;
+static bool is_complete(const bl_export_rows *rows) {
+    return rows->tables[BL_EXPORT_SOURCES].lines.count > 0;
+}
+
+static bool has_table(const bl_export_rows *rows, bl_export_table_id id) {
+    return rows->tables[id].lines.count > 0 || is_complete(rows);
+}
+
+/* Exports of different dates have different columns, but the rows of one table never do. */
+static void check_shape(bl_export_rows *rows, bl_export_table_id id) {
+    const table_so_far *table = &rows->tables[id];
+    for (size_t i = 0; i < table->columns.count; i++) {
+        const checked_column *column = &table->columns.items[i];
+        if (column->unbroken < table->lines.count)
+            refuse(rows, &(known_row){.index = BL_NO_INDEX}, table->lines.items[column->unbroken],
+                   "this row lacks %s, which other rows of %s have", column->name,
+                   bl_export_tables[id].name);
+    }
 }
 
 static void check_link(bl_export_rows *rows, const followed_link *noted) {
@@ -353,6 +397,8 @@ static void check_measurement(bl_export_rows *rows, const measurement *noted) {
 }
 
 static void check_across_rows(bl_export_rows *rows, bl_progress progress) {
+    for (bl_export_table_id id = 0; is_complete(rows) && id < BL_EXPORT_TABLE_COUNT; id++)
+        check_shape(rows, id);
     for (size_t i = 0; i < rows->links.count; i++)
         check_link(rows, &rows->links.items[i]);
     for (size_t i = 0; i < rows->measurements.count; i++)
@@ -367,7 +413,7 @@ static void check_across_rows(bl_export_rows *rows, bl_progress progress) {
 void bl_export_rows_finish(bl_export_rows *rows, bool whole, bl_progress progress) {
     uint64_t total = 0;
     for (size_t i = 0; i < BL_EXPORT_TABLE_COUNT; i++)
-        total += rows->counts[i];
+        total += rows->tables[i].lines.count;
     if (whole)
         check_across_rows(rows, progress);
     if (whole && total > 0 && bl_report_count(rows->report, BL_FAULT) == rows->faults)

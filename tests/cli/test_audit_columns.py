@@ -119,6 +119,18 @@ def test_a_row_or_a_whole_table_may_not_go_missing(tables, against, table):
         assert codes(against(tables | {table: rows}), "faults") == {"claim"}
 
 
+@pytest.mark.parametrize("place", [0, 1, -1])
+def test_a_column_may_be_absent_from_a_table_but_not_from_some_of_its_rows(tables, against, place):
+    runs, columns = tables["benchmark_runs"], ("implementationId", "primaryValue", "runDigest", "status")
+    for column in columns:
+        del runs[place][column]
+    line = text_of(tables).splitlines().index(json.dumps({"table": "benchmark_runs", "row": runs[place]})) + 1
+    found = [re.search(r":(\d+): this row lacks (\w+)", fault["message"]) for fault in against(tables)["faults"]]
+    assert sorted(match.groups() for match in found) == [(str(line), column) for column in columns]
+    tables["benchmark_runs"] = [{key: row[key] for key in row if key not in columns} for row in runs]
+    against(tables, status=0)
+
+
 def test_rows_may_come_in_any_order(tables, against):
     against({table: rows[::-1] for table, rows in reversed(tables.items())}, status=0)
 
