@@ -5,10 +5,12 @@
 #include <pthread.h>
 #include <sched.h>
 
-/* One thread feeds and finishes all jobs, and cannot keep more than a few others busy. The cap
- * also bounds memory. */
-#define MAX_THREADS 4
-#define SLOTS 12
+/* One thread feeds and finishes all jobs, and cannot keep many more than a dozen others busy. Each
+ * thread also costs memory, for its share of the slots. */
+#define DEFAULT_THREADS_MAX 16
+#define THREADS_MAX 256
+#define SLOTS_A_THREAD 3
+#define SLOTS_MIN 12
 
 typedef struct {
     void *job;
@@ -22,15 +24,29 @@ struct bl_pipeline {
     void *context;
     pthread_mutex_t mutex;
     pthread_cond_t work_waiting, work_done;
-    uint64_t finished, started, submitted; /* counts of jobs; job n lives in slot n % SLOTS */
-    bool stopping, spawned;
-    size_t thread_count;
-    pthread_t threads[MAX_THREADS];
-    slot slots[SLOTS];
+    uint64_t finished, started, submitted; /* counts of jobs; job n lives in slot n % slot_count */
+    bool stopping;
+    size_t thread_count, threads_wanted, slot_count; /* the first two are besides the caller's */
+    pthread_t *threads;
+    slot slots[];
 };
 
+static size_t count_threads(void) {
+    const char *setting = getenv("BENCHLOG_THREADS");
+    cpu_set_t cores;
+    uint64_t wanted = 1;
+    if (setting && bl_decimal_parse(bl_str(setting), &wanted))
+        return BL_MAX(BL_MIN(wanted, THREADS_MAX), 1);
+    if (sched_getaffinity(0, sizeof cores, &cores) != 0)
+        return 1;
+    return (size_t)BL_MIN(CPU_COUNT(&cores), DEFAULT_THREADS_MAX);
+}
+
 bl_pipeline *bl_pipeline_new(const bl_stages *stages, void *context) {
-    bl_pipeline *pipeline = bl_alloc(1, sizeof *pipeline);
+    size_t threads = count_threads(), slots = BL_MAX(threads * SLOTS_A_THREAD, SLOTS_MIN);
+    bl_pipeline *pipeline = bl_alloc(1, sizeof *pipeline + slots * sizeof(slot));
+    pipeline->threads_wanted = threads - 1;
+    pipeline->slot_count = slots;
     pipeline->stages = *stages;
     pipeline->context = context;
     pthread_mutex_init(&pipeline->mutex, NULL);
@@ -40,7 +56,7 @@ bl_pipeline *bl_pipeline_new(const bl_stages *stages, void *context) {
 }
 
 void *bl_pipeline_job(bl_pipeline *pipeline) {
-    slot *next = &pipeline->slots[pipeline->submitted % SLOTS];
+    slot *next = &pipeline->slots[pipeline->submitted % pipeline->slot_count];
     if (!next->job)
         next->job = bl_alloc(1, pipeline->stages.job_size);
     return next->job;
@@ -48,7 +64,7 @@ void *bl_pipeline_job(bl_pipeline *pipeline) {
 
 /* Called with the mutex held, which it drops while it works. */
 static void work_on_next(bl_pipeline *pipeline) {
-    slot *next = &pipeline->slots[pipeline->started++ % SLOTS];
+    slot *next = &pipeline->slots[pipeline->started++ % pipeline->slot_count];
     pthread_mutex_unlock(&pipeline->mutex);
     next->status = pipeline->stages.work(pipeline->context, next->job, &next->error);
     pthread_mutex_lock(&pipeline->mutex);
@@ -69,24 +85,20 @@ static void *run_worker(void *argument) {
     return NULL;
 }
 
-static void spawn_workers(bl_pipeline *pipeline) {
-    const char *setting = getenv("BENCHLOG_THREADS");
-    cpu_set_t cores;
-    uint64_t wanted = 1;
-    if (!(setting && bl_decimal_parse(bl_str(setting), &wanted)) &&
-        sched_getaffinity(0, sizeof cores, &cores) == 0)
-        wanted = (uint64_t)CPU_COUNT(&cores);
-    /* The caller works too, so a thread that cannot start only costs time. */
-    while (pipeline->thread_count + 1 < BL_MIN(wanted, MAX_THREADS) &&
-           !pthread_create(&pipeline->threads[pipeline->thread_count], NULL, run_worker, pipeline))
+/* The caller works too, so a thread that cannot start only costs time. */
+static void add_worker(bl_pipeline *pipeline) {
+    if (!pipeline->threads)
+        pipeline->threads = bl_alloc(pipeline->threads_wanted, sizeof(pthread_t));
+    if (pthread_create(&pipeline->threads[pipeline->thread_count], NULL, run_worker, pipeline) == 0)
         pipeline->thread_count++;
-    pipeline->spawned = true;
+    else
+        pipeline->threads_wanted = pipeline->thread_count;
 }
 
 /* Finishes jobs until at most `allowed` are open, working on them rather than waiting. */
 static bl_status finish_down_to(bl_pipeline *pipeline, uint64_t allowed, bl_error *error) {
     while (pipeline->submitted - pipeline->finished > allowed) {
-        slot *oldest = &pipeline->slots[pipeline->finished % SLOTS];
+        slot *oldest = &pipeline->slots[pipeline->finished % pipeline->slot_count];
         pthread_mutex_lock(&pipeline->mutex);
         while (!oldest->done) {
             if (pipeline->started < pipeline->submitted)
@@ -107,13 +119,14 @@ static bl_status finish_down_to(bl_pipeline *pipeline, uint64_t allowed, bl_erro
 }
 
 bl_status bl_pipeline_submit(bl_pipeline *pipeline, bl_error *error) {
-    if (!pipeline->spawned && pipeline->submitted > pipeline->finished)
-        spawn_workers(pipeline);
+    if (pipeline->thread_count <
+        BL_MIN(pipeline->submitted - pipeline->finished, pipeline->threads_wanted))
+        add_worker(pipeline);
     pthread_mutex_lock(&pipeline->mutex);
     pipeline->submitted++;
     pthread_cond_signal(&pipeline->work_waiting);
     pthread_mutex_unlock(&pipeline->mutex);
-    return finish_down_to(pipeline, SLOTS - 1, error);
+    return finish_down_to(pipeline, pipeline->slot_count - 1, error);
 }
 
 bl_status bl_pipeline_drain(bl_pipeline *pipeline, bl_error *error) {
@@ -129,7 +142,7 @@ void bl_pipeline_free(bl_pipeline *pipeline) {
     pthread_mutex_unlock(&pipeline->mutex);
     for (size_t i = 0; i < pipeline->thread_count; i++)
         pthread_join(pipeline->threads[i], NULL);
-    for (size_t i = 0; i < SLOTS; i++) {
+    for (size_t i = 0; i < pipeline->slot_count; i++) {
         if (pipeline->slots[i].job)
             pipeline->stages.release(pipeline->slots[i].job);
         free(pipeline->slots[i].job);
@@ -137,5 +150,6 @@ void bl_pipeline_free(bl_pipeline *pipeline) {
     pthread_cond_destroy(&pipeline->work_done);
     pthread_cond_destroy(&pipeline->work_waiting);
     pthread_mutex_destroy(&pipeline->mutex);
+    free(pipeline->threads);
     free(pipeline);
 }

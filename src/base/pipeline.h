@@ -20,7 +20,7 @@ typedef struct {
     void (*release)(void *job);
 } bl_stages;
 
-/* Threads start with the second job. BENCHLOG_THREADS overrides their number. */
+/* Threads start as jobs wait for them, up to one a core or 16. BENCHLOG_THREADS overrides that. */
 bl_pipeline *bl_pipeline_new(const bl_stages *stages, void *context);
 
 /* The job to fill next; the same one until it is submitted. */
