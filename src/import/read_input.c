@@ -58,8 +58,7 @@ static bl_status stage_batch(void *context, void *job, bl_error *error) {
     bl_status status = bl_stager_open(&part->stager, input->import, error);
     for (size_t i = 0; status == BL_OK && i < part->documents.count; i++)
         status = stage_document(input, part, &part->documents.items[i], error);
-    bl_stager_close(&part->stager);
-    return status;
+    return status == BL_OK ? bl_stager_finish(&part->stager, error) : status;
 }
 
 /* A refused import reads on only until its list of causes is full. */

@@ -19,13 +19,15 @@ bl_status bl_stager_open(bl_stager *stager, const bl_import *import, bl_error *e
     return import->log ? bl_txn_open(bl_log_store(import->log), false, &stager->txn, error) : BL_OK;
 }
 
-void bl_stager_close(bl_stager *stager) {
+bl_status bl_stager_finish(bl_stager *stager, bl_error *error) {
     bl_txn_close(stager->txn);
     stager->txn = NULL;
+    return bl_spool_pack(&stager->packer, &stager->records, error);
 }
 
 void bl_stager_free(bl_stager *stager) {
-    bl_stager_close(stager);
+    bl_txn_close(stager->txn);
+    bl_spool_packer_free(&stager->packer);
     bl_buf_free(&stager->records);
     bl_problems_free(&stager->problems);
     bl_problems_free(&stager->warnings);
@@ -147,9 +149,12 @@ bl_status bl_stager_deliver(bl_stager *stager, bl_import *import, bl_error *erro
     import->result.rejected += stager->rejected;
     bl_problems_move(&import->result.problems, &stager->problems);
     bl_problems_move(&import->result.warnings, &stager->warnings);
-    bl_status status = bl_import_refused(import)
-                           ? BL_OK
-                           : bl_spool_add(&import->records, bl_buf_slice(&stager->records), error);
+    bl_status status = BL_OK;
+    if (!bl_import_refused(import))
+        status = stager->packer.packed.size > 0
+                     ? bl_spool_add_packed(&import->records, &stager->packer, error)
+                     : bl_spool_add(&import->records, bl_buf_slice(&stager->records), error);
+    bl_buf_truncate(&stager->packer.packed, 0);
     stager->count = stager->rejected = stager->next = 0;
     bl_buf_truncate(&stager->records, 0);
     return status;

@@ -22,6 +22,7 @@ typedef struct {
     bl_txn *txn;   /* finds what the log has already, so that it is not spooled; or NULL */
     uint64_t next; /* the entry after the last that was found there, if not 0 */
     bl_buf records;
+    bl_spool_packer packer; /* takes them over in the end, if they are many */
     uint64_t count, rejected;
     bl_problems problems, warnings;
 } bl_stager;
@@ -44,8 +45,8 @@ void bl_stager_keep(bl_stager *stager, const bl_staged *staged);
 BL_MUST_USE bl_status bl_staged_each(const bl_spool *records, bl_staged_visitor *visit,
                                      void *context, bl_error *error);
 
-/* Ends the snapshot. */
-void bl_stager_close(bl_stager *stager);
+/* Ends the snapshot, and does on this thread what it can of the work of delivering. */
+BL_MUST_USE bl_status bl_stager_finish(bl_stager *stager, bl_error *error);
 
 /* Hands everything over, and leaves the stager ready to be opened again. */
 BL_MUST_USE bl_status bl_stager_deliver(bl_stager *stager, bl_import *import, bl_error *error);
