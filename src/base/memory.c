@@ -4,8 +4,8 @@
 
 static void (*end_process)(void);
 
-void bl_on_out_of_memory(void (*bus_error_reply)(void)) {
-    end_process = bus_error_reply;
+void bl_on_out_of_memory(void (*last_words)(void)) {
+    end_process = last_words;
 }
 
 void bl_out_of_memory(void) {

@@ -16,7 +16,7 @@
 __attribute__((noreturn)) void bl_out_of_memory(void);
 
 /* For a program, before it starts threads. `last_words` must exit, and may not allocate. */
-void bl_on_out_of_memory(void (*bus_error_reply)(void));
+void bl_on_out_of_memory(void (*last_words)(void));
 
 /* Zeroed. Release with free(). */
 __attribute__((returns_nonnull)) void *bl_alloc(size_t count, size_t size);

@@ -227,7 +227,7 @@ static bl_status for_each(appender *self, fate wanted, pass_step *step, bl_error
 }
 
 /* Sets `*spoilt` if it appended something that must not stay. */
-static bl_status append_import(appender *self, bool *checksum_failed, bl_error *error) {
+static bl_status append_import(appender *self, bool *spoilt, bl_error *error) {
     bl_import *import = self->import;
     bl_import_result *result = &import->result;
     forget_receipts(result);
@@ -250,8 +250,7 @@ static bl_status append_import(appender *self, bool *checksum_failed, bl_error *
     if (import->options.strict && result->added > 0)
         BL_TRY(for_each(self, APPENDED, check_optional_references, error));
 
-    *checksum_failed =
-        result->added > 0 && (result->rejected > rejected || bl_import_refused(import));
+    *spoilt = result->added > 0 && (result->rejected > rejected || bl_import_refused(import));
     if (bl_import_refused(import))
         forget_receipts(result);
     if (result->added == 0)
