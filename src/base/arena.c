@@ -23,19 +23,12 @@ static void use_chunk(bl_arena *arena, struct bl_arena_chunk *chunk) {
     *arena = (bl_arena){.chunk = chunk, .next = chunk->bytes, .left = chunk->size};
 }
 
-void *bl_arena_reserve(bl_arena *arena, size_t size) {
-    size = (size + 7) & ~(size_t)7;
-    if (size > arena->left || !arena->chunk) {
-        size_t room = size > CHUNK_SIZE ? size : CHUNK_SIZE;
-        struct bl_arena_chunk *chunk = bl_allocated(malloc(sizeof *chunk + room));
-        chunk->previous = arena->chunk;
-        chunk->size = room;
-        use_chunk(arena, chunk);
-    }
-    char *reserved = arena->next;
-    arena->next += size;
-    arena->left -= size;
-    return reserved;
+void bl_arena_grow(bl_arena *arena, size_t size) {
+    size_t room = size > CHUNK_SIZE ? size : CHUNK_SIZE;
+    struct bl_arena_chunk *chunk = bl_allocated(malloc(sizeof *chunk + room));
+    chunk->previous = arena->chunk;
+    chunk->size = room;
+    use_chunk(arena, chunk);
 }
 
 void *bl_arena_alloc(bl_arena *arena, size_t count, size_t size) {

@@ -11,8 +11,20 @@ typedef struct {
     size_t left;
 } bl_arena;
 
+/* For bl_arena_reserve: starts a chunk with room for `size` bytes. */
+void bl_arena_grow(bl_arena *arena, size_t size);
+
 /* Uninitialised, aligned to 8 bytes. */
-__attribute__((returns_nonnull)) void *bl_arena_reserve(bl_arena *arena, size_t size);
+__attribute__((returns_nonnull)) static inline void *bl_arena_reserve(bl_arena *arena,
+                                                                      size_t size) {
+    size = (size + 7) & ~(size_t)7;
+    if (size > arena->left || !arena->next)
+        bl_arena_grow(arena, size);
+    char *reserved = arena->next;
+    arena->next += size;
+    arena->left -= size;
+    return reserved;
+}
 
 /* Zeroed. */
 __attribute__((returns_nonnull)) void *bl_arena_alloc(bl_arena *arena, size_t count, size_t size);

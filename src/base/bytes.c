@@ -2,10 +2,6 @@
 
 #include <stdio.h>
 
-bool bl_slice_equal(bl_slice a, bl_slice b) {
-    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
-}
-
 bool bl_slice_is(bl_slice slice, const char *text) {
     return bl_slice_equal(slice, bl_str(text));
 }
@@ -58,30 +54,9 @@ void bl_buf_printf(bl_buf *buf, const char *format, ...) {
     BL_BUF_FORMAT(buf, format);
 }
 
-void bl_buf_truncate(bl_buf *buf, size_t size) {
-    if (size < buf->size) {
-        buf->size = size;
-        buf->data[size] = '\0';
-    }
-}
-
 void bl_buf_free(bl_buf *buf) {
     free(buf->data);
     *buf = (bl_buf){0};
-}
-
-bool bl_take(bl_slice *cursor, size_t size, bl_slice *taken) {
-    if (size > cursor->size)
-        return false;
-    *taken = bl_slice_part(*cursor, 0, size);
-    *cursor = bl_slice_part(*cursor, size, SIZE_MAX);
-    return true;
-}
-
-bool bl_take_literal(bl_slice *cursor, const char *literal) {
-    bl_slice wanted = bl_str(literal);
-    return bl_slice_equal(bl_slice_part(*cursor, 0, wanted.size), wanted) &&
-           bl_take(cursor, wanted.size, &wanted);
 }
 
 bool bl_take_until(bl_slice *cursor, char delimiter, bl_slice *taken) {

@@ -28,7 +28,10 @@ static inline bl_slice bl_slice_part(bl_slice slice, size_t from, size_t size) {
     return (bl_slice){&slice.data[from], BL_MIN(size, slice.size - from)};
 }
 
-bool bl_slice_equal(bl_slice a, bl_slice b);
+static inline bool bl_slice_equal(bl_slice a, bl_slice b) {
+    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
 bool bl_slice_is(bl_slice slice, const char *text);
 bool bl_slice_starts(bl_slice slice, const char *prefix);
 bool bl_slice_contains(bl_slice slice, const char *text);
@@ -76,7 +79,14 @@ void bl_buf_add_decimal(bl_buf *buf, uint64_t value);
 void bl_buf_printf(bl_buf *buf, const char *format, ...) BL_PRINTF(2);
 void bl_buf_vprintf(bl_buf *buf, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));
-void bl_buf_truncate(bl_buf *buf, size_t size);
+
+static inline void bl_buf_truncate(bl_buf *buf, size_t size) {
+    if (size < buf->size) {
+        buf->size = size;
+        buf->data[size] = '\0';
+    }
+}
+
 void bl_buf_free(bl_buf *buf);
 
 /* Inside a variadic function, adds what its `format` and the arguments after it say. */
@@ -90,8 +100,19 @@ void bl_buf_free(bl_buf *buf);
 
 /* The cursor is a slice consumed from the front. Each bl_take function either takes what it
  * names and returns true, or leaves the cursor alone. */
-bool bl_take(bl_slice *cursor, size_t size, bl_slice *taken);
-bool bl_take_literal(bl_slice *cursor, const char *literal);
+static inline bool bl_take(bl_slice *cursor, size_t size, bl_slice *taken) {
+    if (size > cursor->size)
+        return false;
+    *taken = bl_slice_part(*cursor, 0, size);
+    *cursor = bl_slice_part(*cursor, size, SIZE_MAX);
+    return true;
+}
+
+static inline bool bl_take_literal(bl_slice *cursor, const char *literal) {
+    bl_slice wanted = bl_str(literal);
+    return bl_slice_equal(bl_slice_part(*cursor, 0, wanted.size), wanted) &&
+           bl_take(cursor, wanted.size, &wanted);
+}
 
 /* The bytes before the next `delimiter`, which is consumed too and must be there. */
 bool bl_take_until(bl_slice *cursor, char delimiter, bl_slice *taken);

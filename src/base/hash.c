@@ -45,22 +45,20 @@ bl_hash_text bl_hash_base64(const bl_hash *hash) {
     return base64;
 }
 
-/* Not sodium_hex2bin, which also accepts upper case. */
+/* Not sodium_hex2bin, which also accepts upper case. The loops have no branches, so that compilers
+ * vectorise them. */
 bool bl_digest_parse(bl_slice text, bl_hash *hash) {
-    /* A digit's value, with bit 4 set to mark it as one. */
-    static const uint8_t digits[256] = {
-        ['0'] = 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, ['a'] = 26, 27, 28, 29, 30, 31,
-    };
-    if (!bl_take_literal(&text, DIGEST_PREFIX) || text.size != 2 * sizeof *hash)
+    uint8_t digits[2 * BL_HASH_SIZE], strays = 0;
+    if (!bl_take_literal(&text, DIGEST_PREFIX) || text.size != sizeof digits)
         return false;
-    unsigned valid = 16;
-    for (size_t i = 0; i < sizeof *hash; i++) {
-        unsigned high = digits[(uint8_t)text.data[2 * i]];
-        unsigned low = digits[(uint8_t)text.data[2 * i + 1]];
-        valid &= high & low;
-        hash->bytes[i] = (uint8_t)(high << 4 | (low & 15));
+    for (size_t i = 0; i < sizeof digits; i++) {
+        uint8_t digit = (uint8_t)(text.data[i] - '0'), letter = (uint8_t)(text.data[i] - 'a');
+        strays |= (uint8_t)((digit > 9) & (letter > 5));
+        digits[i] = digit > 9 ? (uint8_t)(letter + 10) : digit;
     }
-    return valid != 0;
+    for (size_t i = 0; i < BL_HASH_SIZE; i++)
+        hash->bytes[i] = (uint8_t)(digits[2 * i] << 4 | digits[2 * i + 1]);
+    return !strays;
 }
 
 bool bl_hash_parse_base64(bl_slice text, bl_hash *hash) {

@@ -35,9 +35,9 @@ uint64_t bl_count_lines(bl_slice text) {
 /* From just inside a string, the offset of its closing quote, or of a line end that breaks it. */
 static size_t string_end(bl_slice text, size_t at) {
     while (at < text.size) {
-        size_t plain = at + 8 < text.size ? bl_json_plain_bytes(&text.data[at]) : 0;
+        size_t plain = at + BL_JSON_STRIDE < text.size ? bl_json_plain_bytes(&text.data[at]) : 0;
         at += plain;
-        if (plain == 8)
+        if (plain == BL_JSON_STRIDE)
             continue;
         if (text.data[at] == '"' || text.data[at] == '\n')
             return at;

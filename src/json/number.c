@@ -2,10 +2,15 @@
 
 #include "json/shortest.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 
 #define TWO_TO_53 9007199254740992.0
+
+static const double powers_of_ten[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                       1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                       1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
 static bool take_byte(bl_slice *cursor, char byte) {
     if (cursor->size == 0 || cursor->data[0] != byte)
@@ -15,7 +20,7 @@ static bool take_byte(bl_slice *cursor, char byte) {
 }
 
 /* Takes digits and carries on `sum` with them, which sticks once it passes 2^53. */
-static bl_slice take_digits(bl_slice *cursor, uint64_t *sum) {
+static inline bl_slice take_digits(bl_slice *cursor, uint64_t *sum) {
     size_t size = 0;
     for (; size < cursor->size && cursor->data[size] >= '0' && cursor->data[size] <= '9'; size++)
         if (*sum <= (uint64_t)TWO_TO_53)
@@ -55,9 +60,11 @@ bool bl_take_number(bl_slice *cursor, double *number) {
             return false;
     }
     int64_t exponent = (small ? -(int64_t)power : (int64_t)power) - (int64_t)fraction.size;
-    double size = exponent == 0 && digits <= (uint64_t)TWO_TO_53
-                      ? (double)digits
-                      : round_to_double(whole, fraction, exponent);
+    /* Where both are exact as doubles, their quotient is rounded once, and so correctly. */
+    bool exact = digits <= (uint64_t)TWO_TO_53 && exponent <= 0 &&
+                 -exponent < (FLT_EVAL_METHOD == 0 ? (int64_t)BL_COUNT(powers_of_ten) : 1);
+    double size = exact ? (double)digits / powers_of_ten[-exponent]
+                        : round_to_double(whole, fraction, exponent);
     if (isinf(size))
         return false;
     *number = negative ? -size : size;

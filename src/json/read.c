@@ -3,18 +3,22 @@
 #include "base/text.h"
 #include "json/number.h"
 #include "json/scan.h"
+#include "json/write.h"
 
 #include <inttypes.h>
 
 /* The text is a private copy. Strings are unescaped and terminated where they stand, and the NULs
  * after its end stop every loop. */
-#define PADDING 8
+#define PADDING BL_JSON_STRIDE
 
 typedef struct {
     bl_arena *arena;
+    bl_slice original;
     char *text;
     size_t at, size;
     bl_place place;
+    bool canonical; /* whether that is asked, and the text so far is in RFC 8785's form */
+    bl_buf rewritten;
     bl_error *error;
 } reader;
 
@@ -53,6 +57,7 @@ static inline char peek(reader *in) {
         if (byte > ' ' || (byte != ' ' && byte != '\n' && byte != '\r' && byte != '\t'))
             return byte;
         in->place.line += byte == '\n';
+        in->canonical = false;
     }
 }
 
@@ -119,31 +124,47 @@ static bool read_special(reader *in, size_t *end) {
     return true;
 }
 
-/* After the opening quote. */
-static inline bool read_string(reader *in, char **string) {
+/* A number, and a string that is not plain, have many spellings. The writer says which is
+ * canonical. */
+static void check_spelling(reader *in, const cJSON *value, size_t from) {
+    if (!in->canonical)
+        return;
+    bl_buf_truncate(&in->rewritten, 0);
+    bl_json_write_canonical(&in->rewritten, value);
+    in->canonical = bl_slice_equal(bl_buf_slice(&in->rewritten),
+                                   bl_slice_part(in->original, from, in->at - from));
+}
+
+/* Goes on with a string that starts at `start` and is plain up to here. */
+static bool read_unusual(reader *in, size_t start) {
     size_t end = in->at;
-    *string = &in->text[end];
-    for (;;) {
-        size_t from = in->at, to = from, plain = 0;
-        do {
-            plain = bl_json_plain_bytes(&in->text[to]);
-            to += plain;
-        } while (plain == 8);
-        if (end != from)
-            memmove(&in->text[end], &in->text[from], to - from);
-        end += to - from;
-        in->at = to;
-        if (in->text[to] == '"')
-            break;
+    do {
         if (!read_special(in, &end))
             return false;
-    }
+        size_t plain = bl_json_plain_run(&in->text[in->at]);
+        memmove(&in->text[end], &in->text[in->at], plain);
+        end += plain;
+        in->at += plain;
+    } while (in->text[in->at] != '"');
     in->at++;
     in->text[end] = '\0';
+    check_spelling(in, &(cJSON){.type = cJSON_String, .valuestring = &in->text[start]}, start - 1);
+    return true;
+}
+
+/* After the opening quote. */
+static inline bool read_string(reader *in, char **string) {
+    size_t start = in->at;
+    *string = &in->text[start];
+    in->at += bl_json_plain_run(*string);
+    if (in->text[in->at] != '"')
+        return read_unusual(in, start);
+    in->text[in->at++] = '\0';
     return true;
 }
 
 static bool read_word(reader *in, cJSON *value) {
+    size_t start = in->at;
     bl_slice cursor = rest(in);
     if (bl_take_number(&cursor, &value->valuedouble))
         value->type = cJSON_Number;
@@ -158,12 +179,24 @@ static bool read_word(reader *in, cJSON *value) {
     else
         return unexpected(in, "a JSON value");
     in->at = in->size - cursor.size;
+    check_spelling(in, value, start);
     return true;
 }
 
-static bool read_value(reader *in, cJSON *value, int depth);
+static bool read_nested(reader *in, cJSON *value, int depth);
 
-static cJSON *new_value(reader *in) {
+static inline bool read_value(reader *in, cJSON *value, int depth) {
+    char first = peek(in);
+    if (first == '{' || first == '[')
+        return read_nested(in, value, depth);
+    if (first != '"')
+        return read_word(in, value);
+    in->at++;
+    value->type = cJSON_String;
+    return read_string(in, &value->valuestring);
+}
+
+static inline cJSON *new_value(reader *in) {
     cJSON *value = bl_json_new(in->arena, cJSON_Invalid);
     (void)peek(in);
     bl_json_set_line(value, in->place.line);
@@ -181,20 +214,7 @@ static bool read_array(reader *in, cJSON *array, int depth) {
     return accept(in, ']') || unexpected(in, "a comma or ]");
 }
 
-static bool read_object(reader *in, cJSON *object, int depth) {
-    object->type = cJSON_Object;
-    if (accept(in, '}'))
-        return true;
-    do {
-        cJSON *value = bl_json_put(object, NULL, new_value(in));
-        if (!accept(in, '"'))
-            return unexpected(in, "a key in double quotes");
-        if (!read_string(in, &value->string) || !(accept(in, ':') || unexpected(in, "a colon")) ||
-            !read_value(in, value, depth))
-            return false;
-    } while (accept(in, ','));
-    if (!accept(in, '}'))
-        return unexpected(in, "a comma or }");
+static bool sort_members(reader *in, cJSON *object) {
     const cJSON *repeated = bl_json_sort(object);
     if (!repeated)
         return true;
@@ -203,18 +223,48 @@ static bool read_object(reader *in, cJSON *object, int depth) {
                   visible(in, bl_str(repeated->string), 80));
 }
 
-static bool read_value(reader *in, cJSON *value, int depth) {
-    char first = peek(in);
-    if (first != '"' && first != '{' && first != '[')
-        return read_word(in, value);
-    in->at++;
-    if (first == '"') {
-        value->type = cJSON_String;
-        return read_string(in, &value->valuestring);
-    }
+static bool read_object(reader *in, cJSON *object, int depth) {
+    bool sorted = true;
+    object->type = cJSON_Object;
+    if (accept(in, '}'))
+        return true;
+    do {
+        cJSON *value = new_value(in);
+        if (!accept(in, '"'))
+            return unexpected(in, "a key in double quotes");
+        if (!read_string(in, &value->string) || !(accept(in, ':') || unexpected(in, "a colon")) ||
+            !read_value(in, value, depth))
+            return false;
+        sorted &= bl_json_insert(object, value);
+        in->canonical &= sorted && !value->next;
+    } while (accept(in, ','));
+    if (!accept(in, '}'))
+        return unexpected(in, "a comma or }");
+    return sorted || sort_members(in, object);
+}
+
+static bool read_nested(reader *in, cJSON *value, int depth) {
     if (depth == BL_JSON_MAX_DEPTH)
         return refuse(in, BL_E_LIMIT, "nesting is deeper than the limit of %d", BL_JSON_MAX_DEPTH);
-    return first == '{' ? read_object(in, value, depth + 1) : read_array(in, value, depth + 1);
+    return in->text[in->at++] == '{' ? read_object(in, value, depth + 1)
+                                     : read_array(in, value, depth + 1);
+}
+
+static bool read_document(reader *in, size_t limit, cJSON **value) {
+    in->size = in->original.size;
+    if (in->size > limit)
+        return refuse(in, BL_E_LIMIT, "the document is larger than the limit of %zu MiB",
+                      limit >> 20);
+    in->text = bl_arena_reserve(in->arena, in->size + PADDING);
+    if (in->size > 0)
+        memcpy(in->text, in->original.data, in->size);
+    memset(&in->text[in->size], 0, PADDING);
+
+    *value = new_value(in);
+    if (!read_value(in, *value, 0))
+        return false;
+    (void)peek(in);
+    return in->at == in->size || unexpected(in, "nothing after the JSON value");
 }
 
 bl_status bl_json_read(bl_arena *arena, bl_slice text, bl_place place, cJSON **value,
@@ -224,19 +274,24 @@ bl_status bl_json_read(bl_arena *arena, bl_slice text, bl_place place, cJSON **v
 
 bl_status bl_json_read_within(bl_arena *arena, bl_slice text, size_t limit, bl_place place,
                               cJSON **value, bl_error *error) {
-    reader in = {.arena = arena, .size = text.size, .place = place, .error = error};
-    if (text.size > limit) {
-        refuse(&in, BL_E_LIMIT, "the document is larger than the limit of %zu MiB", limit >> 20);
-        return BL_NO;
-    }
-    in.text = bl_arena_reserve(arena, text.size + PADDING);
-    if (text.size > 0)
-        memcpy(in.text, text.data, text.size);
-    memset(&in.text[text.size], 0, PADDING);
+    reader in = {.arena = arena, .original = text, .place = place, .error = error};
+    return read_document(&in, limit, value) ? BL_OK : BL_NO;
+}
 
-    *value = new_value(&in);
-    if (!read_value(&in, *value, 0))
-        return BL_NO;
-    (void)peek(&in);
-    return in.at == in.size || unexpected(&in, "nothing after the JSON value") ? BL_OK : BL_NO;
+bl_status bl_json_read_form(bl_arena *arena, bl_slice text, bl_place place, cJSON **value,
+                            bool *canonical, bl_error *error) {
+    reader in = {
+        .arena = arena, .original = text, .place = place, .canonical = true, .error = error};
+    bool read = read_document(&in, BL_DOCUMENT_MAX, value);
+    bl_buf_free(&in.rewritten);
+    *canonical = read && in.canonical;
+    return read ? BL_OK : BL_NO;
+}
+
+/* Each key stands in the copy where it stood in the text, and the first comes after `{"`. */
+bl_slice bl_json_member_text(bl_slice text, const cJSON *object, const cJSON *member) {
+    const char *first = object->child->string;
+    size_t from = (size_t)(member->string - first) + 1;
+    size_t to = member->next ? (size_t)(member->next->string - first) : text.size - 1;
+    return bl_slice_part(text, from, to - from);
 }

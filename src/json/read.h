@@ -25,4 +25,11 @@ BL_MUST_USE bl_status bl_json_read(bl_arena *arena, bl_slice text, bl_place plac
 BL_MUST_USE bl_status bl_json_read_within(bl_arena *arena, bl_slice text, size_t limit,
                                           bl_place place, cJSON **value, bl_error *error);
 
+/* As bl_json_read, and says whether bl_json_write_canonical would give `text` back. */
+BL_MUST_USE bl_status bl_json_read_form(bl_arena *arena, bl_slice text, bl_place place,
+                                        cJSON **value, bool *canonical, bl_error *error);
+
+/* The key, colon and value of a member, where `object` is all of a canonical `text`, as read. */
+bl_slice bl_json_member_text(bl_slice text, const cJSON *object, const cJSON *member);
+
 #endif

@@ -17,9 +17,11 @@ const cJSON *bl_json_get(const cJSON *object, const char *key) {
 }
 
 const cJSON *bl_json_at(const cJSON *object, const char *path) {
-    bl_slice rest = bl_str(path), key;
-    while (object && bl_take_field(&rest, '.', &key))
-        object = member(object, key.data, key.size);
+    while (object && *path) {
+        const char *end = strchrnul(path, '.');
+        object = member(object, path, (size_t)(end - path));
+        path = *end ? &end[1] : end;
+    }
     return object;
 }
 
@@ -39,12 +41,6 @@ bool bl_json_as_uint(const cJSON *value, uint64_t *number) {
 bool bl_json_as_digest(const cJSON *value, bl_hash *digest) {
     const char *text = cJSON_GetStringValue(value);
     return text && bl_digest_parse(bl_str(text), digest);
-}
-
-cJSON *bl_json_new(bl_arena *arena, int type) {
-    cJSON *value = bl_arena_reserve(arena, sizeof *value);
-    *value = (cJSON){.type = type};
-    return value;
 }
 
 cJSON *bl_json_new_text(bl_arena *arena, bl_slice text) {
@@ -116,6 +112,28 @@ void bl_json_put_digest(bl_arena *arena, cJSON *parent, const char *key, const b
 
 void bl_json_put_base64(bl_arena *arena, cJSON *parent, const char *key, const bl_hash *hash) {
     bl_json_put_text(arena, parent, key, bl_hash_base64(hash).text);
+}
+
+bool bl_json_insert(cJSON *object, cJSON *value) {
+    enum { STEPS_MAX = 16 };
+    cJSON *first = object->child, *later = NULL;
+    int order = 1;
+    for (int steps = 0; later != first && steps < STEPS_MAX; steps++) {
+        cJSON *earlier = later ? later->prev : first->prev;
+        order = bl_text_compare(value->string, earlier->string);
+        if (order >= 0)
+            break;
+        later = earlier;
+    }
+    if (!later) {
+        bl_json_put(object, value->string, value);
+        return order > 0;
+    }
+    value->next = later;
+    value->prev = later->prev;
+    *(later == first ? &object->child : &value->prev->next) = value;
+    later->prev = value;
+    return order > 0 || later == first;
 }
 
 static int compare(const cJSON *a, const cJSON *b) {

@@ -38,7 +38,12 @@ static inline void bl_json_set_line(cJSON *value, uint64_t line) {
 /* Building. Text is copied. Keys are not: they must live as long as the arena. */
 
 /* `type` is cJSON_Object, cJSON_Array, cJSON_True, cJSON_False or cJSON_NULL. */
-__attribute__((returns_nonnull)) cJSON *bl_json_new(bl_arena *arena, int type);
+__attribute__((returns_nonnull)) static inline cJSON *bl_json_new(bl_arena *arena, int type) {
+    cJSON *value = bl_arena_reserve(arena, sizeof *value);
+    *value = (cJSON){.type = type};
+    return value;
+}
+
 cJSON *bl_json_new_text(bl_arena *arena, bl_slice text);
 cJSON *bl_json_new_number(bl_arena *arena, double number);
 
@@ -56,6 +61,10 @@ void bl_json_put_uint(bl_arena *arena, cJSON *parent, const char *key, uint64_t 
 void bl_json_put_bool(bl_arena *arena, cJSON *parent, const char *key, bool truth);
 void bl_json_put_digest(bl_arena *arena, cJSON *parent, const char *key, const bl_hash *digest);
 void bl_json_put_base64(bl_arena *arena, cJSON *parent, const char *key, const bl_hash *hash);
+
+/* Adds a value that has its key to an object, in key order if that is near the end. False if the
+ * object then needs bl_json_sort, because the place is far or the key is repeated. */
+bool bl_json_insert(cJSON *object, cJSON *value);
 
 /* Sorts an object's members by key, or an array's strings, in UTF-16 order. Returns the later of
  * the first two that are equal, or NULL. */

@@ -22,32 +22,46 @@ static void write_rune(bl_buf *out, uint32_t rune, style how) {
     }
 }
 
-/* How many bytes at the start of `text` are ASCII and need no escape. */
-static inline size_t plain_size(bl_slice text) {
-    size_t size = 0, plain = 8;
-    for (; plain == 8 && size + 8 <= text.size; size += plain)
+/* How many bytes at the start of `text` are plain. */
+static size_t plain_size(bl_slice text) {
+    size_t size = 0, plain = BL_JSON_STRIDE;
+    for (; plain == BL_JSON_STRIDE && size + BL_JSON_STRIDE <= text.size; size += plain)
         plain = bl_json_plain_bytes(&text.data[size]);
-    while (size < text.size && (int8_t)text.data[size] >= ' ' && text.data[size] != '"' &&
-           text.data[size] != '\\')
-        size++;
-    return size;
+    if (plain < BL_JSON_STRIDE)
+        return size;
+    char last[BL_JSON_STRIDE] = {0};
+    memcpy(last, &text.data[size], text.size - size);
+    return size + bl_json_plain_bytes(last);
 }
 
-static void write_string(bl_buf *out, const char *string, style how) {
-    bl_slice rest = bl_str(string);
-    bl_buf_add_byte(out, '"');
+static void write_unusual(bl_buf *out, bl_slice rest, style how) {
     while (rest.size > 0) {
-        size_t plain = how == CANONICAL ? plain_size(rest) : 0;
+        bl_slice plain;
         uint32_t rune = 0xfffd;
-        bl_buf_add(out, (bl_slice){rest.data, plain});
-        if (plain == rest.size)
+        if (bl_take(&rest, plain_size(rest), &plain))
+            bl_buf_add(out, plain);
+        if (rest.size == 0)
             break;
-        rest = bl_slice_part(rest, plain, SIZE_MAX);
         if (!bl_take_rune(&rest, &rune))
             rest = bl_slice_part(rest, 1, SIZE_MAX);
         write_rune(out, rune, how);
     }
     bl_buf_add_byte(out, '"');
+}
+
+/* Most strings are plain. So each is copied first, and looked at where it can be padded. */
+static inline void write_string(bl_buf *out, const char *string, style how) {
+    size_t before = out->size, size = strlen(string);
+    char *copy = bl_buf_extend(out, 1 + size + BL_JSON_STRIDE);
+    copy[0] = '"';
+    memcpy(&copy[1], string, size);
+    memset(&copy[1 + size], '"', BL_JSON_STRIDE);
+    if (bl_json_plain_run(&copy[1]) < size) {
+        bl_buf_truncate(out, before + 1);
+        write_unusual(out, (bl_slice){string, size}, how);
+    } else {
+        bl_buf_truncate(out, before + 1 + size + 1);
+    }
 }
 
 static void write_value(bl_buf *out, const cJSON *value, style how, size_t depth);

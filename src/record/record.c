@@ -38,10 +38,18 @@ static bl_buf *empty_scratch(void) {
     return scratch;
 }
 
-/* Gives the canonical form of a manifest with sorted members, good until the thread's next. The
- * digest is taken from the same bytes, passing over the members that it does not cover. */
+/* The members that a digest covers, in canonical order. */
+static const char *const covered[] = {"apiVersion", "kind", "spec"};
+
+/* The digest is taken from the entry's own bytes, passing over the other members. */
+static bl_hash digest_of(const bl_slice members[BL_COUNT(covered)]) {
+    bl_slice parts[] = {bl_str("{"), members[0], bl_str(","), members[1],
+                        bl_str(","), members[2], bl_str("}")};
+    return bl_sha256_parts(parts, BL_COUNT(parts));
+}
+
+/* Gives the canonical form of a manifest with sorted members, good until the thread's next. */
 static bl_slice canonicalise(const cJSON *manifest, bl_hash *digest) {
-    static const char *const covered[] = {"apiVersion", "kind", "spec"};
     size_t starts[BL_COUNT(covered)] = {0}, ends[BL_COUNT(covered)] = {0}, found = 0;
     bl_buf *out = empty_scratch();
     bl_buf_add_byte(out, '{');
@@ -56,13 +64,10 @@ static bl_slice canonicalise(const cJSON *manifest, bl_hash *digest) {
         }
         bl_buf_add_byte(out, member->next ? ',' : '}');
     }
-    bl_slice entry = bl_buf_slice(out), parts[2 * BL_COUNT(covered) + 1];
-    for (size_t i = 0; i < BL_COUNT(covered); i++) {
-        parts[2 * i] = bl_str(i == 0 ? "{" : ",");
-        parts[2 * i + 1] = bl_slice_part(entry, starts[i], ends[i] - starts[i]);
-    }
-    parts[BL_COUNT(parts) - 1] = bl_str("}");
-    *digest = bl_sha256_parts(parts, BL_COUNT(parts));
+    bl_slice entry = bl_buf_slice(out), members[BL_COUNT(covered)];
+    for (size_t i = 0; i < BL_COUNT(covered); i++)
+        members[i] = bl_slice_part(entry, starts[i], ends[i] - starts[i]);
+    *digest = digest_of(members);
     return entry;
 }
 
@@ -132,16 +137,22 @@ bool bl_record_make(bl_arena *arena, cJSON *manifest, const char *file, bl_recor
 static const char *open_envelope(bl_arena *arena, bl_slice entry, cJSON **manifest,
                                  bl_hash *digest) {
     bl_error error;
+    bool canonical = false;
     if (entry.size > BL_ENTRY_MAX)
         return "it is larger than an entry may be";
-    if (bl_json_read(arena, entry, (bl_place){"line", 1}, manifest, &error) != BL_OK)
+    if (bl_json_read_form(arena, entry, (bl_place){"line", 1}, manifest, &canonical, &error) !=
+        BL_OK)
         return bl_arena_printf(arena, "it is not strict JSON (%s)", error.message);
     if (!bl_json_text(*manifest, "apiVersion") || !bl_json_text(*manifest, "kind") ||
         !cJSON_IsObject(bl_json_get(*manifest, "metadata")) ||
         !cJSON_IsObject(bl_json_get(*manifest, "spec")))
         return "it is not an object with apiVersion, kind, metadata and spec";
-    if (!bl_slice_equal(canonicalise(*manifest, digest), entry))
+    if (!canonical)
         return "its bytes are not the RFC 8785 form of its JSON";
+    bl_slice members[BL_COUNT(covered)];
+    for (size_t i = 0; i < BL_COUNT(covered); i++)
+        members[i] = bl_json_member_text(entry, *manifest, bl_json_get(*manifest, covered[i]));
+    *digest = digest_of(members);
     return NULL;
 }
 

@@ -5,20 +5,21 @@
 
 #include <float.h>
 
-static bool is_digit(char byte) {
-    return byte >= '0' && byte <= '9';
-}
+enum { LETTER = 1, DIGIT = 2, DASH = 4, UNDERSCORE = 8, DOT = 16, OPERATOR = 32 };
 
-static bool is_letter(char byte) {
-    return byte >= 'a' && byte <= 'z';
-}
+static const uint8_t classes[256] = {
+    ['a' ... 'z'] = LETTER, ['0' ... '9'] = DIGIT, ['-'] = DASH,
+    ['_'] = UNDERSCORE,     ['.'] = DOT,           ['+'] = OPERATOR,
+    ['*'] = OPERATOR,       ['%'] = OPERATOR,      ['/'] = OPERATOR,
+    ['('] = OPERATOR,       [')'] = OPERATOR,      [' '] = OPERATOR,
+};
 
-/* Whether the text is lower-case letters, digits and `others`, and not empty. */
-static bool is_made_of(const char *text, const char *others) {
+/* Whether the text starts with a byte of the classes `first`, and has only those of `all`. */
+static bool is_made_of(const char *text, int first, int all) {
     size_t i = 0;
-    while (is_letter(text[i]) || is_digit(text[i]) || (text[i] && strchr(others, text[i])))
+    while (classes[(uint8_t)text[i]] & all)
         i++;
-    return i > 0 && !text[i];
+    return classes[(uint8_t)text[0]] & first && !text[i];
 }
 
 static bool is_text(const char *text) {
@@ -27,19 +28,19 @@ static bool is_text(const char *text) {
 }
 
 static bool is_token(const char *text) {
-    return is_letter(text[0]) && is_made_of(text, "_");
+    return is_made_of(text, LETTER, LETTER | DIGIT | UNDERSCORE);
 }
 
 static bool is_slug(const char *text) {
-    return text[0] != '-' && is_made_of(text, "-");
+    return is_made_of(text, LETTER | DIGIT, LETTER | DIGIT | DASH);
 }
 
 static bool is_name(const char *text) {
-    return (is_letter(text[0]) || is_digit(text[0])) && is_made_of(text, "-._");
+    return is_made_of(text, LETTER | DIGIT, LETTER | DIGIT | DASH | DOT | UNDERSCORE);
 }
 
 static bool is_expression(const char *text) {
-    return is_made_of(text, "_+-*%/() ");
+    return is_made_of(text, ~DOT, ~DOT);
 }
 
 static bool is_commit(const char *text) {

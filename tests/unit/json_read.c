@@ -200,6 +200,137 @@ static bool agrees_with_cjson(bl_slice text) {
     return true;
 }
 
+/* The reader must call canonical exactly what the writer gives back. Returns whether it is. */
+static bool form_agrees_with_writer(bl_slice text) {
+    cJSON *value = NULL, *plainly = NULL;
+    bool is_canonical = true;
+    bl_error refusal;
+    bl_status status =
+        bl_json_read_form(&arena, text, (bl_place){"in.json", 1}, &value, &is_canonical, &refusal);
+    assert_int_equal(status, parse(text, &plainly));
+    if (status != BL_OK)
+        assert_string_equal(refusal.message, error.message);
+    if (is_canonical != (status == BL_OK && bl_slice_is(text, canonical(plainly))))
+        fail_msg("%.*s", BL_SLICE_ARGS(text));
+    if (!is_canonical || !cJSON_IsObject(value) || !value->child)
+        return is_canonical;
+    bl_buf joined = {0};
+    for (const cJSON *member = value->child; member; member = member->next) {
+        bl_buf_add_byte(&joined, member == value->child ? '{' : ',');
+        bl_buf_add(&joined, bl_json_member_text(text, value, member));
+    }
+    bl_buf_add_byte(&joined, '}');
+    assert_true(bl_slice_equal(bl_arena_adopt(&arena, &joined), text));
+    return true;
+}
+
+static void calls_no_other_spelling_canonical(void **state) {
+    static const char *const cases[] = {
+        " 1",
+        "1\n",
+        "[1, 2]",
+        "{\"a\" :1}",
+        "{ }",
+        "{\"b\":1,\"a\":2}",
+        "[{\"a\":1,\"c\":2,\"b\":3}]",
+        "{\"\xef\xac\xb3\":1,\"😀\":2}",
+        "-0",
+        "1.0",
+        "1e2",
+        "1E+21",
+        "1e21",
+        "0.0000001",
+        "9007199254740993",
+        "0.10000000000000001",
+        "\"\\/\"",
+        "\"\\u0041\"",
+        "\"\\u000a\"",
+        "\"\\u001F\"",
+        "\"\\u007f\"",
+        "{\"\\u00e9\":1}",
+    };
+    cJSON *value = NULL;
+    (void)state;
+    for (size_t i = 0; i < BL_COUNT(cases); i++) {
+        assert_false(form_agrees_with_writer(bl_str(cases[i])));
+        assert_ok(parse(bl_str(cases[i]), &value), &error);
+        assert_true(form_agrees_with_writer(bl_str(canonical(value))));
+    }
+}
+
+static void calls_canonical_what_the_writer_gives_back(void **state) {
+    static const char noise[] = " \n\\/u019aAfeE.-+\"\x7f";
+    uint64_t seed = 2;
+    size_t accepted = 0;
+    bl_buf text = {0};
+    cJSON *value = NULL;
+    (void)state;
+    for (int round = 0; round < 1500; round++) {
+        bl_buf_truncate(&text, 0);
+        add_random_value(&text, &seed, 1);
+        (void)form_agrees_with_writer(bl_buf_slice(&text));
+        assert_ok(parse(bl_buf_slice(&text), &value), &error);
+        bl_slice good = bl_str(canonical(value));
+        assert_true(form_agrees_with_writer(good));
+        for (int mutant = 0; mutant < 4; mutant++) {
+            size_t at = unit_below(&seed, good.size);
+            bl_buf_truncate(&text, 0);
+            bl_buf_add(&text, bl_slice_part(good, 0, at));
+            bl_buf_add_byte(&text, noise[unit_below(&seed, sizeof noise - 1)]);
+            bl_buf_add(&text, bl_slice_part(good, at + unit_below(&seed, 2), SIZE_MAX));
+            accepted += form_agrees_with_writer(bl_buf_slice(&text));
+        }
+        bl_arena_reset(&arena);
+    }
+    assert_in_range(accepted, 1000, 5000);
+    bl_buf_free(&text);
+}
+
+/* Objects of every size about the point where the reader stops sorting as it goes. */
+static void sorts_members_in_any_order_and_names_the_least_repeated_key(void **state) {
+    uint64_t seed = 3;
+    bl_buf text = {0};
+    cJSON *value = NULL;
+    (void)state;
+    for (size_t round = 0; round < 2000; round++) {
+        size_t count = 1 + round % 40, seen[999] = {0}, key = 0;
+        bl_buf_truncate(&text, 0);
+        for (size_t i = 0; i < count; i++) {
+            key = unit_below(&seed, BL_COUNT(seen));
+            bl_buf_printf(&text, "%c\"%03zu\":0", i ? ',' : '{', key);
+            seen[key]++;
+        }
+        bl_buf_add_byte(&text, '}');
+        for (key = 0; key < BL_COUNT(seen) && seen[key] < 2;)
+            key++;
+        if (key < BL_COUNT(seen)) {
+            assert_refused(bl_buf_slice(&text), "json", bl_arena_printf(&arena, "%03zu", key));
+            continue;
+        }
+        assert_ok(parse(bl_buf_slice(&text), &value), &error);
+        const cJSON *member = value->child;
+        for (; member->next; member = member->next, count--)
+            assert_true(strcmp(member->string, member->next->string) < 0 &&
+                        member->next->prev == member);
+        assert_true(count == 1 && value->child->prev == member);
+        bl_arena_reset(&arena);
+    }
+    bl_buf_free(&text);
+}
+
+static void reads_short_decimals_as_strtod_does(void **state) {
+    uint64_t seed = 4;
+    cJSON *value = NULL;
+    (void)state;
+    for (int round = 0; round < 20000; round++) {
+        size_t digits = unit_below(&seed, (size_t)1 << 54) >> unit_below(&seed, 2) * 30;
+        const char *text = bl_arena_printf(&arena, "%zue-%zu", digits, unit_below(&seed, 26));
+        assert_ok(parse(bl_str(text), &value), &error);
+        assert_true(value->valuedouble == strtod(text, NULL));
+        bl_arena_reset(&arena);
+    }
+}
+
 static void reads_random_documents_and_their_mutants_as_cjson_does(void **state) {
     static const char noise[] = "{}[]\",:\\u0123456789eE.-+ tfn\x80\xe2";
     uint64_t seed = 1;
@@ -230,6 +361,10 @@ int main(void) {
         cmocka_unit_test(takes_a_document_at_each_limit_and_none_past_it),
         cmocka_unit_test(sorts_fifty_thousand_keys_and_finds_one_repeated),
         cmocka_unit_test(reads_random_documents_and_their_mutants_as_cjson_does),
+        cmocka_unit_test(calls_no_other_spelling_canonical),
+        cmocka_unit_test(calls_canonical_what_the_writer_gives_back),
+        cmocka_unit_test(sorts_members_in_any_order_and_names_the_least_repeated_key),
+        cmocka_unit_test(reads_short_decimals_as_strtod_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
