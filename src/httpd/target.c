@@ -113,6 +113,18 @@ bl_status bl_parameter_number(const bl_exchange *exchange, const char *name, uin
     return BL_OK;
 }
 
+bl_status bl_parameter_switch(const bl_exchange *exchange, const char *name, bool *on,
+                              bl_error *error) {
+    const char *text = bl_parameter(exchange, name);
+    if (!text || strcmp(text, "0") == 0 || strcmp(text, "false") == 0)
+        return BL_OK;
+    if (*text && strcmp(text, "1") != 0 && strcmp(text, "true") != 0)
+        return bl_fail(error, BL_USAGE, BL_E_PARAMETER, "%s: \"%s\" is neither 1 nor 0", name,
+                       text);
+    *on = true;
+    return BL_OK;
+}
+
 static bool is_among(const char *name, bl_slice names) {
     for (bl_slice candidate; bl_take_field(&names, ' ', &candidate);)
         if (bl_slice_is(candidate, name))

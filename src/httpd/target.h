@@ -21,6 +21,8 @@ const char *bl_parameter(const bl_exchange *exchange, const char *name);
 /* Leaves `*value` alone if the parameter is absent. BL_USAGE "parameter" if it is no number. */
 BL_MUST_USE bl_status bl_parameter_number(const bl_exchange *exchange, const char *name,
                                           uint64_t *value, bl_error *error);
+BL_MUST_USE bl_status bl_parameter_switch(const bl_exchange *exchange, const char *name, bool *on,
+                                          bl_error *error);
 
 /* BL_USAGE "parameter" if the query has one that is not among `names`, which spaces separate. */
 BL_MUST_USE bl_status bl_parameters_check(const bl_exchange *exchange, const char *names,

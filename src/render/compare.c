@@ -106,7 +106,7 @@ static void add_verdict(bl_layout *layout, const cJSON *answer) {
         bl_layout_say(layout, layout->summary, "A and B are the same run%s",
                       better && bl_count_at(a, "position") == 1 ? ", the first of its group" : "");
     else if (!better)
-        bl_layout_say(layout, layout->summary, "they are in one group, but not both in its order");
+        bl_layout_say(layout, layout->summary, "neither is better, since only ranked runs compete");
     else if (tie)
         bl_layout_say(layout, layout->summary, "they tie, because %s", tie_reason(tie));
     else

@@ -9,7 +9,23 @@ static bool is_serving(const cJSON *group) {
     return bl_first_at(group, "metrics");
 }
 
-static void add_member(bl_layout *layout, const cJSON *group, const cJSON *item, bool marked) {
+/* With the digits that tell it from the nearer of its neighbours in the list. */
+static const char *member_value_text(bl_arena *arena, const cJSON *item, const cJSON *before,
+                                     const cJSON *after) {
+    const cJSON *neighbours[] = {before, after};
+    double value = cJSON_GetNumberValue(bl_member_at(item, "value")), nearest = INFINITY;
+    for (size_t i = 0; i < BL_COUNT(neighbours); i++) {
+        double other = cJSON_GetNumberValue(bl_json_get(neighbours[i], "value"));
+        if (other != value && fabs(other - value) < fabs(nearest - value))
+            nearest = other;
+    }
+    return isinf(nearest)
+               ? bl_amount_text(arena, item)
+               : bl_distinct_quantity_text(arena, value, nearest, bl_text_at(item, "unit"));
+}
+
+static void add_member(bl_layout *layout, const cJSON *group, const cJSON *item, const char *value,
+                       bool marked) {
     bl_arena *arena = layout->arena;
     uint64_t position = bl_count_at(item, "position");
     const cJSON *ratio = bl_member_at(item, "ratio");
@@ -21,7 +37,7 @@ static void add_member(bl_layout *layout, const cJSON *group, const cJSON *item,
         bl_layout_cell(layout, bl_grouped(position).text);
     else
         bl_cell_rank(layout, item, false);
-    bl_layout_cell(layout, bl_amount_text(arena, item));
+    bl_layout_cell(layout, value);
     cJSON *cell = bl_layout_cell(layout, ratio ? bl_ratio_text(arena, ratio->valuedouble) : NULL);
     if (ratio && position > 1)
         bl_layout_link_page(layout, cell, "compare", bl_text_at(item, "digest"), NULL);
@@ -85,11 +101,13 @@ static cJSON *layout_of_group(bl_arena *arena, const cJSON *answer, bool marks) 
     uint64_t marked = marks ? bl_count_at(run, "position") : 0,
              last = bl_count_at(answer, "offset");
     if (marks && marked <= last)
-        add_member(&layout, answer, run, true);
-    for (const cJSON *item = bl_first_at(answer, "results"); item; item = item->next)
-        add_member(&layout, answer, item, ++last == marked);
+        add_member(&layout, answer, run, bl_amount_text(arena, run), true);
+    for (const cJSON *item = bl_first_at(answer, "results"), *before = NULL; item;
+         before = item, item = item->next)
+        add_member(&layout, answer, item, member_value_text(arena, item, before, item->next),
+                   ++last == marked);
     if (marked > last)
-        add_member(&layout, answer, run, true);
+        add_member(&layout, answer, run, bl_amount_text(arena, run), true);
     return layout.json;
 }
 
@@ -148,9 +166,9 @@ cJSON *bl_layout_of_history(bl_arena *arena, const cJSON *answer) {
         bl_grouped(bl_count_at(answer, "size")).text, order ? ", " : "", order ? order : "");
     if (!item)
         return layout.json;
-    bl_layout_say(
-        &layout, layout.summary,
-        "when a run was observed is its author's word, and when it was logged is the log's");
+    bl_layout_say(&layout, layout.summary,
+                  "\"observed\" is the date that the run claims, and \"logged\" is when the log "
+                  "says it arrived");
     if (bl_unchecked_text(item))
         bl_layout_warn(&layout,
                        bl_layout_say(&layout, layout.summary, "%s", bl_unchecked_text(item)));

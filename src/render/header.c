@@ -79,6 +79,14 @@ static void add_hardware(bl_layout *layout, const cJSON *answer) {
                         NULL);
 }
 
+static void add_workload(bl_layout *layout, const cJSON *answer) {
+    const cJSON *workload = bl_json_at(answer, "references.workload");
+    const cJSON *metadata = bl_json_at(workload, "manifest.metadata");
+    if (metadata)
+        bl_layout_link(layout, bl_layout_row(layout, "workload", bl_label_text(metadata)),
+                       bl_json_text(workload, "digest"));
+}
+
 /* Names are their writer's claim, a signature is proven, and the submitter is the log's word. */
 static void add_people(bl_layout *layout, const cJSON *answer) {
     bl_arena *arena = layout->arena;
@@ -100,7 +108,7 @@ static void add_people(bl_layout *layout, const cJSON *answer) {
     }
     if (submitter)
         bl_layout_row(layout, bl_flag_at(answer, "relabel") ? "relabelled by" : "submitted by",
-                      bl_joined(arena, submitter, " ", "(the log's word)"));
+                      bl_joined(arena, submitter, " ", "(the log's unsigned word)"));
 }
 
 static void add_findings(bl_layout *layout, const cJSON *answer) {
@@ -122,8 +130,7 @@ static void add_findings(bl_layout *layout, const cJSON *answer) {
                              bl_counted(layout->arena, count, kinds[i].noun));
         warns = warns || (count && kinds[i].warns);
     }
-    cJSON *row = bl_layout_row(layout, "others found",
-                               text ? text : "no reproduction or issue has been reported");
+    cJSON *row = bl_layout_row(layout, "reports", text ? text : "no reproduction or issue yet");
     bl_layout_link_page(layout, row, "section", text ? "notes" : NULL, NULL);
     bl_layout_warn(layout, warns ? row : NULL);
 }
@@ -131,6 +138,7 @@ static void add_findings(bl_layout *layout, const cJSON *answer) {
 void bl_layout_run_header(bl_layout *layout, const cJSON *answer) {
     add_summary(layout, answer);
     add_hardware(layout, answer);
+    add_workload(layout, answer);
     add_people(layout, answer);
     add_findings(layout, answer);
 }

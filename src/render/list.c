@@ -108,8 +108,8 @@ static void add_leader(bl_layout *layout, const cJSON *item) {
     cJSON *best = bl_layout_cell(layout, bl_amount_text(arena, item));
     if (metric)
         bl_layout_detail(layout, best,
-                         descending ? bl_direction_text(true)
-                                    : bl_metric_text(arena, metric, bl_text_at(item, "statistic")));
+                         bl_joined(arena, descending ? "highest" : NULL, " ",
+                                   bl_metric_text(arena, metric, bl_text_at(item, "statistic"))));
     bl_layout_cell(layout, lead_text(arena, item));
     bl_layout_cell(layout, bl_grouped(bl_count_at(item, "count")).text);
     bl_layout_detail(

@@ -7,10 +7,14 @@
 
 static void add_plain(bl_layout *layout, const cJSON *answer) {
     const cJSON *reference = NULL;
+    const char *description = bl_json_text(answer, "manifest.metadata.description");
+    if (description)
+        bl_layout_say(layout, layout->summary, "%s", description);
     bl_layout_section(layout, "identity", "Identity");
     bl_layout_row(layout, "kind", bl_json_text(answer, "manifest.kind"));
     bl_layout_authors(layout, answer);
-    bl_layout_fields(layout, bl_json_at(answer, "manifest.metadata"), " title authors ");
+    bl_layout_fields(layout, bl_json_at(answer, "manifest.metadata"),
+                     " title authors description ");
     cJSON_ArrayForEach (reference, bl_member_at(answer, "references"))
         bl_layout_reference(layout, reference);
     bl_layout_row(layout, "digest", bl_text_at(answer, "digest"));
@@ -62,8 +66,8 @@ static void add_notes(bl_layout *layout, const cJSON *answer) {
     }
     bl_layout_say(layout, layout->rows, "%s",
                   total_of(answer, "attestations")
-                      ? "Attestations never change a rank or an evidence level."
-                      : "No attestations yet.");
+                      ? "Notes never change a rank or an evidence level."
+                      : "No notes yet.");
 }
 
 /* The Correction that decides a run's state is on top of every page, whichever lists it. */

@@ -81,11 +81,12 @@ static void add_workload(bl_layout *layout, const cJSON *answer) {
     const cJSON *cases = bl_json_get(workload, "cases"), *axes = bl_json_get(workload, "axes");
     int count = cJSON_GetArraySize(cases);
     if (cases)
-        bl_layout_row(layout, "cases",
-                      bl_arena_printf(layout->arena, "suite of %d case%s · %s %s", count,
-                                      count == 1 ? "" : "s",
-                                      bl_json_text(workload, "aggregation.statistic"),
-                                      bl_json_text(workload, "aggregation.metric")));
+        bl_layout_row(
+            layout, "cases",
+            bl_arena_printf(layout->arena, "suite of %d case%s · %s", count, count == 1 ? "" : "s",
+                            bl_metric_text(layout->arena,
+                                           bl_json_text(workload, "aggregation.metric"),
+                                           bl_json_text(workload, "aggregation.statistic"))));
     if (axes)
         bl_layout_row(layout, "axes", bl_value_text(layout->arena, axes));
     bl_layout_fields(layout, workload, " cases aggregation axes operationSpecDigest ");

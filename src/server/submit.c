@@ -66,29 +66,17 @@ bl_status bl_get_token(void *context, bl_exchange *exchange, bl_error *error) {
 }
 
 /* A parameter can turn a switch on, and never off. */
-static bl_status read_switch(const bl_exchange *exchange, const char *name, bool *on,
-                             bl_error *error) {
-    const char *text = bl_parameter(exchange, name);
-    if (!text || strcmp(text, "0") == 0 || strcmp(text, "false") == 0)
-        return BL_OK;
-    if (*text && strcmp(text, "1") != 0 && strcmp(text, "true") != 0)
-        return bl_fail(error, BL_USAGE, BL_E_PARAMETER, "%s: \"%s\" is neither 1 nor 0", name,
-                       text);
-    *on = true;
-    return BL_OK;
-}
-
 bl_status bl_admit_entries(void *context, bl_exchange *exchange, bl_error *error) {
     submission *job = begin(exchange);
     BL_TRY(authorise(context, exchange, bl_bearer_token(exchange), true, error));
     BL_TRY(bl_parameters_check(exchange, "dry-run keep-going name standings strict", error));
-    BL_TRY(read_switch(exchange, "strict", &job->options.strict, error));
-    BL_TRY(read_switch(exchange, "keep-going", &job->options.keep_going, error));
-    BL_TRY(read_switch(exchange, "standings", &job->standings, error));
+    BL_TRY(bl_parameter_switch(exchange, "strict", &job->options.strict, error));
+    BL_TRY(bl_parameter_switch(exchange, "keep-going", &job->options.keep_going, error));
+    BL_TRY(bl_parameter_switch(exchange, "standings", &job->standings, error));
     if (job->standings && !bl_writer_ranks(((const bl_serving *)context)->writer))
         return bl_fail(error, BL_USAGE, "no-standings",
                        "standings: this server was started without --standings, and logs none");
-    return read_switch(exchange, "dry-run", &job->dry_run, error);
+    return bl_parameter_switch(exchange, "dry-run", &job->dry_run, error);
 }
 
 /* A request that a limit stopped is refused even under keep-going: its start is not what its sender

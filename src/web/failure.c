@@ -1,6 +1,10 @@
 #include "web/failure.h"
 
+#include "query/context.h"
 #include "render/format.h"
+
+#define HEX_DIGITS "0123456789abcdefABCDEF"
+#define SURE_DIGITS 8
 
 typedef struct {
     const char *code;
@@ -47,6 +51,22 @@ const char *bl_failure_text(const bl_error *error) {
     return known.text ? known.text : error->message;
 }
 
+/* A digest, or enough of one, anywhere in a wrong address says which record was meant. */
+static void put_meant(const bl_page_context *context) {
+    const char *path = context->request->path;
+    while (*path && strspn(path, HEX_DIGITS) < SURE_DIGITS)
+        path++;
+    const char *digits = bl_arena_copy(context->arena, (bl_slice){path, strspn(path, HEX_DIGITS)});
+    bl_logged entry;
+    bl_error ignored;
+    if (!*digits || !context->snapshot ||
+        bl_ref_resolve(context->snapshot, context->arena, digits, &entry, &ignored) != BL_OK)
+        return;
+    cJSON *meant = bl_json_put_object(context->arena, context->model, "meant");
+    bl_json_put_digest(context->arena, meant, "digest", &entry.record.digest);
+    bl_json_put_text(context->arena, meant, "title", bl_record_label(&entry.record));
+}
+
 static void put_candidates(const bl_page_context *context, const bl_candidates *candidates) {
     bl_arena *arena = context->arena;
     cJSON *list = bl_json_put_array(arena, context->model, "candidates");
@@ -56,8 +76,7 @@ static void put_candidates(const bl_page_context *context, const bl_candidates *
         bl_json_put_uint(arena, candidate, "index", entry->index);
         bl_json_put_digest(arena, candidate, "digest", &entry->record.digest);
         bl_json_put_text(arena, candidate, "kind", bl_kind_name(entry->record.kind));
-        bl_json_put_text(arena, candidate, "title",
-                         bl_label_text(bl_json_get(entry->record.manifest, "metadata")));
+        bl_json_put_text(arena, candidate, "title", bl_record_label(&entry->record));
     }
     bl_json_put_bool(arena, context->model, "more", candidates->more);
 }
@@ -72,6 +91,8 @@ bl_page bl_failure_page(const bl_page_context *failed, const bl_error *error) {
     bl_json_put_text(arena, bl_json_put_object(arena, context.model, "fields"), "text", typed);
     bl_json_put_text(arena, context.model, "unknown", failed->unknown);
     bl_json_put_bool(arena, context.model, "lost", bl_error_is(error, BL_E_NOT_FOUND));
+    if (bl_error_is(error, BL_E_NOT_FOUND))
+        put_meant(&context);
     if (failed->candidates)
         put_candidates(&context, failed->candidates);
     else if (!failed->unknown)

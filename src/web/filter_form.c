@@ -1,5 +1,6 @@
 #include "web/filter_form.h"
 
+#include "query/question.h"
 #include "web/link.h"
 
 #define LIMIT_MAX 100
@@ -79,6 +80,9 @@ bl_status bl_filter_form_read(bl_page_context *context, bl_filter *filter, bl_er
         bl_json_put_text(arena, shown, "value", value);
         bl_json_put_text(arena, shown, "without", bl_query_with(context, name, NULL));
     }
+    const char *keywords = bl_question_keywords(arena, filter->text);
+    bl_json_put_text(arena, context->model, "keywords", keywords == filter->text ? NULL : keywords);
+    filter->text = keywords;
     filter->limit = BL_MIN(filter->limit, LIMIT_MAX);
     bl_json_put_bool(arena, context->model, "narrowed", active->child);
     bl_json_put_text(arena, context->model, "query", bl_query_with(context, "offset", NULL));

@@ -35,12 +35,4 @@ bl_page bl_web_form_accepted(bl_arena *arena, const bl_page_request *request);
 bl_page bl_web_form_again(bl_snapshot *snapshot, bl_arena *arena, const bl_page_request *request,
                           unsigned status, const bl_error *refusal);
 
-static inline bl_page bl_web_form_refused(bl_snapshot *snapshot, bl_arena *arena,
-                                          const bl_page_request *request, unsigned status,
-                                          const char *message) {
-    bl_error refusal;
-    bl_error_set(&refusal, BL_NO, BL_E_FORM, "%s", message);
-    return bl_web_form_again(snapshot, arena, request, status, &refusal);
-}
-
 #endif

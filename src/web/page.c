@@ -3,12 +3,9 @@
 #include "web/link.h"
 #include "web/template.h"
 
-/* A static page carries the first part itself, and fetches its citation. */
-#define OWN_POLICY                                                                                 \
+#define POLICY                                                                                     \
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; form-action "        \
-    "'self'; base-uri 'none'"
-#define POLICY OWN_POLICY "; frame-ancestors 'none'"
-#define STATIC_POLICY OWN_POLICY "; connect-src 'self'"
+    "'self'; base-uri 'none'; frame-ancestors 'none'"
 
 #define SHORT_CELL 22 /* the most bytes that a table keeps on one line */
 
@@ -32,7 +29,6 @@ bl_page_context bl_page_context_start(bl_snapshot *snapshot, bl_arena *arena,
     bl_json_put_optional(arena, model, "size", snapshot, snapshot ? (double)snapshot->size : 0);
     bl_json_put_bool(arena, model, "writable", request->writable);
     bl_json_put_bool(arena, model, "static", request->static_site);
-    bl_json_put_text(arena, model, "policy", request->static_site ? STATIC_POLICY : NULL);
     bl_page_context context = {.snapshot = snapshot,
                                .arena = arena,
                                .request = request,

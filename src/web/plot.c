@@ -12,6 +12,7 @@
 #define MOST_TICKS 8
 #define CROWD 24             /* more points than this make a curve, and fewer stand on stems */
 #define LOGARITHMIC_SPREAD 5 /* beyond this ratio, a linear axis would flatten the best runs */
+#define STEPS_SPAN_MIN 0.04  /* of the value, so that ticks of three digits differ */
 #define STEPS_WIDTH 94       /* per cent; the rest shows the last value holding */
 
 /* The ticks rise from the bottom to the top, in values or in their logarithms. A linear axis counts
@@ -65,8 +66,13 @@ static axis axis_of(const bl_plot *plot) {
     }
     if (plot->unit && least > 0 && most / least > LOGARITHMIC_SPREAD)
         return logarithmic_axis(log10(least), log10(most));
-    least = fmin(least, 0);
-    most = fmax(most, 0);
+    /* Stems stand on zero, but a record's steps would be lost above it. */
+    if (plot->steps) {
+        least = fmin(least, most - fabs(most) * STEPS_SPAN_MIN);
+    } else {
+        least = fmin(least, 0);
+        most = fmax(most, 0);
+    }
     double size = most / MOST_STEPS - least / MOST_STEPS,
            step = isnormal(size) ? round_step(size) : 1;
     return even_axis(false, plot->unit ? step : fmax(step, 1), least, most);
@@ -201,7 +207,7 @@ cJSON *bl_history_figure(bl_arena *arena, const cJSON *history) {
             (bl_plot_point){.position = seconds_of(observed), .value = value, .label = label};
     }
     plot.caption = bl_arena_printf(
-        arena, "the best %s, by the dates that the runs claim",
+        arena, "the best %s over time, by the date that each run claims",
         bl_metric_text(arena, bl_text_at(history, "metric"), bl_text_at(history, "statistic")));
     cJSON *figure = bl_plot_figure(arena, &plot);
     free(plot.points.items);

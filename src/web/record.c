@@ -78,8 +78,31 @@ static void put_notices(const bl_page_context *context, cJSON *cited) {
     }
 }
 
-/* The page stands without a citation, and says why it has none. A static page has the
- * citation itself beside it, where others embed it. */
+/* A static site has a page for every entry, so there it has only the references most used. */
+static void put_formats(bl_page_context *context, bool run, cJSON *cited) {
+    bl_arena *arena = context->arena;
+    bool static_site = context->request->static_site;
+    cJSON *formats = bl_json_put_array(arena, cited, "formats");
+    const bl_cite_format *format = NULL;
+    for (size_t i = 0; (format = bl_cite_format_at(i)); i++) {
+        bool text = strcmp(format->name, "text") == 0, file = strcmp(format->name, "json") == 0;
+        if (static_site && !file && !(run && (text || strcmp(format->name, "bibtex") == 0)))
+            continue;
+        bl_buf written = {0};
+        format->write(&written, arena, cited);
+        if (static_site && file) {
+            context->citation = bl_arena_adopt(arena, &written);
+            continue;
+        }
+        cJSON *shown = bl_json_put_object(arena, formats, NULL);
+        bl_json_put_text(arena, shown, "name", format->name);
+        bl_json_put_text(arena, shown, "label", format->label);
+        bl_json_put_bool(arena, shown, "open", text);
+        put_buf(arena, shown, "text", &written);
+    }
+}
+
+/* The page stands without a citation, and says why it has none. */
 static bl_status put_citation(bl_page_context *context, const bl_logged *entry, bl_error *error) {
     bl_arena *arena = context->arena;
     bl_cite_options options = {.now = bl_clock_now()};
@@ -93,39 +116,30 @@ static bl_status put_citation(bl_page_context *context, const bl_logged *entry, 
         return status == BL_NO ? BL_OK : status;
     }
     put_notices(context, answer);
-    cJSON *formats = bl_json_put_array(arena, answer, "formats");
-    const bl_cite_format *format = NULL;
-    for (size_t i = 0; (format = bl_cite_format_at(i)); i++) {
-        bl_buf text = {0};
-        format->write(&text, arena, answer);
-        if (context->request->static_site && strcmp(format->name, "json") == 0) {
-            context->citation = bl_arena_adopt(arena, &text);
-            continue;
-        }
-        cJSON *shown = bl_json_put_object(arena, formats, NULL);
-        bl_json_put_text(arena, shown, "name", format->name);
-        bl_json_put_text(arena, shown, "label", format->label);
-        bl_json_put_bool(arena, shown, "open", strcmp(format->name, "text") == 0);
-        put_buf(arena, shown, "text", &text);
-    }
+    put_formats(context, bl_kind_is_run(entry->record.kind), answer);
     const bl_tree *tree = &context->snapshot->head.checkpoint.tree;
     bl_json_put_base64(arena, answer, "root", &tree->root);
-    bl_json_put(answer, "path", bl_path_figure(arena, entry->index, tree->size));
+    if (!context->request->static_site)
+        bl_json_put(answer, "path", bl_path_figure(arena, entry->index, tree->size));
     bl_json_put(context->model, "cite", answer);
     return BL_OK;
 }
 
-/* What only a run has: its group's plot, and forms under its notes. */
-static bl_status put_run(const bl_page_context *context, const bl_logged *run, cJSON *layout,
-                         bl_error *error) {
-    bl_arena *arena = context->arena;
-    cJSON *group = NULL, *section = NULL;
+static bl_status put_plot(const bl_page_context *context, const bl_logged *run, bl_error *error) {
+    cJSON *group = NULL;
     bl_group_page page = {.limit = 0};
-    BL_TRY(bl_query_group(context->snapshot, arena, run, &page, &group, error));
-    bl_json_put(context->model, "plot", bl_group_figure(arena, group, true, true));
+    BL_TRY(bl_query_group(context->snapshot, context->arena, run, &page, &group, error));
+    bl_json_put(context->model, "plot", bl_group_figure(context->arena, group, true, true));
     bl_json_put(context->model, "group", group);
+    return BL_OK;
+}
 
+/* What only a run has: links to its group, and forms under its notes. */
+static void put_run(const bl_page_context *context, const bl_logged *run, cJSON *layout) {
+    bl_arena *arena = context->arena;
+    cJSON *section = NULL;
     const char *digest = bl_json_text(context->model, "record.digest");
+    const char *group = bl_json_text(context->model, "record.group");
     const char *leader = bl_json_text(context->model, "record.leader");
     const cJSON *operation =
         bl_json_at(context->model, run->record.kind == BL_KIND_RUN ? "record.references.operation"
@@ -133,10 +147,8 @@ static bl_status put_run(const bl_page_context *context, const bl_logged *run, c
     cJSON *links = bl_json_put_object(arena, context->model, "onward");
     if (leader && strcmp(leader, digest) != 0)
         bl_json_put_text(arena, links, "compare", bl_href(context, "compare", digest, NULL));
-    bl_json_put_text(arena, links, "group",
-                     bl_href(context, "groups", bl_text_at(group, "group"), digest));
-    bl_json_put_text(arena, links, "history",
-                     bl_href(context, "history", bl_text_at(group, "group"), digest));
+    bl_json_put_text(arena, links, "group", bl_href(context, "groups", group, digest));
+    bl_json_put_text(arena, links, "history", bl_href(context, "history", group, digest));
     if (bl_json_at(operation, "manifest.metadata")) {
         bl_json_put_text(arena, links, "operation",
                          bl_href(context, "records", bl_text_at(operation, "digest"), NULL));
@@ -145,10 +157,9 @@ static bl_status put_run(const bl_page_context *context, const bl_logged *run, c
     }
     bl_json_put_text(arena, context->model, "base", bl_page_base(context));
     cJSON_ArrayForEach (section, bl_json_get(layout, "sections")) {
-        if (strcmp(bl_json_text(section, "id"), "notes") == 0)
+        if (strcmp(bl_json_text(section, "id"), "notes") == 0 && !context->request->static_site)
             bl_forms_put(arena, section, digest);
     }
-    return BL_OK;
 }
 
 /* What runs name the record, as a filter; NULL for a kind that leads to none. */
@@ -204,9 +215,13 @@ bl_status bl_record_page(bl_page_context *context, bl_error *error) {
     bl_pager_put(context, answer, options.limit, "offset");
     cJSON *layout = bl_layout_put(context, bl_layout_of_show(context->arena, answer));
     bl_json_put(context->model, "record", answer);
-    if (entry.record.manifest)
+    /* A static page leaves the manifest to the citation beside it, and the plot to its group. */
+    bool static_site = context->request->static_site;
+    if (entry.record.manifest && !static_site)
         put_manifest(context, &entry.record, answer);
     BL_TRY(put_citation(context, &entry, error));
-    return bl_kind_is_run(entry.record.kind) ? put_run(context, &entry, layout, error)
-                                             : put_results(context, &entry.record, error);
+    if (!bl_kind_is_run(entry.record.kind))
+        return put_results(context, &entry.record, error);
+    put_run(context, &entry, layout);
+    return static_site ? BL_OK : put_plot(context, &entry, error);
 }

@@ -36,10 +36,9 @@ static bl_status show_mistake(bl_page_context *context, bl_status status, const 
         return status;
     const char *text = error->message;
     if (bl_error_is(error, BL_E_NOT_FOUND))
-        text = "one of the filters takes a record’s name or digest, and no such record has the one "
-               "that was given";
+        text = "a filter names a record that is not in this log; check the name or digest";
     else if (bl_error_is(error, BL_E_AMBIGUOUS))
-        text = "several records have the name that one of the filters gives; use the digest of one";
+        text = "a filter gives a name that several records have; use the digest of one";
     bl_json_put_text(context->arena, context->model, "mistake", text);
     context->status = 400;
     return BL_OK;
@@ -63,7 +62,7 @@ static bl_status put_answer(bl_page_context *context, bool leaders, bl_filter *f
     if (context->request->static_site)
         return BL_OK;
     bl_pager_put(context, *answer, bl_filter_limit(filter), leaders ? "offset" : "start");
-    return bl_count_at(*answer, "total") ? BL_OK : bl_suggestions_put(context, error);
+    return bl_count_at(*answer, "total") ? BL_OK : bl_suggestions_put(context, filter, error);
 }
 
 /* Whoever names an operation or a GPU mostly wants to know what is fastest. */
@@ -91,7 +90,8 @@ bl_status bl_search_page(bl_page_context *context, bl_error *error) {
     uint64_t total = bl_count_at(answer, "total");
     if ((filter.text || narrowed) && total > 1 && bl_count_at(answer, "offset") == 0)
         BL_TRY(put_leaders(context, filter, error));
-    return filter.text ? follow_ref(context, filter.text, total > 0 || narrowed, error) : BL_OK;
+    const char *typed = bl_json_text(context->model, "fields.text");
+    return typed ? follow_ref(context, typed, total > 0 || narrowed, error) : BL_OK;
 }
 
 /* "Leaders on NVIDIA B200", where the filter is just a GPU or a project. */
@@ -102,7 +102,7 @@ static const char *leaders_title(const bl_page_context *context) {
         return "Leaders";
     bool hardware = strcmp(field->string, "hardware") == 0;
     return bl_arena_printf(context->arena,
-                           hardware ? "Leaders on %.*s" : "Leaders of the groups with runs of %.*s",
+                           hardware ? "Leaders on %.*s" : "Leaders where %.*s competes",
                            BL_SLICE_ARGS(name));
 }
 

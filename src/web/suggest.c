@@ -8,6 +8,7 @@
 #define NAMES_READ 150 /* of each kind: those with the most runs */
 #define NAMES_OFFERED 8
 #define WORDS_MAX 8
+#define TRIES_MAX 6 /* each is a search */
 
 typedef BL_VECTOR(const char *) vocabulary;
 
@@ -32,53 +33,82 @@ static const char *respelt(const vocabulary *known, const char *word) {
     return spelling.nearest ? spelling.nearest : word;
 }
 
-static void put_search(const bl_page_context *context, cJSON *list, const char *field,
-                       const char *text) {
+typedef struct {
+    bl_page_context *context;
+    bl_filter filter; /* which found nothing */
+    vocabulary known;
+    cJSON *spellings, *shorter;
+    size_t tried;
+} adviser;
+
+/* Offers the search with `text` in place of one of the filter's own, if that finds something. */
+static bl_status offer(adviser *state, cJSON *list, const char *field, const char **own,
+                       const char *text, bl_error *error) {
+    bl_page_context *context = state->context;
+    if (state->tried++ >= TRIES_MAX)
+        return BL_OK;
+    const char *typed = *own;
+    cJSON *answer = NULL;
+    *own = text;
+    BL_TRY(bl_page_ask(context, bl_search_find, state->filter, &answer, error));
+    *own = typed;
+    if (bl_count_at(answer, "total") == 0)
+        return BL_OK;
     cJSON *search = bl_json_put_object(context->arena, list, NULL);
     bl_json_put_text(context->arena, search, "text", text);
     bl_json_put_text(context->arena, search, "href", bl_query_with(context, field, text));
+    return BL_OK;
 }
 
-static void put_variants(const bl_page_context *context, const vocabulary *known, const char *field,
-                         cJSON *spellings, cJSON *shorter) {
-    bl_arena *arena = context->arena;
-    const char *text = bl_request_field(arena, context->request, field), *words[WORDS_MAX],
-               *mended = NULL;
+static bl_status offer_variants(adviser *state, const char *field, const char **own,
+                                bl_error *error) {
+    bl_arena *arena = state->context->arena;
+    const char *words[WORDS_MAX], *mended = NULL;
     size_t count = 0;
     bool changed = false;
-    for (bl_slice rest = bl_str(text ? text : ""), word;
+    for (bl_slice rest = bl_str(*own ? *own : ""), word;
          count < WORDS_MAX && bl_take_field(&rest, ' ', &word);)
         if (word.size)
             words[count++] = bl_arena_copy(arena, word);
     for (size_t i = 0; i < count; i++) {
-        const char *word = respelt(known, words[i]), *others = NULL;
+        const char *word = respelt(&state->known, words[i]);
         changed = changed || word != words[i];
         mended = bl_joined(arena, mended, " ", word);
-        for (size_t j = 0; j < count; j++)
-            others = j == i ? others : bl_joined(arena, others, " ", words[j]);
-        if (others)
-            put_search(context, shorter, field, others);
     }
     if (changed)
-        put_search(context, spellings, field, mended);
+        BL_TRY(offer(state, state->spellings, field, own, mended, error));
+    for (size_t left_out = count; count > 1 && left_out-- > 0;) {
+        const char *others = NULL;
+        for (size_t i = 0; i < count; i++)
+            others = i == left_out ? others : bl_joined(arena, others, " ", words[i]);
+        BL_TRY(offer(state, state->shorter, field, own, others, error));
+    }
+    return BL_OK;
 }
 
-bl_status bl_suggestions_put(bl_page_context *context, bl_error *error) {
+static bl_status offer_all(adviser *state, bl_error *error) {
+    BL_TRY(offer_variants(state, "text", &state->filter.text, error));
+    BL_TRY(offer_variants(state, "hardware", &state->filter.hardware, error));
+    BL_TRY(offer_variants(state, "operation", &state->filter.operation, error));
+    return offer_variants(state, "project", &state->filter.project, error);
+}
+
+bl_status bl_suggestions_put(bl_page_context *context, const bl_filter *filter, bl_error *error) {
     static const char *const lists[][2] = {
         {"hardware", "name"}, {"operations", "title"}, {"models", "title"}, {"projects", "name"}};
-    static const char *const fields[] = {"text", "hardware", "operation", "project"};
     bl_arena *arena = context->arena;
     cJSON *overview = NULL;
     BL_TRY(bl_overview_put(context, NAMES_READ, NAMES_OFFERED, &overview, error));
-    vocabulary known = {0};
+    cJSON *advice = bl_json_put_object(arena, context->model, "advice");
+    adviser state = {.context = context,
+                     .filter = *filter,
+                     .spellings = bl_json_put_array(arena, advice, "spellings"),
+                     .shorter = bl_json_put_array(arena, advice, "shorter")};
+    state.filter.limit = 1;
     for (size_t i = 0; i < BL_COUNT(lists); i++)
         for (const cJSON *line = bl_first_at(overview, lists[i][0]); line; line = line->next)
-            add_words(arena, &known, bl_text_at(line, lists[i][1]));
-    cJSON *advice = bl_json_put_object(arena, context->model, "advice");
-    cJSON *spellings = bl_json_put_array(arena, advice, "spellings"),
-          *shorter = bl_json_put_array(arena, advice, "shorter");
-    for (size_t i = 0; i < BL_COUNT(fields); i++)
-        put_variants(context, &known, fields[i], spellings, shorter);
-    free(known.items);
-    return BL_OK;
+            add_words(arena, &state.known, bl_text_at(line, lists[i][1]));
+    bl_status status = offer_all(&state, error);
+    free(state.known.items);
+    return status;
 }
