@@ -177,7 +177,7 @@ static bl_status read_private(int file, const char *path, char *text, size_t *si
         return bl_fail(error, BL_TROUBLE, BL_E_KEY_EXPOSED,
                        "%s: other users have access to this private key (mode %04o); "
                        "run chmod 600 (or 440) on it, and rotate it if anyone may have read it",
-                       path, about.st_mode & ACCESSPERMS);
+                       path, about.st_mode & 0777);
     return BL_OK;
 }
 

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from harness import BUILD, EXAMPLES, ROOT, VERIFY, Log, benchlog_verify, fiction, forgeries, run
+from harness import BUILD, EXAMPLES, ROOT, VERIFY, Log, benchlog_verify, fiction, run, site, verdicts
 from harness.logs import ORIGIN
 
 pytestmark = pytest.mark.plain
@@ -26,7 +26,7 @@ def check_gives_the_same_reports(verifier, cases):
 
 def test_the_static_verifier_needs_no_library_and_gives_the_same_reports():
     assert not re.search("NEEDED|INTERP", run("readelf", "-d", "-l", STATIC).out)
-    check_gives_the_same_reports(STATIC, list(forgeries.cases())[::4])
+    check_gives_the_same_reports(STATIC, verdicts.cases()[::8])
 
 
 def test_make_names_a_library_that_is_too_old(tmp_path):
@@ -56,25 +56,59 @@ def test_the_verifier_builds_with_musl_without_gnu_extensions_and_gives_the_same
         *("-o", "verify"),
         timeout=600,
     )
-    check_gives_the_same_reports("./verify", forgeries.cases())
+    check_gives_the_same_reports("./verify", verdicts.cases())
+
+
+def run_tests(build, *tests):
+    command = (sys.executable, "-m", "pytest", "-m", "not plain", *(ROOT / "tests" / test for test in tests))
+    run(*command, env={"BUILD": build, "PYTEST_XDIST_WORKER": None}, timeout=1800)
+
+
+@pytest.mark.slow
+def test_it_builds_and_works_with_the_libcurl_of_ubuntu_22_04():
+    """That version, as conda-forge built it."""
+    built, micromamba = BUILD / "old-curl", shutil.which("micromamba")
+    curl = built / "root"
+    if not curl.exists():
+        if not micromamba:
+            pytest.skip("micromamba is not installed")
+        run(micromamba, "create", "-q", "-y", "-p", curl, "-c", "conda-forge", "libcurl=7.81", timeout=600)
+    (built / "only").mkdir(exist_ok=True)  # of its libraries and headers, so that the rest stay the system's
+    for name in ("include/curl", "lib/libcurl.so", "lib/libcurl.so.4"):
+        run("ln", "-sfn", curl / name, built / "only" / Path(name).name)
+    flags = f"CPPFLAGS=-I{built}/only", f"LDFLAGS=-L{built}/only -Wl,-rpath,{built}/only,-rpath-link,{curl}/lib"
+    run("make", "-C", ROOT, "-j2", f"BUILD={os.path.relpath(built, ROOT)}", "WERROR=1", *flags, timeout=1800)
+    assert f"{built}/only/libcurl.so.4" in run("ldd", built / "benchlog").out
+    run_tests(built, "cli/test_remote.py", "cli/test_publish.py", "cli/test_cosign.py")
+
+
+# With `-p 65536`, qemu never shows a mapping what its file gains later, so LMDB cannot write there.
+# A program that may write is therefore only told that pages have 64 KiB. The limit on address space
+# keeps LMDB's map small, since qemu takes seconds over a large one.
+EMULATED = """#!/bin/sh
+ulimit -v 4000000
+exec qemu-aarch64 {pages} -L "{built}/root" "{built}/{name}" "$@"
+"""
+REAL_PAGES, TOLD_PAGES = "-p 65536", "-E PLATFORM_PAGE_SIZE=65536 -E LD_PRELOAD={built}/tests/fault/platform.so"
 
 
 @pytest.fixture(scope="module")
 def arm64(once):
-    """A build folder whose programs run under qemu-user, with pages of 64 KiB."""
+    """A build folder whose programs run under qemu-user. Its `reader` is benchlog with real pages."""
     built = BUILD / "arm64"
-    root = built / "root"
     units = [f"tests/unit/{source.stem}" for source in ROOT.glob("tests/unit/*.c")]
+    scripts = {name: (name, TOLD_PAGES) for name in ("benchlog", *units)}
+    scripts |= {"reader": ("benchlog", REAL_PAGES), "benchlog-verify": ("benchlog-verify", REAL_PAGES)}
 
     def fill(folder):
         here = os.path.relpath(BUILD, ROOT)
-        goals = " ".join(["all", *(f"{here}/arm64/{unit}" for unit in units)])
+        goals = " ".join(["all", *(f"{here}/arm64/{goal}" for goal in (*units, "tests/fault/platform.so"))])
         run("make", "-C", ROOT, f"BUILD={here}", "WERROR=1", f"ARM64_GOALS={goals}", "arm64",
             env={"LDFLAGS": None}, timeout=1800)
-        for name in ("benchlog", "benchlog-verify", *units):
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_text(f'#!/bin/sh\nexec qemu-aarch64 -p 65536 -L "{root}" "{built / name}" "$@"\n')
-            (folder / name).chmod(0o755)
+        for script, (name, pages) in scripts.items():
+            (folder / script).parent.mkdir(parents=True, exist_ok=True)
+            (folder / script).write_text(EMULATED.format(built=built, name=name, pages=pages.format(built=built)))
+            (folder / script).chmod(0o755)
 
     return once("arm64", fill)
 
@@ -82,14 +116,14 @@ def arm64(once):
 @pytest.mark.slow
 @pytest.mark.parametrize("tests", ["unit", "cli/test_vectors.py", "cli/test_frozen.py", "cli/test_import.py"])
 def test_the_core_tests_pass_on_arm64(arm64, tests):
-    command = (sys.executable, "-m", "pytest", "-m", "not plain", ROOT / "tests" / tests)
-    run(*command, env={"BUILD": arm64, "PYTEST_XDIST_WORKER": None}, timeout=1800)
+    run_tests(arm64, tests)
 
 
 @pytest.mark.slow
-def test_a_log_its_tiles_and_its_citations_move_between_the_two(arm64, export):
-    def there(log, *arguments, **options):
-        return run(arm64 / "benchlog", "--log", log.path, *arguments, timeout=900, **options)
+def test_a_log_its_tiles_and_its_citations_move_between_the_two(arm64):
+    def there(log, command, *arguments):
+        program = "benchlog" if command in ("init", "import", "standings") else "reader"
+        return run(arm64 / program, "--log", log.path, command, *arguments, timeout=900)
 
     def files(folder):
         return {path.relative_to(folder): path.read_bytes() for path in Path(folder).glob("tile/**/*")
@@ -97,15 +131,17 @@ def test_a_log_its_tiles_and_its_citations_move_between_the_two(arm64, export):
 
     native, foreign = Log.create("native"), Log("foreign")
     foreign.trust.write_text(there(foreign, "init", "--origin", ORIGIN).out)
-    native("import", export, EXAMPLES / "catalog")
-    there(foreign, "import", export, EXAMPLES / "catalog")
+    Path("runs").write_text(site.lines(*fiction.parts(), *map(fiction.run, range(2, 3000))))
+    native("import", "runs", EXAMPLES / "catalog")
+    there(foreign, "import", "runs", EXAMPLES / "catalog")
     assert os.path.getsize("foreign/data.mdb") <= 1.05 * os.path.getsize("native/data.mdb")
     native("publish", "native-site")
     there(foreign, "publish", "foreign-site")
     assert files("native-site") == files("foreign-site") != {}
 
     foreign.add(*fiction.parts(), fiction.run(1), flags=["--standings"])
-    there(native, "standings")
+    there(native, "standings", "--policy", "ranking-v2")
+    native("audit", "--trust", native.trust)
     foreign("audit", "--trust", foreign.trust)
     there(native, "audit", "--trust", native.trust)
     for log in (native, foreign):
