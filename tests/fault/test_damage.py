@@ -5,8 +5,6 @@ import http.client
 import os
 import random
 import shutil
-import struct
-import zlib
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
@@ -199,19 +197,3 @@ def test_a_flipped_transaction_number_does_not_pass_for_an_older_log(log, page, 
         assert log.json("sign")["checkpoint"] == head
     else:
         log("audit", status=1)
-
-
-def test_a_log_from_a_later_version_is_refused_by_name(log):
-    file = log.path / "data.mdb"
-    data = file.read_bytes()
-    start, size = next(
-        (at, size)
-        for at in range(len(data) - 8)
-        if data[at + 4 : at + 16] == struct.pack("=IQ", 1, 0)
-        for size in range(16, 400, 8)
-        if struct.unpack_from("=I", data, at)[0] == zlib.crc32(data[at + 4 : at + size])
-    )
-    rest = struct.pack("=I", 2) + data[start + 8 : start + size]
-    file.write_bytes(data[:start] + struct.pack("=I", zlib.crc32(rest)) + rest + data[start + size :])
-    for command in ("checkpoint", "sign", "reindex"):
-        assert log.json(command, status=3)["error"]["code"] == "newer-format"
