@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import stat
+import sys
 
 import pytest
 from harness import BUILD, EXAMPLES, ROOT, benchlog, fiction, run
@@ -50,7 +51,7 @@ def test_install_puts_each_kind_of_file_in_its_usual_place(prefix):
         "lib/libbenchlog.so",
         "lib/libbenchlog.so.0",
         "share/benchlog/verify.html",
-        "share/doc/benchlog/spec/library.md",
+        "share/doc/benchlog/spec/reference/library.md",
         "share/man/man1/benchlog-verify.1",
         "share/zsh/site-functions/_benchlog",
         "share/fish/vendor_completions.d/benchlog.fish",
@@ -94,7 +95,7 @@ def test_the_library_signs_nothing_that_the_configured_published_copy_contradict
 
 def test_the_library_page_shows_the_example_as_it_is():
     code = (EXAMPLES / "harness.c").read_text()
-    assert code[code.index("#include") :] in (ROOT / "spec/library.md").read_text()
+    assert code[code.index("#include") :] in (ROOT / "spec/reference/library.md").read_text()
 
 
 def test_the_command_reference_is_current():
@@ -163,6 +164,8 @@ def install_from_tarball(source, stage):
 
 
 def install_from_clone(source, stage):
+    if not (ROOT / ".git").exists():
+        pytest.skip("this is no git checkout")
     run("git", "clone", "-q", ROOT.as_uri(), source)
     run("make", "-C", source, "-j2", "install", f"DESTDIR={stage}", "PREFIX=/usr", timeout=900)
 
@@ -176,10 +179,14 @@ def install_from_deb(source, stage):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("install", [install_from_tarball, install_from_clone, install_from_deb])
-def test_it_does_the_main_job_once_its_source_is_gone(install, tmp_path):
+def test_it_does_the_main_job_and_each_guide_works_once_its_source_is_gone(install, tmp_path):
     install(tmp_path / "source", tmp_path / "stage")
     shutil.rmtree(tmp_path / "source")
-    do_the_main_job(tmp_path / "stage/usr")
+    prefix = tmp_path / "stage/usr"
+    do_the_main_job(prefix)
+    guides = (sys.executable, "-m", "pytest", "--no-skips", "-v", "-v", ROOT / "tests/cli/test_guides.py", "-k", "work")
+    followed = run(*guides, env={"GUIDE_PREFIX": prefix, "PYTEST_XDIST_WORKER": None}, timeout=900).out
+    assert all(f"{guide.name}] PASSED" in followed for guide in ROOT.glob("spec/guide/*.md"))
 
 
 def test_plain_make_names_the_missing_packages_and_installs_none(tmp_path):

@@ -4,6 +4,9 @@ PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
 SHARE = $(PREFIX)/share
 PROGRAM_NAMES := $(notdir $(PROGRAMS))
+# The manual, and the files that its commands and links name.
+DOCUMENTS = LICENSE README.md \
+    $(shell find spec tests/examples tools/workflows -type f ! -name '*.mk' ! -name demo)
 
 # What goes where: $(call each_file,f) calls f with a mode, a source and a destination.
 each_file = \
@@ -17,9 +20,7 @@ each_file = \
     $(call $(1),644,$(BUILD)/libbenchlog.so,$(LIBDIR)/$(SONAME)) \
     $(call $(1),644,$(BUILD)/include/benchlog.h,$(PREFIX)/include/benchlog.h) \
     $(call $(1),644,$(BUILD)/verify.html,$(SHARE)/benchlog/verify.html) \
-    $(foreach file,LICENSE $(wildcard README.md spec/*.* spec/*/*.*) tests/examples/bundle.yaml \
-                   tests/examples/harness.c, \
-        $(call $(1),644,$(file),$(SHARE)/doc/benchlog/$(file)))
+    $(foreach file,$(DOCUMENTS),$(call $(1),644,$(file),$(SHARE)/doc/benchlog/$(file)))
 ZSHDIR ?= $(SHARE)/zsh/site-functions
 PC_FILE = $(DESTDIR)$(LIBDIR)/pkgconfig/benchlog.pc
 
