@@ -15,9 +15,10 @@ def advance(file, size_of_header):
     data, found = bytearray(file.read_bytes()), 0
     for at in range(0, len(data) - size_of_header, 2):
         checksum, version = struct.unpack_from("=II", data, at)
-        if 0 < version < 9 and checksum == zlib.crc32(data[at + 4 : at + size_of_header]):
+        rest = slice(at + 4, at + size_of_header)
+        if 0 < version < 9 and checksum == zlib.crc32(data[rest]):
             struct.pack_into("=I", data, at + 4, version + 1)
-            struct.pack_into("=I", data, at, zlib.crc32(data[at + 4 : at + size_of_header]))
+            struct.pack_into("=I", data, at, zlib.crc32(data[rest]))
             found += 1
     assert found
     file.write_bytes(data)
