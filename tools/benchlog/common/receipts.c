@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/map.h"
+#include "query/citation_facts.h"
 #include "query/cite.h"
 #include "render/result.h"
 #include "verify/citation.h"
@@ -22,22 +23,34 @@ static void add_warnings(bl_problems *warnings, const char *path, const cJSON *a
     }
 }
 
+/* A valid name has no slash and starts with a letter or a digit. That of a converted run ends with
+ * the first digits of its digest, which are not said twice. */
+static const char *file_name(bl_arena *arena, const bl_record *record) {
+    const char *digits =
+        bl_arena_printf(arena, "-%.12s", &bl_digest_text(&record->digest).text[strlen("sha256:")]);
+    const char *name = record->name ? record->name : "entry", *end = strrchr(name, '-');
+    bool repeats = end && strlen(end) > 6 && bl_slice_starts(bl_str(digits), end);
+    size_t size = repeats ? (size_t)(end - name) : strlen(name);
+    return bl_arena_printf(arena, "%.*s%s.json", (int)BL_MIN(size, 100), name, digits);
+}
+
 static bl_status write_receipt(const cli_receipts *receipts, bl_snapshot *snapshot,
                                bl_arena *scratch, uint64_t index, bl_error *error) {
     bl_logged entry = {.index = index};
-    bl_cite_options options = {.now = bl_clock_now()};
+    bl_cite_options options = {.now = bl_clock_now(), .signatures = true};
     cJSON *answer = NULL;
     BL_TRY(bl_snapshot_record(snapshot, scratch, index, &entry.record, error));
     BL_TRY(bl_query_cite(snapshot, scratch, &entry, &options, &answer, error));
     BL_TRY(bl_folder_make(receipts->folder, error));
-    /* A valid name has no slash and starts with a letter or a digit. */
-    const char *path =
-        bl_arena_printf(scratch, "%.*s/%.100s-%.12s.json",
-                        BL_SLICE_ARGS(bl_without_slashes(bl_str(receipts->folder))),
-                        entry.record.name ? entry.record.name : "entry",
-                        &bl_digest_text(&entry.record.digest).text[strlen("sha256:")]);
+    const char *path = bl_arena_printf(scratch, "%.*s/%s",
+                                       BL_SLICE_ARGS(bl_without_slashes(bl_str(receipts->folder))),
+                                       file_name(scratch, &entry.record));
+    /* Without a Signature it stays in the version that every verifier reads. */
+    cJSON *citation = cJSON_GetObjectItemCaseSensitive(answer, "citation");
+    if (cJSON_GetArraySize(bl_json_get(citation, "signatures")) == 0)
+        bl_citation_drop_signatures(scratch, citation);
     bl_buf text = {0};
-    bl_citation_write(&text, bl_json_get(answer, "citation"));
+    bl_citation_write(&text, citation);
     BL_TRY(bl_file_write(path, bl_arena_adopt(scratch, &text), BL_FILE_REPLACE, 0644, error));
     bl_json_put_text(receipts->arena, receipts->paths, NULL, path);
     add_warnings(receipts->warnings, path, answer);
