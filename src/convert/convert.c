@@ -26,7 +26,8 @@ typedef struct {
     bl_hash digest;
     bl_time_text modified;
     bl_converted summary;
-    bl_map said; /* the sentences in the summary's lists */
+    bl_map said;              /* the sentences in the summary's lists */
+    bl_map scrubbed, written; /* see scrub */
     uint64_t results;
 } job;
 
@@ -36,9 +37,9 @@ struct bl_converter {
     bl_arena arena;
     bl_definitions definitions;
     BL_VECTOR(job *) waiting;
-    bl_map moved;             /* the implementation axes that some result had */
-    bl_map scrubbed, written; /* see scrub */
+    bl_map moved; /* the implementation axes that some result had */
     bl_map like_parameters;
+    bl_linker linker;
     uint64_t runs;
     const char *studied; /* the name of a file that only served others */
 };
@@ -73,16 +74,12 @@ static void say_each(job *self, bl_problems *list, const char *code, uint64_t li
         say(self, list, code, line, sentence->valuestring);
 }
 
-static bool is_digit(char byte) {
-    return byte >= '0' && byte <= '9';
-}
-
 /* A part of the name that cuts no number short, or a shell pattern for all of it. */
 static bool matches_pattern(const char *name, const char *pattern) {
     size_t size = strlen(pattern);
     for (const char *at = size ? strstr(name, pattern) : NULL; at; at = strstr(&at[1], pattern))
-        if (!(is_digit(at[size - 1]) && is_digit(at[size])) &&
-            !(at > name && is_digit(at[-1]) && is_digit(at[0])))
+        if (!(bl_is_digit(at[size - 1]) && bl_is_digit(at[size])) &&
+            !(at > name && bl_is_digit(at[-1]) && bl_is_digit(at[0])))
             return true;
     return fnmatch(pattern, name, 0) == 0;
 }
@@ -113,12 +110,19 @@ static void move_axes(bl_converter *converter, bl_result *result) {
     }
 }
 
-static bl_hash identity_of(const bl_result *result) {
+/* Of all that tells a result's workload and implementation, and of `name`. */
+static bl_hash identity_of(const bl_result *result, const char *name) {
+    const char *texts[] = {name, result->benchmark,
+                           bl_json_text(result->stated, "operation.metadata.title")};
+    const cJSON *trees[] = {result->parameters, result->choices,
+                            bl_json_get(result->stated, "workload")};
     bl_buf text = {0};
-    bl_buf_add_str(&text, result->benchmark ? result->benchmark : "");
-    bl_buf_add_byte(&text, '\0');
-    bl_json_write_canonical(&text, result->parameters);
-    bl_json_write_canonical(&text, result->choices);
+    for (size_t i = 0; i < BL_COUNT(texts); i++) {
+        bl_buf_add_str(&text, texts[i] ? texts[i] : "");
+        bl_buf_add_byte(&text, '\0');
+    }
+    for (size_t i = 0; i < BL_COUNT(trees) && trees[i]; i++)
+        bl_json_write_canonical(&text, trees[i]);
     bl_hash hash = bl_sha256(bl_buf_slice(&text));
     bl_buf_free(&text);
     return hash;
@@ -138,19 +142,20 @@ static void scrub_host(bl_result *result, const char *host) {
                                host);
 }
 
-/* Results that differ only in what is kept out, such as two users' home folders, are numbered. */
-static void scrub(bl_converter *converter, bl_result *result) {
-    bl_hash written = identity_of(result);
+/* The results of a file that differ only in what no digest covers, such as two users' home folders
+ * or a trace's uuid, are numbered. */
+static void scrub(job *self, bl_result *result) {
+    bl_hash written = identity_of(result, result->name);
     scrub_host(result, result->host);
-    if (converter->options->host)
-        scrub_host(result, converter->options->host);
+    if (self->file.options->host)
+        scrub_host(result, self->file.options->host);
     bl_name_scrub_tree(result->arena, result->stated, NULL);
     if (result->revision)
         result->revision = bl_name_scrub(result->arena, result->revision, NULL);
-    bl_hash scrubbed = identity_of(result);
-    uint64_t *ordinal = bl_map_put(&converter->written, &written, 0);
+    bl_hash scrubbed = identity_of(result, NULL);
+    uint64_t *ordinal = bl_map_put(&self->written, &written, 0);
     if (*ordinal == 0)
-        *ordinal = ++*bl_map_put(&converter->scrubbed, &scrubbed, 0);
+        *ordinal = ++*bl_map_put(&self->scrubbed, &scrubbed, 0);
     if (*ordinal > 1)
         bl_result_parameter(result, result->choices, "variant",
                             bl_json_new_number(result->arena, (double)*ordinal));
@@ -191,10 +196,9 @@ static void convert_result(job *self, bl_result *result) {
                         .result = result,
                         .file_time = self->modified.text[0] ? self->modified.text : NULL,
                         .bundle = bl_json_new(result->arena, cJSON_Object),
-                        .conflicts = bl_json_new(result->arena, cJSON_Array),
-                        .remarks = bl_json_new(result->arena, cJSON_Array)};
+                        .conflicts = bl_json_new(result->arena, cJSON_Array)};
     move_axes(converter, result);
-    scrub(converter, result);
+    scrub(self, result);
     if (layers.options->like)
         hold_like(self, &layers);
     if (layers.options->attach)
@@ -202,11 +206,9 @@ static void convert_result(job *self, bl_result *result) {
     (self->format->serving ? bl_serving_run_build : bl_kernel_run_build)(&layers);
     bool lacking = result->missing->child && !layers.options->draft;
     if (!layers.options->draft && !lacking && !layers.conflicts->child)
-        bl_bundle_link(&layers, self->format->serving);
+        bl_bundle_link(&converter->linker, &layers, self->format->serving);
 
-    if (result->remark)
-        say(self, &summary->remarks, "remark", 0, result->remark);
-    say_each(self, &summary->remarks, "remark", 0, layers.remarks);
+    say_each(self, &summary->remarks, "harness", 0, result->remarks);
     if (lacking)
         say_each(self, &summary->problems, "missing-fact", 0, result->missing);
     say_each(self, &summary->problems, "conflict", result->line, layers.conflicts);
@@ -286,6 +288,8 @@ static void job_free(job *self) {
     bl_problems_free(&self->summary.problems);
     bl_problems_free(&self->summary.remarks);
     bl_map_free(&self->said);
+    bl_map_free(&self->scrubbed);
+    bl_map_free(&self->written);
     free(self);
 }
 
@@ -370,8 +374,7 @@ void bl_converter_free(bl_converter *converter) {
     free(converter->waiting.items);
     bl_definitions_free(&converter->definitions);
     bl_map_free(&converter->moved);
-    bl_map_free(&converter->scrubbed);
-    bl_map_free(&converter->written);
+    bl_linker_free(&converter->linker);
     bl_map_free(&converter->like_parameters);
     bl_arena_free(&converter->arena);
     free(converter);

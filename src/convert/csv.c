@@ -1,6 +1,7 @@
 #include "convert/csv.h"
 
 #include "base/text.h"
+#include "convert/names.h"
 #include "input/cut.h"
 #include "json/number.h"
 
@@ -40,13 +41,25 @@ static bl_slice trim(bl_slice text) {
     return text;
 }
 
+/* Spreadsheets group digits with a space that does not break. It becomes a plain one. */
+static const char *copy_cell(bl_arena *arena, bl_slice text) {
+    char *cell = bl_arena_alloc(arena, text.size + 1, 1);
+    bl_slice byte;
+    for (size_t size = 0; text.size > 0; size++) {
+        bool gap = size > 0 && bl_is_digit(cell[size - 1]) && text.data[0] & 0x80 &&
+                   (bl_take_literal(&text, "\xc2\xa0") || bl_take_literal(&text, "\xe2\x80\xaf"));
+        cell[size] = (char)(!gap && bl_take(&text, 1, &byte) ? byte.data[0] : ' ');
+    }
+    return cell;
+}
+
 static void end_cell(void *bytes, size_t size, void *context) {
     splitter *in = context;
     bl_slice text = trim((bl_slice){.data = bytes ? bytes : "", .size = size});
     if (in->row.count == 0)
         in->row.line = in->line;
     if (in->row.count < BL_CSV_WIDTH_MAX)
-        in->row.cells[in->row.count++] = bl_arena_copy(&in->arena, text);
+        in->row.cells[in->row.count++] = copy_cell(&in->arena, text);
     else if (text.size > 0 && in->status == BL_OK)
         in->status =
             refuse(in->table, in->line, "the row is past the limit of 512 cells", in->error);
@@ -126,9 +139,9 @@ static bool read_number(bl_slice text, char mark, double *number) {
     char grouping = (char)(memchr(text.data, ' ', text.size) ? ' ' : '.' + ',' - mark);
     bool negative = bl_take_literal(&text, "-");
     (void)(negative || bl_take_literal(&text, "+"));
-    bl_slice rest = text,
-             whole = bl_take_any(&rest, (const char[]){'0', '1', '2', '3', '4', '5', '6', '7', '8',
-                                                       '9', grouping, '\0'});
+    char allowed[] = DIGITS " ";
+    allowed[strlen(DIGITS)] = grouping;
+    bl_slice rest = text, whole = bl_take_any(&rest, allowed);
     if (text.size > NUMBER_MAX || text.size == 0 || (whole.size == 0 && text.data[0] != mark) ||
         (bl_skip_any(whole, DIGITS).size > 0 && !is_grouped(whole, grouping)))
         return false;
@@ -212,7 +225,8 @@ static bl_status consider_row(void *context, const bl_csv_row *row, bl_error *er
         first++;
     for (size_t i = first; i < width; i++)
         numbers += is_numeric(row->cells[i]);
-    bool named = width - first >= 2 && !is_numeric(row->cells[first]);
+    bool named =
+        width - first >= 2 && !is_numeric(row->cells[first]) && strcmp(row->cells[first], "-") != 0;
     if (named && (width > header->count ? !search->confirmed || numbers == 0
                                         : !search->confirmed && numbers == 0)) {
         header->count = width;

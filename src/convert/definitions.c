@@ -43,14 +43,10 @@ static bl_status keep(bl_harness_file *file, const cJSON *source, bl_hash key,
 }
 
 const char *bl_definitions_key(bl_arena *arena, const char *name) {
-    char *key = bl_arena_copy(arena, bl_str(name));
-    for (size_t i = 0; key[i]; i++) {
-        char lower = (char)(key[i] | 0x20);
-        if (lower >= 'a' && lower <= 'z')
-            key[i] = lower;
-        else if (key[i] < '0' || key[i] > '9')
+    char *key = bl_name_lower(arena, name);
+    for (size_t i = 0; key[i]; i++)
+        if (!bl_is_letter(key[i]) && !bl_is_digit(key[i]))
             key[i] = '_';
-    }
     return key[0] >= 'a' ? key : bl_arena_printf(arena, "x_%s", key);
 }
 

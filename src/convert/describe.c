@@ -140,6 +140,7 @@ static const hint kernel_hints[] = {
     {0}};
 
 static const hint serving_hints[] = {
+    {"model.spec.model", "meta-llama/Llama-3.1-8B-Instruct  # MISSING"},
     {"run.spec.topology.acceleratorModel", "NVIDIA H100  # MISSING, or pass --hardware"},
     {"run.spec.topology.acceleratorsPerNode", "1  # MISSING, or pass --hardware"},
     {"run.spec.topology.nodeCount", "1  # MISSING, or pass --hardware"},

@@ -156,18 +156,16 @@ static const cJSON *add_references(bl_harness_file *file, bl_result *result,
         bl_json_put(result->stated, "operation", bl_json_copy(result->arena, operation));
     else if (!file->options->like)
         bl_result_lacks(result,
-                        bl_arena_printf(result->arena,
-                                        "the definition %.200s is missing; give its file too, "
-                                        "or the dataset's folder, or --like REF",
-                                        definition));
+                        "the definition %.200s is missing; give its file too, "
+                        "or the dataset's folder, or --like REF",
+                        definition);
     if (solution)
         bl_json_put(result->stated, "implementation", bl_json_copy(result->arena, solution));
     else if (!file->options->like)
         bl_result_lacks(result,
-                        bl_arena_printf(result->arena,
-                                        "the solution %.200s is missing; give its file too, "
-                                        "or the dataset's folder",
-                                        result->benchmark));
+                        "the solution %.200s is missing; give its file too, "
+                        "or the dataset's folder",
+                        result->benchmark);
     return operation;
 }
 

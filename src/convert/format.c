@@ -25,6 +25,26 @@ static const bl_harness_format *const formats[] = {
     &bl_triton_format,
 };
 
+typedef struct {
+    bl_harness_file *file;
+    const char *list;
+    bl_value_visitor *visit;
+    void *context;
+} walk;
+
+static bl_status walk_root(void *context, const cJSON *root, bl_error *error) {
+    const walk *over = context;
+    over->file->root = root;
+    return bl_loose_each(over->file->name, bl_json_get(root, over->list), over->visit,
+                         over->context, error);
+}
+
+bl_status bl_harness_each(bl_harness_file *file, const char *list, bl_value_visitor *visit,
+                          void *context, bl_error *error) {
+    walk over = {.file = file, .list = list, .visit = visit, .context = context};
+    return bl_loose_read(file->name, file->text, walk_root, &over, error);
+}
+
 bool bl_harness_has_key(bl_slice head, const char *key) {
     char quoted[64];
     (void)snprintf(quoted, sizeof quoted, "\"%s\"", key);

@@ -29,6 +29,11 @@ const bl_harness_format *bl_harness_find(bl_slice head, const char *name);
 /* Whether `head` has enough of a manifest or an export that no more of it need be read. */
 bool bl_harness_ruled_out(bl_slice head);
 
+/* For `read`: visits the elements of `list` in each JSON document of the file, which is meanwhile
+ * the file's `root`. */
+BL_MUST_USE bl_status bl_harness_each(bl_harness_file *file, const char *list,
+                                      bl_value_visitor *visit, void *context, bl_error *error);
+
 /* For `matches`: whether `head` is JSON in which `key` is a key. */
 bool bl_harness_has_key(bl_slice head, const char *key);
 

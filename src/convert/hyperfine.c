@@ -1,5 +1,7 @@
 #include "convert/hyperfine.h"
 
+#include "convert/names.h"
+
 #include <math.h>
 
 /* All are in seconds. */
@@ -11,18 +13,10 @@ static const struct {
                   {"max", "maximum"},
                   {"stddev", "stddev"}};
 
-static bool is_digit(char byte) {
-    return byte >= '0' && byte <= '9';
-}
-
-static bool is_letter(char byte) {
-    return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z';
-}
-
 /* Whether text[at] goes on with the word or the number before it. */
 static bool inside_word(const char *text, size_t at) {
-    return at > 0 && ((is_digit(text[at - 1]) && is_digit(text[at])) ||
-                      (is_letter(text[at - 1]) && is_letter(text[at])));
+    return at > 0 && ((bl_is_digit(text[at - 1]) && bl_is_digit(text[at])) ||
+                      (bl_is_letter(text[at - 1]) && bl_is_letter(text[at])));
 }
 
 /* The parameter with the longest value that stands at command[at] as a word of its own. */
@@ -58,7 +52,7 @@ static const char *command_template(bl_arena *arena, const char *command, const 
 static bl_status check_exit(void *context, const cJSON *code, bl_error *error) {
     bl_result *result = context;
     (void)error;
-    if (cJSON_GetNumberValue(code) != 0)
+    if (bl_loose_number(code, "") != 0)
         result->status = "runtime_error";
     return BL_OK;
 }
@@ -91,8 +85,7 @@ static bl_status read_command(void *context, const cJSON *command, bl_error *err
 
     parameters = cJSON_IsObject(parameters) ? parameters : NULL;
     for (const cJSON *item = parameters ? parameters->child : NULL; item; item = item->next)
-        bl_result_parameter_text(&result, result.parameters, item->string,
-                                 bl_str(cJSON_IsString(item) ? item->valuestring : ""));
+        bl_result_parameter_loose(&result, item->string, item);
     result.benchmark =
         command_template(result.arena, result.name, result.missing->child ? NULL : parameters);
     double memory = NAN;
@@ -110,13 +103,8 @@ static bl_status read_command(void *context, const cJSON *command, bl_error *err
     return file->yield(file, &result, error);
 }
 
-static bl_status read_root(void *context, const cJSON *root, bl_error *error) {
-    bl_harness_file *file = context;
-    return bl_loose_each(file->name, bl_json_get(root, "results"), read_command, file, error);
-}
-
 static bl_status read_file(bl_harness_file *file, bl_error *error) {
-    return bl_loose_read(file->name, file->text, read_root, file, error);
+    return bl_harness_each(file, "results", read_command, file, error);
 }
 
 static bool matches(bl_slice head) {

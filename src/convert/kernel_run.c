@@ -239,10 +239,8 @@ static const char *choose_statistic(builder *in) {
     else if (bl_json_get(result->values, BL_UNSPECIFIED) && strcmp(wanted, BL_UNSPECIFIED) != 0)
         bl_result_lacks(
             in->result,
-            bl_arena_printf(
-                in->arena,
-                "the statistic is missing; if the values are the %s, say so with --statistic %s",
-                wanted, wanted));
+            "the statistic is missing; if the values are the %s, say so with --statistic %s",
+            wanted, wanted);
     else if (!bl_json_get(result->values, wanted))
         bl_layers_conflict(
             in->layers,
@@ -319,11 +317,9 @@ static void add_run(builder *in, const char *statistic, const char *comparator) 
     if (!bl_json_get(spec, "status") && comparator && strcmp(comparator, BL_NOT_ASSERTED) != 0)
         bl_result_lacks(
             in->result,
-            bl_arena_printf(
-                in->arena,
-                "the workload asks for the check %.100s, and the harness checks no outputs; "
-                "if you made that check, say so with --status passed",
-                comparator));
+            "the workload asks for the check %.100s, and the harness checks no outputs; "
+            "if you made that check, say so with --status passed",
+            comparator);
     bl_partial_default(in->arena, spec, "status", "passed");
     bl_partial_set_text(in->arena, spec, "correctness.comparator", comparator);
     add_values(in, spec, statistic);

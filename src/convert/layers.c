@@ -32,13 +32,6 @@ void bl_layers_conflict(bl_layers *layers, const char *format, ...) {
     bl_buf_free(&text);
 }
 
-static BL_PRINTF(2) void remark(bl_layers *layers, const char *format, ...) {
-    bl_buf text = {0};
-    BL_BUF_FORMAT(&text, format);
-    bl_json_put_text(layers->arena, layers->remarks, NULL, text.data);
-    bl_buf_free(&text);
-}
-
 void bl_layers_hold_like(bl_layers *layers, const char *member, const char *path) {
     const cJSON *stated = bl_member_spec(layers->result->stated, member);
     const cJSON *like = bl_member_spec(layers->options->like, member);
@@ -59,7 +52,8 @@ static void add_stated(bl_layers *layers, const char *member, cJSON *spec) {
     const char *conflict = bl_partial_conflict(layers->arena, stated,
                                                bl_member_spec(layers->options->described, member));
     if (conflict)
-        remark(layers, "the file stands against --describe: the %s's %.300s", member, conflict);
+        bl_result_remark(layers->result, "the file stands against --describe: the %s's %.300s",
+                         member, conflict);
     bl_partial_merge(layers->arena, spec, stated);
 }
 
@@ -112,9 +106,10 @@ static cJSON *base_environment(bl_layers *layers) {
     if (here && !other_product(layers, here))
         return copy_of(layers, here);
     if (here)
-        remark(layers,
-               "--here is not used: the file was measured on %.200s, and this machine has %s",
-               other_product(layers, here), product_of(here));
+        bl_result_remark(
+            layers->result,
+            "--here is not used: the file was measured on %.200s, and this machine has %s",
+            other_product(layers, here), product_of(here));
     cJSON *spec = copy_of(layers, like);
     if (!like && result->processor) {
         bl_partial_set_text(layers->arena, spec, "hardware.product", result->processor);
@@ -151,8 +146,9 @@ cJSON *bl_layers_environment(bl_layers *layers) {
         return spec;
     const char *dropped = drop_other_hardware(layers, spec, stated);
     if (dropped)
-        remark(layers, "the file says that it was measured on %.200s, so %s is not used", stated,
-               dropped);
+        bl_result_remark(layers->result,
+                         "the file says that it was measured on %.200s, so %s is not used", stated,
+                         dropped);
     add_stated(layers, "environment", spec);
     if (!product_of(spec)) {
         bl_result_lacks(layers->result, "the hardware is missing; give it with --hardware NAME, or "
@@ -196,7 +192,10 @@ void bl_layers_time(bl_layers *layers, cJSON *run) {
     const char *lack = NULL, *own = stated_time(layers, &lack),
                *given = layers->options->observed_at;
     if (own && given)
-        remark(layers, "the file has its own time, so --observed-at is not used");
+        bl_result_remark(layers->result, "the file has its own time, so --observed-at is not used");
+    else if (given && layers->result->time)
+        bl_result_remark(layers->result, "--observed-at is used, since %.*s",
+                         (int)strcspn(lack, ";"), lack);
     if (given && strcmp(given, "file") == 0) {
         given = layers->file_time;
         lack = "it is no file on this machine, so --observed-at file has no time to give; use "
@@ -204,7 +203,7 @@ void bl_layers_time(bl_layers *layers, cJSON *run) {
     }
     bl_partial_set_text(layers->arena, run, "observedAt", own ? own : given);
     if (!bl_json_get(run, "observedAt"))
-        bl_result_lacks(layers->result, lack);
+        bl_result_lacks(layers->result, "%s", lack);
 }
 
 const char *bl_layers_revision(bl_layers *layers, cJSON *object) {

@@ -10,10 +10,10 @@
 typedef struct {
     bl_arena *arena;
     const bl_convert_options *options;
-    bl_result *result;     /* whose `missing` grows */
+    bl_result *result;     /* whose `missing` and `remarks` grow */
     const char *file_time; /* for --observed-at file */
     cJSON *bundle;
-    cJSON *conflicts, *remarks; /* sentences: why it is refused, and what was passed over */
+    cJSON *conflicts; /* sentences, each a reason to refuse it */
 } bl_layers;
 
 /* The members of a bundle, for a kernel's run or a serving run, each after those that it names. */

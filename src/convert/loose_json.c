@@ -46,13 +46,25 @@ static bool accept(parser *in, char byte) {
     return peek(in) == byte && bl_take(&in->rest, 1, &taken);
 }
 
+/* A text that the strict reader refuses for its escapes is kept as it is written. Generated text
+ * and logs hold \u0000 and half characters, and old Google Benchmark left Windows paths unescaped.
+ */
 static bool read_string(parser *in, cJSON **value) {
     size_t end = 1;
-    while (end < in->rest.size && in->rest.data[end] != '"' && in->rest.data[end] != '\n')
-        end += in->rest.data[end] == '\\' ? 2 : 1;
-    bl_slice text = bl_slice_part(in->rest, 0, end + 1);
+    bool plain = true;
+    for (; end < in->rest.size && in->rest.data[end] != '"' && in->rest.data[end] != '\n'; end++) {
+        plain &= (int8_t)in->rest.data[end] >= ' ' && in->rest.data[end] != '\\';
+        end += in->rest.data[end] == '\\';
+    }
+    bl_slice text = bl_slice_part(in->rest, 0, end + 1), inside = bl_slice_part(text, 1, end - 1);
+    bool closed = end < in->rest.size && in->rest.data[end] == '"';
     in->rest = bl_slice_part(in->rest, text.size, SIZE_MAX);
-    return bl_json_read(&in->arena, text, in->place, value, in->error) == BL_OK;
+    if (!(plain && closed) && bl_json_read(&in->arena, text, in->place, value, in->error) == BL_OK)
+        return true;
+    if (!closed || !(plain || (bl_text_valid(inside) && !memchr(inside.data, '\0', inside.size))))
+        return false;
+    *value = bl_json_new_text(&in->arena, inside);
+    return true;
 }
 
 static bool read_word(parser *in, cJSON **value) {

@@ -8,7 +8,15 @@
 #define SHORTEST_HOST 2
 
 static bool is_alphanumeric(char byte) {
-    return (byte >= '0' && byte <= '9') || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z');
+    return bl_is_digit(byte) || bl_is_letter(byte);
+}
+
+char *bl_name_lower(bl_arena *arena, const char *text) {
+    char *lower = bl_arena_copy(arena, bl_str(text));
+    for (size_t i = 0; lower[i]; i++)
+        if (bl_is_letter(lower[i]))
+            lower[i] |= 0x20;
+    return lower;
 }
 
 /* The runs of letters and digits, in lower case, with `gap` between them. */
@@ -75,9 +83,10 @@ static size_t host_size(const char *text, const char *host) {
 
 const char *bl_name_scrub(bl_arena *arena, const char *text, const char *host) {
     size_t plain = 0;
-    while (text[plain] >= ' ' && text[plain] <= '~' && text[plain] != '/' && text[plain] != '\\')
+    while (text[plain] >= ' ' && text[plain] <= '~' && text[plain] != '/' && text[plain] != '\\' &&
+           !(host && (text[plain] | 0x20) == (host[0] | 0x20) && host_size(&text[plain], host)))
         plain++;
-    if (!text[plain] && !host)
+    if (!text[plain])
         return text;
 
     bl_buf clean = {0}, visible = {0};

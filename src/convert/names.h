@@ -4,6 +4,17 @@
 
 #include "json/tree.h"
 
+static inline bool bl_is_digit(char byte) {
+    return byte >= '0' && byte <= '9';
+}
+
+static inline bool bl_is_letter(char byte) {
+    return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z';
+}
+
+/* A copy with its ASCII letters in lower case. */
+char *bl_name_lower(bl_arena *arena, const char *text);
+
 /* "BlockSize" and "GB/s" give "blocksize" and "gb_s". Never empty, and starts with a letter. */
 const char *bl_name_token(bl_arena *arena, const char *text);
 

@@ -5,7 +5,6 @@
 
 typedef struct {
     bl_harness_file *file;
-    const cJSON *root;
     const char *benchmark;
 } reader;
 
@@ -133,17 +132,14 @@ static bl_status read_state(void *context, const cJSON *state, bl_error *error) 
         if (!name_of(item, "name") || !value)
             return bl_harness_refuse(in->file, bl_json_line(item), error,
                                      "an axis lacks its name or its value");
-        if (cJSON_IsString(value))
-            bl_result_parameter_text(&result, result.parameters, name_of(item, "name"),
-                                     bl_str(value->valuestring));
-        else
-            bl_result_parameter(&result, result.parameters, name_of(item, "name"), value);
+        bl_result_parameter_loose(&result, name_of(item, "name"), value);
     }
     bool cpu_only = add_summaries(&result, bl_json_get(state, "summaries"));
-    cJSON_ArrayForEach (item, bl_json_get(in->root, "devices"))
+    cJSON_ArrayForEach (item, bl_json_get(in->file->root, "devices"))
         if (!cpu_only && bl_loose_number(item, "id") == bl_loose_number(state, "device"))
             add_device(&result, item);
-    bl_result_harness(&result, "nvbench", bl_json_text(in->root, "meta.version.nvbench.string"),
+    bl_result_harness(&result, "nvbench",
+                      bl_json_text(in->file->root, "meta.version.nvbench.string"),
                       cpu_only ? "wall_clock" : "cuda_events");
 
     /* nvbench reports an exception as a skip. */
@@ -157,6 +153,10 @@ static bl_status read_state(void *context, const cJSON *state, bl_error *error) 
 
 static bl_status read_benchmark(void *context, const cJSON *benchmark, bl_error *error) {
     reader *in = context;
+    if (bl_loose_number(in->file->root, "meta.version.json.major") > 1)
+        return bl_harness_refuse(
+            in->file, bl_json_line(in->file->root), error,
+            "this file of nvbench is newer than version 1, which benchlog reads");
     in->benchmark = bl_json_text(benchmark, "name");
     if (!in->benchmark || !bl_json_get(benchmark, "states"))
         return bl_harness_refuse(in->file, bl_json_line(benchmark), error,
@@ -164,18 +164,9 @@ static bl_status read_benchmark(void *context, const cJSON *benchmark, bl_error 
     return bl_loose_each(in->file->name, bl_json_get(benchmark, "states"), read_state, in, error);
 }
 
-static bl_status read_root(void *file, const cJSON *root, bl_error *error) {
-    reader in = {.file = file, .root = root};
-    if (bl_loose_number(root, "meta.version.json.major") > 1)
-        return bl_harness_refuse(
-            file, bl_json_line(root), error,
-            "this file of nvbench is newer than version 1, which benchlog reads");
-    return bl_loose_each(in.file->name, bl_json_get(root, "benchmarks"), read_benchmark, &in,
-                         error);
-}
-
 static bl_status read_file(bl_harness_file *file, bl_error *error) {
-    return bl_loose_read(file->name, file->text, read_root, file, error);
+    reader in = {.file = file};
+    return bl_harness_each(file, "benchmarks", read_benchmark, &in, error);
 }
 
 static bool matches(bl_slice head) {

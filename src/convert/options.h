@@ -6,7 +6,7 @@
 #include "json/tree.h"
 
 /* A member that is not given is NULL or false. A bundle here is an object of partial manifests,
- * under the names that bl_member_kinds lists. */
+ * under the names that bl_members lists. */
 typedef struct {
     const char *from; /* the name of a format */
 

@@ -3,11 +3,6 @@
 #include "convert/names.h"
 #include "input/cut.h"
 
-typedef struct {
-    bl_harness_file *file;
-    const cJSON *root;
-} reader;
-
 /* All are in seconds. */
 static const struct {
     const char *key, *statistic;
@@ -92,23 +87,23 @@ static void read_machine(bl_result *result, const cJSON *root) {
 }
 
 static bl_status read_benchmark(void *context, const cJSON *benchmark, bl_error *error) {
-    const reader *in = context;
+    bl_harness_file *file = context;
     const cJSON *stats = bl_json_get(benchmark, "stats"), *item = NULL;
     const char *timer = bl_json_text(benchmark, "options.timer");
-    bl_result result = bl_result_new(in->file, bl_json_line(benchmark));
+    bl_result result = bl_result_new(file, bl_json_line(benchmark));
     result.name = bl_json_text(benchmark, "fullname");
     for (size_t i = 0; i < BL_COUNT(statistics); i++)
         bl_result_value(&result, statistics[i].statistic, bl_loose_number(stats, statistics[i].key),
                         9);
     if (!result.name || !bl_json_get(result.values, "median"))
         return bl_harness_refuse(
-            in->file, result.line, error,
+            file, result.line, error,
             "expected a test of pytest-benchmark, with fullname and stats.median");
     result.statistic = "median";
     result.samples = bl_loose_number(stats, "rounds");
     read_parameters(&result, benchmark);
-    read_machine(&result, in->root);
-    bl_result_harness(&result, "pytest-benchmark", bl_json_text(in->root, "version"),
+    read_machine(&result, file->root);
+    bl_result_harness(&result, "pytest-benchmark", bl_json_text(file->root, "version"),
                       timer ? bl_name_token(result.arena, timer) : NULL);
     bl_result_measure(&result, (bl_measure){.metric = "iterations_per_round",
                                             .statistic = "reported",
@@ -120,17 +115,11 @@ static bl_status read_benchmark(void *context, const cJSON *benchmark, bl_error 
                                                     .statistic = "reported",
                                                     .unit = BL_UNSPECIFIED,
                                                     .value = cJSON_GetNumberValue(item)});
-    return in->file->yield(in->file, &result, error);
-}
-
-static bl_status read_root(void *file, const cJSON *root, bl_error *error) {
-    reader in = {.file = file, .root = root};
-    return bl_loose_each(in.file->name, bl_json_get(root, "benchmarks"), read_benchmark, &in,
-                         error);
+    return file->yield(file, &result, error);
 }
 
 static bl_status read_file(bl_harness_file *file, bl_error *error) {
-    return bl_loose_read(file->name, file->text, read_root, file, error);
+    return bl_harness_each(file, "benchmarks", read_benchmark, file, error);
 }
 
 static bool matches(bl_slice head) {

@@ -23,7 +23,8 @@ bl_result bl_result_new(bl_harness_file *file, uint64_t line) {
                        .values = bl_json_new(arena, cJSON_Object),
                        .measurements = bl_json_new(arena, cJSON_Array),
                        .stated = bl_json_new(arena, cJSON_Object),
-                       .missing = bl_json_new(arena, cJSON_Array)};
+                       .missing = bl_json_new(arena, cJSON_Array),
+                       .remarks = bl_json_new(arena, cJSON_Array)};
 }
 
 bl_status bl_harness_refuse(const bl_harness_file *file, uint64_t line, bl_error *error,
@@ -75,6 +76,13 @@ void bl_result_parameter_text(bl_result *result, cJSON *set, const char *name, b
     bl_result_parameter(result, set, name, value);
 }
 
+void bl_result_parameter_loose(bl_result *result, const char *name, const cJSON *value) {
+    if (cJSON_IsString(value))
+        bl_result_parameter_text(result, result->parameters, name, bl_str(value->valuestring));
+    else
+        bl_result_parameter(result, result->parameters, name, value);
+}
+
 /* Moves the decimal point of the number as it was written. Multiplying could turn a half into
  * slightly less, and so round it the other way. */
 static double shift(double value, int power) {
@@ -121,11 +129,12 @@ static bool ends_with(const char *text, const char *end) {
 int bl_result_unit(bl_result *result, const char *label) {
     static const struct {
         const char *end, *metric;
-    } metrics[] = {{"b_s", "bandwidth"},   {"bytes_s", "bandwidth"}, {"bps", "bandwidth"},
-                   {"_s", "throughput"},   {"_sec", "throughput"},   {"_second", "throughput"},
-                   {"ops", "throughput"},  {"qps", "throughput"},    {"tps", "throughput"},
-                   {"speedup", "speedup"}, {"kb", "memory"},         {"mb", "memory"},
-                   {"gb", "memory"},       {"ib", "memory"},         {"bytes", "memory"}};
+    } metrics[] = {{"b_s", "bandwidth"},  {"bytes_s", "bandwidth"}, {"bps", "bandwidth"},
+                   {"_s", "throughput"},  {"_sec", "throughput"},   {"_second", "throughput"},
+                   {"ops", "throughput"}, {"fps", "throughput"},    {"qps", "throughput"},
+                   {"tps", "throughput"}, {"speedup", "speedup"},   {"kb", "memory"},
+                   {"mb", "memory"},      {"gb", "memory"},         {"ib", "memory"},
+                   {"bytes", "memory"}};
     int power = bl_duration_power(bl_str(label));
     if (power >= 0)
         return power;
@@ -156,6 +165,16 @@ void bl_result_harness(bl_result *result, const char *name, const char *version,
     bl_result_state(result, "protocol.spec.measurement.timer", timer);
 }
 
-void bl_result_lacks(bl_result *result, const char *sentence) {
-    bl_json_put_text(result->arena, result->missing, NULL, sentence);
+void bl_result_lacks(bl_result *result, const char *format, ...) {
+    bl_buf text = {0};
+    BL_BUF_FORMAT(&text, format);
+    bl_json_put_text(result->arena, result->missing, NULL, text.data);
+    bl_buf_free(&text);
+}
+
+void bl_result_remark(bl_result *result, const char *format, ...) {
+    bl_buf text = {0};
+    BL_BUF_FORMAT(&text, format);
+    bl_json_put_text(result->arena, result->remarks, NULL, text.data);
+    bl_buf_free(&text);
 }

@@ -31,16 +31,16 @@ typedef struct {
     const char *machine;   /* that processor's architecture */
     cJSON *stated;         /* a bundle of what else the file says */
     cJSON *missing;        /* sentences, each a missing fact and how to give it */
-    const char *remark;    /* for the user; said once for a file */
+    cJSON *remarks;        /* sentences for the user, each said once for a file */
 } bl_result;
 
 typedef struct bl_harness_file {
     const char *name;
     bl_slice text;
+    const cJSON *root; /* see bl_harness_each */
     const bl_convert_options *options;
-    struct bl_definitions
-        *definitions; /* what formats of several files have learnt from all of them */
-    bl_arena arena;   /* of the result in hand */
+    struct bl_definitions *definitions; /* learnt from all the inputs */
+    bl_arena arena;                     /* of the result in hand */
     /* Takes a result. The arena is reset afterwards. */
     bl_status (*yield)(struct bl_harness_file *file, bl_result *result, bl_error *error);
 } bl_harness_file;
@@ -54,6 +54,9 @@ BL_MUST_USE bl_status bl_harness_refuse(const bl_harness_file *file, uint64_t li
 /* Each adds a copy to `parameters` or `choices`. Text that spells a number exactly becomes it. */
 void bl_result_parameter(bl_result *result, cJSON *set, const char *name, const cJSON *value);
 void bl_result_parameter_text(bl_result *result, cJSON *set, const char *name, bl_slice text);
+
+/* A parameter of the workload from a harness that writes its numbers in quotes. */
+void bl_result_parameter_loose(bl_result *result, const char *name, const cJSON *value);
 
 /* Each passes over NaN. `power` is the unit's: 9 for seconds, 0 for a value that is no time. */
 void bl_result_value(bl_result *result, const char *statistic, double value, int power);
@@ -74,6 +77,8 @@ void bl_result_state_number(bl_result *result, const char *path, double number);
 /* The harness's name, version and timer, for the protocol. */
 void bl_result_harness(bl_result *result, const char *name, const char *version, const char *timer);
 
-void bl_result_lacks(bl_result *result, const char *sentence);
+/* Each adds a sentence: to `missing`, and to `remarks`. */
+BL_PRINTF(2) void bl_result_lacks(bl_result *result, const char *format, ...);
+BL_PRINTF(2) void bl_result_remark(bl_result *result, const char *format, ...);
 
 #endif

@@ -115,12 +115,10 @@ static void add_run(bl_layers *layers) {
                         status && strcmp(status, "passed") == 0 ? "valid" : status);
     const char *policy = bl_json_text(run, "qualityPolicy");
     if (!bl_json_get(run, "status") && policy && strcmp(policy, BL_NOT_ASSERTED) != 0)
-        bl_result_lacks(
-            result,
-            bl_arena_printf(arena,
-                            "the group has the quality policy %.100s, and the harness checks no "
-                            "outputs; if you made that check, say so with --status valid",
-                            policy));
+        bl_result_lacks(result,
+                        "the group has the quality policy %.100s, and the harness checks no "
+                        "outputs; if you made that check, say so with --status valid",
+                        policy);
     bl_partial_default(arena, run, "status", "valid");
     if (result->samples >= 1)
         bl_json_put_number(arena, result->measurements->child, "sampleCount", result->samples);
@@ -131,8 +129,11 @@ static void add_run(bl_layers *layers) {
 
 void bl_serving_run_build(bl_layers *layers) {
     bl_layers_hold_like(layers, "model", NULL);
-    (void)bl_layers_add(layers, "model", BL_KIND_MODEL, bl_layers_spec(layers, "model", NULL),
-                        layers->result->benchmark);
+    cJSON *model = bl_layers_spec(layers, "model", NULL);
+    if (!bl_json_get(model, "model"))
+        bl_result_lacks(layers->result, "the model is missing; give it with --like REF, or as "
+                                        "model.spec.model in --describe FILE");
+    (void)bl_layers_add(layers, "model", BL_KIND_MODEL, model, bl_json_text(model, "model"));
     add_configuration(layers);
     add_workload(layers);
     add_run(layers);

@@ -4,6 +4,7 @@
 #include "convert/csv.h"
 #include "convert/names.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <strings.h>
 
@@ -24,8 +25,9 @@ typedef struct {
     bl_csv table;
     column columns[BL_CSV_WIDTH_MAX];
     size_t width, rows;
-    const char *benchmark, *remark;
-    bl_map points; /* the line of each row, by its axes */
+    const char *benchmark;
+    const char *axes; /* their names, if they were inferred and could be others */
+    bl_map points;    /* the line of each row, by its axes */
 } reader;
 
 /* Other harnesses' CSV has the same shape, and another meaning. */
@@ -38,21 +40,13 @@ static const struct {
     {{"stddev", "outliers"}, "pytest-benchmark's CSV; run it with --benchmark-json"},
 };
 
-static char *lower_case(bl_arena *arena, bl_slice text) {
-    char *lower = bl_arena_copy(arena, text);
-    for (size_t i = 0; lower[i]; i++)
-        if (lower[i] >= 'A' && lower[i] <= 'Z')
-            lower[i] |= 0x20;
-    return lower;
-}
-
 /* Triton names the file after the plot, which is the only name that the benchmark has. */
 static const char *plot_name(bl_arena *arena, const char *path) {
     static const char *const extensions[] = {".gz", ".zst", ".txt", ".tsv", ".csv"};
     const char *slash = strrchr(path, '/');
     if (strcmp(path, "standard input") == 0 || bl_slice_starts(bl_str(path), "/dev/"))
         return NULL;
-    char *name = lower_case(arena, bl_str(slash ? &slash[1] : path));
+    char *name = bl_name_lower(arena, slash ? &slash[1] : path);
     for (size_t i = 0; i < BL_COUNT(extensions); i++) {
         char *dot = strrchr(name, '.');
         if (dot && strcmp(dot, extensions[i]) == 0)
@@ -90,17 +84,44 @@ static bl_status take_given_axes(reader *in, bl_error *error) {
     return BL_OK;
 }
 
-/* The axes come first. They reach to the last column of text, and then as far as whole numbers do.
- */
+static bool is_unit(reader *in, const char *label) {
+    bl_result probe = bl_result_new(in->file, 0);
+    (void)bl_result_unit(&probe, label);
+    return !strchr(label, ' ') && strcmp(probe.metric, "value") != 0;
+}
+
+/* Newer versions write the plot's label after each provider: "cuBLAS (TFLOPS)", or
+ * "Torch (Time (ms))". */
+static void read_title(reader *in, column *own, const char *title) {
+    const char *inner = strrchr(title, '('), *close = inner ? strchr(inner, ')') : NULL;
+    own->title = title;
+    if (close && (!close[1] || strcmp(close, "))") == 0)) {
+        const char *label = bl_arena_copy(
+            &in->arena, (bl_slice){.data = &inner[1], .size = (size_t)(close - inner) - 1});
+        const char *outer = close[1] ? memrchr(title, '(', (size_t)(inner - title)) : inner;
+        if (outer && outer != title && is_unit(in, label)) {
+            own->unit = label;
+            own->title = bl_arena_copy(
+                &in->arena,
+                bl_slice_trim((bl_slice){.data = title, .size = (size_t)(outer - title)}));
+        }
+    }
+}
+
+/* The axes come first. They reach to the last column of text, and then as far as whole numbers
+ * without a unit do. Fractions before whole numbers suggest that the columns were moved. */
 static bl_status infer_axes(reader *in, size_t first, bl_error *error) {
     size_t sure = first + 1, end = 0;
     for (size_t i = sure; i + 1 < in->width; i++)
         if (in->columns[i].texts == in->rows)
             sure = i + 1;
-    for (end = sure;
-         end < in->width && sure + 1 < in->width && in->columns[end].wholes == in->rows;)
+    for (end = sure; end < in->width && sure + 1 < in->width &&
+                     in->columns[end].wholes == in->rows && !in->columns[end].unit;)
         end++;
-    if (end == in->width || (end > sure && in->rows < FEWEST_ROWS))
+    bool moved = false;
+    for (size_t i = end; i < in->width && in->columns[first].fractions > 0; i++)
+        moved |= in->columns[i].wholes == in->rows;
+    if (moved || end == in->width || (end > sure && in->rows < FEWEST_ROWS))
         return bl_harness_refuse(in->file, in->table.header.line, error,
                                  "nothing tells the axes from the results; name the columns that "
                                  "are axes with --axes, such as --axes M,N,K");
@@ -110,40 +131,18 @@ static bl_status infer_axes(reader *in, size_t first, bl_error *error) {
         bl_buf_printf(&names, "%s%s", i > first ? "," : "", in->table.header.cells[i]);
     }
     if (in->width - first > 2)
-        in->remark = bl_arena_printf(&in->arena, "the axes are taken to be %s; if not, pass --axes",
-                                     names.data);
+        in->axes = bl_arena_copy(&in->arena, bl_buf_slice(&names));
     bl_buf_free(&names);
     return BL_OK;
-}
-
-static bool is_unit(reader *in, const char *label) {
-    bl_result probe = bl_result_new(in->file, 0);
-    (void)bl_result_unit(&probe, label);
-    return !strchr(label, ' ') && strcmp(probe.metric, "value") != 0;
-}
-
-/* Newer versions write the plot's label after each provider: "cuBLAS (TFLOPS)". */
-static void read_title(reader *in, column *own, const char *title) {
-    const char *bracket = strrchr(title, '(');
-    own->title = title;
-    if (own->role == PROVIDER && bracket && bracket > title && title[strlen(title) - 1] == ')') {
-        const char *label =
-            bl_arena_copy(&in->arena, bl_slice_part(bl_str(bracket), 1, strlen(bracket) - 2));
-        if (is_unit(in, label)) {
-            own->unit = label;
-            own->title = bl_arena_copy(
-                &in->arena,
-                bl_slice_trim(bl_slice_part(bl_str(title), 0, (size_t)(bracket - title))));
-        }
-    }
-    own->name = lower_case(&in->arena, bl_str(own->title));
 }
 
 static bl_status name_columns(reader *in, bl_error *error) {
     const bl_csv_row *header = &in->table.header;
     for (size_t i = 0; i < in->width; i++) {
         column *own = &in->columns[i];
-        read_title(in, own, header->cells[i]);
+        if (own->role != PROVIDER)
+            own->title = header->cells[i];
+        own->name = bl_name_lower(&in->arena, own->title);
         if (own->role != UNNAMED && !own->title[0])
             return bl_harness_refuse(in->file, header->line, error, "column %zu has no name",
                                      i + 1);
@@ -170,11 +169,11 @@ static bl_status add_axis(const reader *in, const bl_csv_row *row, size_t at, bl
     if (cell == BL_CSV_AMBIGUOUS ||
         (cell == BL_CSV_TEXT && axis->texts < axis->wholes && !in->file->options->axes))
         return bl_csv_number(&in->table, row, at, &number, error);
-    if (!text[0] && axis->wholes > 0)
-        return bl_harness_refuse(in->file, row->line, error, "the axis %.100s is empty",
+    if (cell == BL_CSV_BLANK && axis->wholes > 0 && (!text[0] || !in->file->options->axes))
+        return bl_harness_refuse(in->file, row->line, error, "the axis %.100s has no number",
                                  axis->title);
     if (strcasecmp(text, "true") == 0 || strcasecmp(text, "false") == 0)
-        text = lower_case(result->arena, bl_str(text));
+        text = bl_name_lower(result->arena, text);
     cJSON *value = isnan(number) ? bl_json_new_text(result->arena, bl_str(text))
                                  : bl_json_new_number(result->arena, number);
     bl_result_parameter(result, result->parameters, axis->name, value);
@@ -188,12 +187,18 @@ static void add_value(const reader *in, const column *provider, double value, bl
     const char *unit = provider->unit ? provider->unit : options->unit;
     const char *described =
         bl_json_text(options->described, "protocol.spec.measurement.primaryStatistic");
+    if (provider->unit && options->unit && strcasecmp(provider->unit, options->unit) != 0)
+        bl_result_remark(result, "the header says %s, so --unit is not used", provider->unit);
     if (!unit)
         bl_result_lacks(result,
                         "the unit is missing; give it with --unit, such as ms, GB/s or TFLOPS");
     int power = unit ? bl_result_unit(result, unit) : 0;
     if (options->metric)
         result->metric = bl_name_token(result->arena, options->metric);
+    else if (strcmp(result->metric, "value") == 0)
+        bl_result_remark(
+            result, "in %s, lower is taken to be better; if higher is, pass --metric throughput",
+            result->unit);
     result->statistic = options->statistic ? options->statistic : described;
     result->statistic =
         bl_name_token(result->arena, result->statistic ? result->statistic : BL_UNSPECIFIED);
@@ -206,7 +211,8 @@ static bl_status read_cell(reader *in, const bl_csv_row *row, size_t at, bl_erro
     bl_result result = bl_result_new(in->file, row->line);
     double value = NAN;
     result.benchmark = in->benchmark;
-    result.remark = in->remark;
+    if (in->axes)
+        bl_result_remark(&result, "the axes are taken to be %s; if not, pass --axes", in->axes);
     result.name = bl_arena_printf(result.arena, "%s%s%s", in->benchmark ? in->benchmark : "",
                                   in->benchmark ? " " : "", provider->title);
     for (size_t i = 0; i < in->width; i++)
@@ -215,11 +221,11 @@ static bl_status read_cell(reader *in, const bl_csv_row *row, size_t at, bl_erro
     bl_hash point = bl_sha256(bl_str(bl_partial_text(result.arena, result.parameters)));
     uint64_t line = *bl_map_put(&in->points, &point, row->line);
     if (line != row->line && !in->file->options->axes)
-        return bl_harness_refuse(
-            in->file, row->line, error,
-            "this row has the same axes as line %llu; name all the columns that "
-            "are axes with --axes",
-            (unsigned long long)line);
+        return bl_harness_refuse(in->file, row->line, error,
+                                 "this row has the same axes as line %" PRIu64
+                                 "; name all the columns that "
+                                 "are axes with --axes",
+                                 line);
     BL_TRY(bl_csv_number(&in->table, row, at, &value, error));
     add_value(in, provider, value, &result);
     bl_result_parameter_text(&result, result.choices, "provider", bl_str(provider->name));
@@ -250,6 +256,9 @@ static bl_status read_table(reader *in, bl_error *error) {
     in->benchmark = options->operation ? options->operation : plot_name(&in->arena, in->file->name);
     BL_TRY(bl_csv_survey(table, error));
     BL_TRY(bl_csv_each(table, tally_row, in, error));
+
+    for (size_t i = 0; i < in->width; i++)
+        read_title(in, &in->columns[i], table->header.cells[i]);
 
     /* A margin, or the index that pandas adds. */
     size_t first = 0;

@@ -6,13 +6,16 @@
 
 #include <math.h>
 
-/* The first is the primary one, under the name that KernelIndex gives it. */
+/* The first that a result has is its primary one, under the name that KernelIndex gives it.
+ * Embeddings have no output tokens, and the throughput benchmark does not count them apart. */
 static const struct {
     const char *key, *metric, *unit;
 } rates[] = {
     {"output_throughput", "output_token_throughput_tps", "tokens_s"},
     {"total_token_throughput", "total_token_throughput_tps", "tokens_s"},
+    {"tokens_per_second", "total_token_throughput_tps", "tokens_s"},
     {"request_throughput", "request_throughput", "requests_s"},
+    {"requests_per_second", "request_throughput", "requests_s"},
     {"request_goodput", "request_goodput", "requests_s"},
     {"request_goodput:", "request_goodput", "requests_s"},
 };
@@ -82,38 +85,61 @@ static const char *time_of(bl_arena *arena, const char *date) {
                            &date[9], &date[11], &date[13]);
 }
 
+static void read_served(bl_result *result, const cJSON *root) {
+    const char *backend =
+        bl_json_text(root, bl_json_get(root, "backend") ? "backend" : "endpoint_type");
+    result->time = time_of(result->arena, bl_json_text(root, "date"));
+    if (result->samples == 0 || result->samples < bl_loose_number(root, "num_prompts"))
+        result->status = "invalid";
+    cJSON *sorted = bl_json_copy(result->arena, root);
+    (void)bl_json_sort(sorted);
+    for (const cJSON *member = sorted->child; member; member = member->next)
+        add_latency(result, member);
+    add_traffic(result, root);
+    bl_result_state(result, "model.spec.model", result->name);
+    bl_result_state(result, "model.spec.tokenizer.name", bl_json_text(root, "tokenizer_id"));
+    bl_result_state(result, "run.spec.harness.name", "vllm_bench_serve");
+    bl_result_state(result, "configuration.spec.options.label", bl_json_text(root, "label"));
+    /* Any server may answer the other backends' requests. */
+    if (backend && strcmp(backend, "vllm") == 0)
+        bl_result_state(result, "stack.spec.project.name", "vLLM");
+    if (backend)
+        bl_result_state(result, "stack.spec.apiProtocol", bl_name_token(result->arena, backend));
+}
+
+/* This file names no model, and no time. */
+static void read_offline(bl_result *result, const cJSON *root) {
+    const cJSON *tokens = bl_json_get(root, "total_num_tokens");
+    bl_result_state(result, "run.spec.harness.name", "vllm_bench_throughput");
+    bl_result_state(result, "workload.spec.loadGeneration", "offline");
+    bl_result_state_number(result, "workload.spec.requestCount", result->samples);
+    bl_partial_set(result->arena, result->stated, "workload.spec.streaming",
+                   bl_json_new(result->arena, cJSON_False));
+    if (tokens)
+        bl_result_parameter(result, result->parameters, tokens->string, tokens);
+}
+
 static bl_status read_result(void *context, const cJSON *root, bl_error *error) {
     bl_harness_file *file = context;
     bl_result result = bl_result_new(file, bl_json_line(root));
-    const char *backend =
-        bl_json_text(root, bl_json_get(root, "backend") ? "backend" : "endpoint_type");
-    double completed = bl_loose_number(root, "completed");
-    result.name = result.benchmark = bl_json_text(root, "model_id");
-    if (!result.name || isnan(completed) || isnan(bl_loose_number(root, rates[0].key)))
+    bool offline = bl_json_get(root, "elapsed_time");
+    if (bl_json_get(root, "avg_latency"))
         return bl_harness_refuse(file, result.line, error,
-                                 "expected a result of vLLM's serving benchmark, with model_id, "
-                                 "completed and output_throughput");
-    result.time = time_of(result.arena, bl_json_text(root, "date"));
-    if (completed == 0 || completed < bl_loose_number(root, "num_prompts"))
-        result.status = "invalid";
+                                 "`vllm bench latency` does not say what work it timed; use `vllm "
+                                 "bench serve` or `vllm bench throughput`");
+    result.name = result.benchmark =
+        offline ? "offline throughput" : bl_json_text(root, "model_id");
+    result.samples = bl_loose_number(root, offline ? "num_requests" : "completed");
     for (size_t i = 0; i < BL_COUNT(rates); i++)
         bl_result_measure(&result, (bl_measure){.metric = rates[i].metric,
                                                 .statistic = "mean",
                                                 .unit = rates[i].unit,
                                                 .value = bl_loose_number(root, rates[i].key)});
-    for (const cJSON *member = root->child; member; member = member->next)
-        add_latency(&result, member);
-    result.samples = completed;
-    add_traffic(&result, root);
-    bl_result_state(&result, "model.spec.model", result.name);
-    bl_result_state(&result, "model.spec.tokenizer.name", bl_json_text(root, "tokenizer_id"));
-    bl_result_state(&result, "run.spec.harness.name", "vllm_bench_serve");
-    bl_result_state(&result, "configuration.spec.options.label", bl_json_text(root, "label"));
-    /* Any server may answer the other backends' requests. */
-    if (backend && strcmp(backend, "vllm") == 0)
-        bl_result_state(&result, "stack.spec.project.name", "vLLM");
-    if (backend)
-        bl_result_state(&result, "stack.spec.apiProtocol", bl_name_token(result.arena, backend));
+    if (!result.name || isnan(result.samples) || !result.measurements->child)
+        return bl_harness_refuse(file, result.line, error,
+                                 "expected a result of vLLM's serving benchmark, with model_id, "
+                                 "completed and output_throughput");
+    (offline ? read_offline : read_served)(&result, root);
     return file->yield(file, &result, error);
 }
 
@@ -122,8 +148,14 @@ static bl_status read_file(bl_harness_file *file, bl_error *error) {
 }
 
 static bool matches(bl_slice head) {
-    return bl_harness_has_key(head, "output_throughput") ||
-           (bl_harness_has_key(head, "model_id") && bl_harness_has_key(head, "num_prompts"));
+    static const char *const pairs[][2] = {{"completed", "output_throughput"},
+                                           {"model_id", "num_prompts"},
+                                           {"elapsed_time", "total_num_tokens"},
+                                           {"avg_latency", "latencies"}};
+    for (size_t i = 0; i < BL_COUNT(pairs); i++)
+        if (bl_harness_has_key(head, pairs[i][0]) && bl_harness_has_key(head, pairs[i][1]))
+            return true;
+    return false;
 }
 
 const bl_harness_format bl_vllm_format = {

@@ -1,4 +1,4 @@
-/* vLLM's serving benchmark, from --save-result. A result is a ServingRun. */
+/* `vllm bench serve --save-result` and `vllm bench throughput --output-json`: ServingRuns. */
 #ifndef BL_CONVERT_VLLM_H
 #define BL_CONVERT_VLLM_H
 

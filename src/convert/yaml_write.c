@@ -1,6 +1,7 @@
 #include "convert/yaml_write.h"
 
 #include "base/text.h"
+#include "convert/names.h"
 #include "json/number.h"
 
 #include <strings.h>
@@ -8,21 +9,17 @@
 #define LINE_WIDTH 100
 #define ITEM_WIDTH 160
 
-static bool is_letter(char byte) {
-    return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z';
-}
-
 static bool needs_quotes(const char *text) {
     static const char *const words[] = {"y",   "n",    "yes",   "no",  "on",
                                         "off", "true", "false", "null"};
     size_t size = 0;
-    while (is_letter(text[size]) || (text[size] >= '0' && text[size] <= '9') || text[size] == '_' ||
+    while (bl_is_letter(text[size]) || bl_is_digit(text[size]) || text[size] == '_' ||
            text[size] == '-' || text[size] == ' ' || text[size] == '.' || text[size] == '/')
         size++;
-    if (!is_letter(text[0]) || text[size] || text[size - 1] == ' ')
+    if (!bl_is_letter(text[0]) || text[size] || text[size - 1] == ' ')
         return true;
     for (size_t i = 0; size <= 5 && i < BL_COUNT(words); i++)
-        if (strcasecmp(text, words[i]) == 0)
+        if ((text[0] | 0x20) == words[i][0] && strcasecmp(text, words[i]) == 0)
             return true;
     return false;
 }

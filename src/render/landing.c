@@ -63,7 +63,9 @@ static void add_line(bl_layout *layout, const cJSON *run) {
 }
 
 static const char *side_text(bl_arena *arena, const cJSON *value) {
-    bl_slice whole = bl_str(value ? bl_value_text(arena, value) : "none");
+    if (!value || ((cJSON_IsObject(value) || cJSON_IsArray(value)) && !value->child))
+        return value ? "empty" : "none";
+    bl_slice whole = bl_str(bl_value_text(arena, value));
     bl_slice kept = bl_text_cut(whole, VALUE_SHOWN);
     return bl_arena_printf(arena, "%.*s%s", BL_SLICE_ARGS(kept), kept.size < whole.size ? "…" : "");
 }
@@ -98,6 +100,13 @@ static cJSON *lay_out(bl_arena *arena, const cJSON *runs, size_t most) {
     if (shown < count)
         bl_layout_say(&layout, layout.rows, "and %s more runs; --format text lists them all",
                       bl_grouped(count - shown).text);
+    uint64_t unchecked = 0;
+    cJSON_ArrayForEach (run, runs)
+        unchecked += bl_unchecked_text(run) != NULL;
+    if (unchecked > 0)
+        bl_layout_say(&layout, layout.rows,
+                      "correctness not checked in %s run%s: the harness compared no outputs",
+                      bl_grouped(unchecked).text, unchecked == 1 ? "" : "s");
     run = runs->child;
     for (size_t i = 0; i < shown; i++, run = run->next) {
         if (bl_flag_at(run, "relabel"))

@@ -10,7 +10,7 @@ void bl_render_landings(bl_buf *out, const cJSON *runs, size_t most);
 /* The same of every run, for a pull request. */
 void bl_render_landings_markdown(bl_buf *out, const cJSON *runs);
 
-/* "12.5% slower", "3.0% higher" or "the same", of an item that has a `change`. */
+/* "12.5% slower", "3.0% better" or "the same", of an item that has a `change`. */
 const char *bl_change_text(bl_arena *arena, const cJSON *run);
 
 #endif

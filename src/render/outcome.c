@@ -33,7 +33,7 @@ void bl_render_outcome(bl_buf *out, const cJSON *result) {
 
 static void add_entries(bl_buf *out, const cJSON *result) {
     const cJSON *entries = bl_json_get(result, "entries"), *item = NULL;
-    if (!entries || cJSON_GetArraySize(entries) > LINES_SHOWN) {
+    if (!entries || bl_json_get(result, "converted") || cJSON_GetArraySize(entries) > LINES_SHOWN) {
         cJSON_ArrayForEach (item, bl_json_get(result, "kinds")) {
             bl_buf_printf(out, "%11s  ", bl_grouped((uint64_t)item->valuedouble).text);
             bl_buf_add_visible(out, bl_str(item->string));
