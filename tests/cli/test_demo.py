@@ -12,8 +12,8 @@ def demo(*inputs, **options):
 def test_the_demo_ranks_cites_and_catches_both_cheats():
     story = demo(env={"BENCHLOG_KEY": "mine.key"}).out
     honest, forged = story.split("\n5. ")
-    assert "rank 1 of 5" in honest and "FAILED" not in honest
-    assert '/"median":22150/' in forged and forged.count("FAILED") == 2
+    assert "20.1% faster" in honest and "rank 1 of 2" in honest and "FAILED" not in honest
+    assert '/"mean":24832/' in forged and forged.count("FAILED") == 2
     assert len(story.splitlines()) < 130
 
 
