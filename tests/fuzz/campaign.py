@@ -14,10 +14,13 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 from harness import BUILD, EXAMPLES, Log, benchlog, fiction, reference, run, signing, site, tiles
+from harness_seeds import harness_seeds
 
 WORK = BUILD / "fuzz" / "work"
 PARSERS = ("json", "yaml", "reader", "manifest", "note", "tile", "verify", "request", "secret")
 PARSERS += ("table", "ssh", "pasted", "refs", "page", "tapes", "lists")
+PARSERS += ("nvbench", "google-benchmark", "pytest-benchmark", "hyperfine", "flashinfer", "csv", "vllm")
+PARSERS += ("any-harness", "gpus")
 RUN, RETRACTED = "tern-4096x4096-k2", "plover-4096x4096-k2"
 ADA = signing.SshKey("ada")
 
@@ -141,7 +144,7 @@ def small_seeds():
 def prepare():
     shutil.rmtree(WORK, ignore_errors=True)
     WORK.mkdir(parents=True)
-    for family, seeds in enumerate((input_seeds(), log_seeds(make_log()), small_seeds())):
+    for family, seeds in enumerate((input_seeds(), log_seeds(make_log()), small_seeds(), harness_seeds())):
         for parser, contents in seeds.items():
             (WORK / parser).mkdir(exist_ok=True)
             for number, content in enumerate(contents):

@@ -7,12 +7,31 @@ static const struct {
     const char *name;
     fuzz_parser *parse;
 } parsers[] = {
-    {"json", fuzz_json},         {"yaml", fuzz_yaml},       {"reader", fuzz_reader},
-    {"manifest", fuzz_manifest}, {"note", fuzz_note},       {"tile", fuzz_tile},
-    {"verify", fuzz_verify},     {"request", fuzz_request}, {"secret", fuzz_secret},
-    {"table", fuzz_verify},      {"ssh", fuzz_ssh},         {"pasted", fuzz_pasted},
-    {"refs", fuzz_refs},         {"page", fuzz_page},       {"tapes", fuzz_tapes},
+    {"json", fuzz_json},
+    {"yaml", fuzz_yaml},
+    {"reader", fuzz_reader},
+    {"manifest", fuzz_manifest},
+    {"note", fuzz_note},
+    {"tile", fuzz_tile},
+    {"verify", fuzz_verify},
+    {"request", fuzz_request},
+    {"secret", fuzz_secret},
+    {"table", fuzz_verify},
+    {"ssh", fuzz_ssh},
+    {"pasted", fuzz_pasted},
+    {"refs", fuzz_refs},
+    {"page", fuzz_page},
+    {"tapes", fuzz_tapes},
     {"lists", fuzz_lists},
+    {"nvbench", fuzz_nvbench},
+    {"google-benchmark", fuzz_google_benchmark},
+    {"pytest-benchmark", fuzz_pytest_benchmark},
+    {"hyperfine", fuzz_hyperfine},
+    {"flashinfer", fuzz_flashinfer},
+    {"csv", fuzz_csv},
+    {"vllm", fuzz_vllm},
+    {"any-harness", fuzz_any_harness},
+    {"gpus", fuzz_gpus},
 };
 
 static fuzz_parser *choose(const char *name) {

@@ -1,0 +1,78 @@
+/* The readers of harnesses' output and of GPU tools' reports, and the conversion behind them. */
+#include "parsers.h"
+
+#include "convert/convert.h"
+#include "convert/gpus.h"
+#include "convert/yaml_write.h"
+#include "input/yaml.h"
+#include "record/record.h"
+#include "json/write.h"
+
+/* Each member is a valid manifest with no home folder in it, and its YAML means the same. */
+static void require_importable(void *context, const cJSON *bundle, uint64_t line) {
+    bl_arena arena = {0};
+    bl_buf yaml = {0};
+    bl_error error;
+    cJSON *documents = NULL;
+    (void)context, (void)line;
+    bl_yaml_write(&yaml, bundle);
+    REQUIRE(bl_yaml_read(&arena, bl_buf_slice(&yaml), (bl_place){.name = "bundle", .line = 1},
+                         &documents, &error) == BL_OK);
+    bl_hash written = bl_json_hash(bundle), read = bl_json_hash(documents->child);
+    REQUIRE(bl_hash_equal(&written, &read));
+    for (cJSON *manifest = documents->child->child; manifest; manifest = manifest->next) {
+        bl_problems problems = {.limit = 1};
+        bl_record record;
+        REQUIRE(bl_record_make(&arena, manifest, NULL, &record, &problems));
+        REQUIRE(!bl_slice_contains(record.entry, "/home/"));
+    }
+    bl_buf_free(&yaml);
+    bl_arena_free(&arena);
+}
+
+static bl_status require_accounted(void *context, const bl_converted *file, bl_error *error) {
+    (void)context, (void)error;
+    REQUIRE(file->runs + file->skipped + file->problems.count > 0 && file->failed <= file->runs);
+    for (const bl_problem *problem = file->problems.first; problem; problem = problem->next)
+        require_printable(problem->message);
+    return BL_OK;
+}
+
+static void convert(const char *format, bl_slice input) {
+    bl_convert_options options = {.from = format,
+                                  .hardware = "1x Kestrel K2",
+                                  .observed_at = "2026-04-14T09:00:00Z",
+                                  .zone = &(bl_zone){.offset = 0},
+                                  .unit = "ms"};
+    bl_convert_sink sink = {.bundle = require_importable, .file = require_accounted};
+    bl_converter *converter = bl_converter_new(&options, &sink);
+    bl_source source = bl_source_open_bytes("input", input);
+    bl_error error;
+    REQUIRE(bl_converter_add(converter, &source, &error) == BL_OK);
+    REQUIRE(bl_converter_finish(converter, &error) == BL_OK);
+    bl_source_close(&source);
+    bl_converter_free(converter);
+}
+
+#define FUZZ_FORMAT(function, format)                                                              \
+    void function(bl_arena *arena, bl_slice input) {                                               \
+        (void)arena;                                                                               \
+        convert(format, input);                                                                    \
+    }
+
+FUZZ_FORMAT(fuzz_nvbench, "nvbench")
+FUZZ_FORMAT(fuzz_google_benchmark, "google-benchmark")
+FUZZ_FORMAT(fuzz_pytest_benchmark, "pytest-benchmark")
+FUZZ_FORMAT(fuzz_hyperfine, "hyperfine")
+FUZZ_FORMAT(fuzz_flashinfer, "flashinfer")
+FUZZ_FORMAT(fuzz_csv, "csv")
+FUZZ_FORMAT(fuzz_vllm, "vllm")
+FUZZ_FORMAT(fuzz_any_harness, NULL)
+
+void fuzz_gpus(bl_arena *arena, bl_slice input) {
+    cJSON *gpus = bl_json_new(arena, cJSON_Array);
+    bl_gpus_read_nvidia(arena, input, gpus);
+    bl_gpus_read_rocm(arena, input, gpus);
+    for (const cJSON *gpu = gpus->child; gpu; gpu = gpu->next)
+        REQUIRE(bl_json_text(gpu, "hardware.product"));
+}
