@@ -85,10 +85,6 @@ bl_group_member bl_group_member_under(bl_policy policy, const bl_record *run, ui
     return bl_group_member_from(policy, &score, &run->digest, index);
 }
 
-bl_group_member bl_group_member_of(const bl_record *run, uint64_t index) {
-    return bl_group_member_under(BL_RANKING_V1, run, index);
-}
-
 typedef struct {
     const char *code, *reason;
 } obstacle;
@@ -255,13 +251,4 @@ bool bl_standings_parse(const bl_record *standings, bl_standings_spec *parsed) {
            bl_json_as_uint(bl_json_get(spec, "size"), &parsed->size) &&
            bl_json_as_uint(bl_json_get(spec, "count"), &parsed->rows.size) && root &&
            bl_hash_parse_base64(bl_str(root), &parsed->rows.root);
-}
-
-bool bl_standings_read(const bl_record *standings, uint64_t *size, bl_tree *rows) {
-    bl_standings_spec spec;
-    if (!bl_standings_parse(standings, &spec) || spec.policy != BL_RANKING_V1)
-        return false;
-    *size = spec.size;
-    *rows = spec.rows;
-    return true;
 }

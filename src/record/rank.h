@@ -12,8 +12,6 @@ typedef enum __attribute__((packed)) { BL_RANKING_V1, BL_RANKING_V2, BL_POLICY_C
 /* The one that every answer follows. */
 #define BL_POLICY_LATEST BL_RANKING_V2
 
-#define BL_POLICY "ranking-v1"
-
 /* "ranking-v2" */
 const char *bl_policy_name(bl_policy policy);
 
@@ -45,9 +43,6 @@ typedef struct {
 bl_group_member bl_group_member_under(bl_policy policy, const bl_record *run, uint64_t index);
 bl_group_member bl_group_member_from(bl_policy policy, const bl_score *score, const bl_hash *digest,
                                      uint64_t index);
-
-/* Under ranking-v1. */
-bl_group_member bl_group_member_of(const bl_record *run, uint64_t index);
 
 /* Ranks distinct runs of any number of groups, all under one policy. Leaves them sorted by group,
  * and within a group in rank order with the unranked last. */
@@ -85,8 +80,5 @@ cJSON *bl_standings_manifest(bl_arena *arena, const bl_standings_spec *standings
 
 /* Reads that back. False for a record of another kind, or a policy that is not known. */
 bool bl_standings_parse(const bl_record *standings, bl_standings_spec *parsed);
-
-/* The same, for ranking-v1 alone. */
-bool bl_standings_read(const bl_record *standings, uint64_t *size, bl_tree *rows);
 
 #endif

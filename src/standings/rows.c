@@ -67,12 +67,6 @@ static void pack(bl_rows *rows, uint64_t size) {
     free(roots.items);
 }
 
-void bl_rows_pack(bl_rows *rows, uint64_t size, const bl_group_member *runs, size_t count) {
-    bl_rows_free(rows);
-    add_cells(rows, runs, count);
-    pack(rows, size);
-}
-
 static int compare_indexes(const void *first, const void *second) {
     const bl_group_member *a = first, *b = second;
     return (a->index > b->index) - (a->index < b->index);

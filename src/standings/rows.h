@@ -17,9 +17,6 @@ typedef struct {
 BL_MUST_USE bl_status bl_rows_compute(bl_txn *txn, bl_policy policy, uint64_t size, bl_rows *rows,
                                       bl_error *error);
 
-/* Replaces `rows` with those of `runs`, which are ranked and sorted by digest, for the Standings
- * entry at index `size`. */
-void bl_rows_pack(bl_rows *rows, uint64_t size, const bl_group_member *runs, size_t count);
 void bl_rows_free(bl_rows *rows);
 
 /* Replaces the rows that the store keeps. */

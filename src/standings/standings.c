@@ -45,10 +45,6 @@ bl_status bl_standings_latest(bl_snapshot *snapshot, bl_arena *arena, const bl_l
     return find_latest(snapshot, arena, BL_RANKING_V1, latest, error);
 }
 
-bl_status bl_standings_compute(bl_txn *txn, uint64_t size, bl_rows *rows, bl_error *error) {
-    return bl_rows_compute(txn, BL_RANKING_V1, size, rows, error);
-}
-
 /* Describes what find_latest finds, or else the state of a log that has no run. */
 static bl_status describe_latest(bl_txn *txn, bl_policy least, bl_standings *standings,
                                  bl_error *error) {

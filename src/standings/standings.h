@@ -4,11 +4,6 @@
 
 #include "log/signer.h"
 #include "standings/ranker.h"
-#include "standings/rows.h"
-
-/* Computes the ranking-v1 rows of the Standings entry at index `size`. */
-BL_MUST_USE bl_status bl_standings_compute(bl_txn *txn, uint64_t size, bl_rows *rows,
-                                           bl_error *error);
 
 /* The snapshot's latest Standings under a policy that this version knows, or NULL. */
 BL_MUST_USE bl_status bl_standings_latest(bl_snapshot *snapshot, bl_arena *arena,
