@@ -9,7 +9,7 @@ typedef struct {
     size_t most;
 } matches;
 
-static bl_status collect(bl_search *search, uint64_t index, bl_error *error) {
+static bl_status collect(bl_key_search *search, uint64_t index, bl_error *error) {
     (void)error;
     const matches *found = search->context;
     *BL_PUSH(found->indexes) = index;
@@ -20,13 +20,13 @@ static bl_status collect(bl_search *search, uint64_t index, bl_error *error) {
 bl_status bl_store_first_candidates(bl_txn *txn, bl_table table, const bl_hash *key, bl_range range,
                                     size_t most, bl_numbers *indexes, bl_error *error) {
     matches found = {.indexes = indexes, .most = most};
-    bl_search search = {.txn = txn,
-                        .table = table,
-                        .key = key,
-                        .bits = BL_KEY_BITS,
-                        .range = range,
-                        .visit = collect,
-                        .context = &found};
+    bl_key_search search = {.txn = txn,
+                            .table = table,
+                            .key = key,
+                            .bits = BL_KEY_BITS,
+                            .range = range,
+                            .visit = collect,
+                            .context = &found};
     return bl_index_search(&search, error);
 }
 
@@ -35,7 +35,7 @@ bl_status bl_store_candidates(bl_txn *txn, bl_table table, const bl_hash *key, b
     return bl_store_first_candidates(txn, table, key, range, SIZE_MAX, indexes, error);
 }
 
-static bl_status keep_first(bl_search *search, uint64_t index, bl_error *error) {
+static bl_status keep_first(bl_key_search *search, uint64_t index, bl_error *error) {
     bl_summary summary;
     BL_TRY(bl_store_summary(search->txn, index, &summary, error));
     bl_hash stored = summary.digest;
@@ -50,14 +50,14 @@ static bl_status keep_first(bl_search *search, uint64_t index, bl_error *error) 
 
 static bl_status find_first(bl_txn *txn, bl_table table, const bl_hash *key, bl_range range,
                             bl_target *target, bl_error *error) {
-    bl_search search = {.txn = txn,
-                        .table = table,
-                        .key = key,
-                        .bits = BL_KEY_BITS,
-                        .range = range,
-                        .visit = keep_first,
-                        .context = target,
-                        .done = false};
+    bl_key_search search = {.txn = txn,
+                            .table = table,
+                            .key = key,
+                            .bits = BL_KEY_BITS,
+                            .range = range,
+                            .visit = keep_first,
+                            .context = target,
+                            .done = false};
     *target = (bl_target){0};
     return range.from < range.to ? bl_index_search(&search, error) : BL_OK;
 }
@@ -78,7 +78,7 @@ static bool starts_alike(const bl_hash *a, const bl_hash *b, unsigned bits) {
            (bits % 8 == 0 || (a->bytes[whole] ^ b->bytes[whole]) >> (8 - bits % 8) == 0);
 }
 
-static bl_status keep_match(bl_search *search, uint64_t index, bl_error *error) {
+static bl_status keep_match(bl_key_search *search, uint64_t index, bl_error *error) {
     const matches *found = search->context;
     bl_summary summary;
     BL_TRY(bl_store_summary(search->txn, index, &summary, error));
@@ -91,13 +91,13 @@ static bl_status keep_match(bl_search *search, uint64_t index, bl_error *error) 
 bl_status bl_store_find_prefix(bl_txn *txn, const bl_hash *prefix, unsigned bits, bl_range range,
                                size_t most, bl_numbers *indexes, bl_error *error) {
     matches found = {.indexes = indexes, .most = most};
-    bl_search search = {.txn = txn,
-                        .table = BL_BY_DIGEST,
-                        .key = prefix,
-                        .bits = bits,
-                        .range = range,
-                        .visit = keep_match,
-                        .context = &found,
-                        .done = false};
+    bl_key_search search = {.txn = txn,
+                            .table = BL_BY_DIGEST,
+                            .key = prefix,
+                            .bits = bits,
+                            .range = range,
+                            .visit = keep_match,
+                            .context = &found,
+                            .done = false};
     return bl_index_search(&search, error);
 }

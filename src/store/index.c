@@ -118,12 +118,12 @@ static bl_status seek(bl_txn *txn, bl_range *positions, uint64_t wanted, bl_erro
     return BL_OK;
 }
 
-static bl_status add_candidate(bl_search *search, uint64_t index, bl_error *error) {
+static bl_status add_candidate(bl_key_search *search, uint64_t index, bl_error *error) {
     bool wanted = index >= search->range.from && index < search->range.to;
     return wanted ? search->visit(search, index, error) : BL_OK;
 }
 
-static bl_status search_segment(bl_search *search, uint64_t number, uint64_t window,
+static bl_status search_segment(bl_key_search *search, uint64_t number, uint64_t window,
                                 bl_error *error) {
     uint64_t key = bl_posting_key(search->table, search->key);
     uint64_t loose = search->bits < BL_KEY_BITS ? UINT64_MAX >> search->bits : BL_WINDOW - 1;
@@ -146,7 +146,7 @@ static bl_status search_segment(bl_search *search, uint64_t number, uint64_t win
     return BL_OK;
 }
 
-bl_status bl_index_search(bl_search *search, bl_error *error) {
+bl_status bl_index_search(bl_key_search *search, bl_error *error) {
     bl_index *index = &search->txn->index;
     bl_range range = search->range;
     range.to = search->range.to = BL_MIN(range.to, index->size);

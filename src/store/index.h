@@ -24,17 +24,17 @@ BL_MUST_USE bl_status bl_index_read(bl_txn *txn, uint64_t from, uint64_t to, bl_
  * bits are those of `key`. With BL_KEY_BITS or more they come in ascending order; with fewer, a
  * writer's own appends are left out. `visit` may not use the indexes, and ends the search by
  * setting `done`. */
-typedef struct bl_search {
+typedef struct bl_key_search {
     bl_txn *txn;
     bl_table table;
     const bl_hash *key;
     unsigned bits;
     bl_range range;
-    bl_status (*visit)(struct bl_search *search, uint64_t index, bl_error *error);
+    bl_status (*visit)(struct bl_key_search *search, uint64_t index, bl_error *error);
     void *context;
     bool done;
-} bl_search;
+} bl_key_search;
 
-BL_MUST_USE bl_status bl_index_search(bl_search *search, bl_error *error);
+BL_MUST_USE bl_status bl_index_search(bl_key_search *search, bl_error *error);
 
 #endif
