@@ -2,6 +2,7 @@
 #include "log/settings.h"
 
 #include "log/log.h"
+#include "store/derive.h"
 #include "store/list.h"
 #include "json/read.h"
 #include "json/write.h"
@@ -60,6 +61,9 @@ cJSON *bl_settings_json(bl_arena *arena, const bl_settings *settings) {
 bl_status bl_settings_put(bl_txn *txn, const bl_settings *settings, bl_error *error) {
     bl_arena arena = {0};
     bl_buf text = {0};
+    /* The first release would ignore these, and drop them when it changes another. */
+    if (settings->state || settings->checkpoint_interval > 0)
+        bl_store_require_later(txn);
     bl_json_write_line(&text, bl_settings_json(&arena, settings));
     bl_status status = bl_list_put(txn, BL_LIST_SETTINGS, 0, bl_buf_slice(&text), error);
     bl_buf_free(&text);

@@ -3,6 +3,7 @@
 #include "record/sshsig.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <strings.h>
 
 #define BIT(number) ((uint32_t)1 << (number))
@@ -155,7 +156,8 @@ static bl_status set_signer(bl_filter *filter, const field *self, const char *va
 static const field fields[] = {
     {{"kind", "KIND", "of this kind; a part such as \"run\" or \"workload\" means several"},
      set_kinds},
-    {{"text", "TEXT", "with this in its labels, hardware, operation, model, stack or project"},
+    {{"text", "TEXT",
+      "with these words in its name, title, authors, hardware, operation, model or project"},
      TEXT(text)},
     {{"name", "TEXT", "with this in its name"}, TEXT(name)},
     {{"title", "TEXT", "with this in its title"}, TEXT(title)},
@@ -169,7 +171,7 @@ static const field fields[] = {
      TEXT(implementation)},
     {{"environment", "REF", "runs in this environment"}, TEXT(environment)},
     {{"model", "REF", "serving runs of this model"}, TEXT(model)},
-    {{"group", "REF", "runs in this comparison group, or in that of this run"}, TEXT(group)},
+    {{"group", "REF", "runs in this group, or in that of this run"}, TEXT(group)},
     {{"rank", "N[-M]", "runs that have this rank, or one in this range"}, set_ranks},
     {{"signer", "FINGERPRINT", "runs that this SSH key signed"},
      set_signer,
@@ -209,4 +211,14 @@ bl_status bl_filter_parse(bl_filter *filter, const char *word, bl_error *error) 
     bl_slice value = bl_str(word), name = bl_str("text");
     (void)bl_take_until(&value, '=', &name);
     return bl_filter_set(filter, name, value.size ? value.data : "", error);
+}
+
+void bl_filter_identify(const bl_filter *filter, bl_buf *out) {
+    bl_buf_printf(out, "%" PRIu32 " %" PRIu32 " %" PRIu64 " %" PRIu64, filter->kinds,
+                  filter->states, filter->best_rank, filter->worst_rank);
+    for (size_t i = 0; i < BL_COUNT(fields); i++) {
+        const char *text = fields[i].offset ? text_of(filter, &fields[i]) : NULL;
+        if (text)
+            bl_buf_printf(out, " %zu %zu %s", i, strlen(text), text);
+    }
 }

@@ -39,6 +39,9 @@ BL_MUST_USE bl_status bl_filter_set(bl_filter *filter, bl_slice name, const char
 /* The same from one word: "kind=run". A word without "=" is the field `text`. */
 BL_MUST_USE bl_status bl_filter_parse(bl_filter *filter, const char *word, bl_error *error);
 
+/* Adds a text that is the same for two filters only if their conditions are. */
+void bl_filter_identify(const bl_filter *filter, bl_buf *out);
+
 /* The key (bl_link_key) of what a fingerprint spells, with or without its "SHA256:". */
 bool bl_signer_key(const char *fingerprint, uint64_t *key);
 

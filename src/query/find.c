@@ -15,24 +15,26 @@ void bl_paging_put(bl_arena *arena, cJSON *result, uint64_t total, uint64_t offs
 /* Gives the entries of the page and the one after them, and adds the page's place to `result`. */
 static void choose_page(const bl_search *search, const bl_filter *filter, const bl_bits *selected,
                         bl_numbers *page, bl_arena *arena, cJSON *result) {
-    uint64_t total = 0, before = 0, skipped = 0, limit = bl_filter_limit(filter);
-    for (uint64_t step = 0; step < search->size; step++) {
-        uint64_t index = filter->newest_first ? search->size - 1 - step : step;
-        if (!selected[index / 64]) {
-            step += filter->newest_first ? index % 64 : 63 - index % 64;
-            continue;
-        }
-        if (!bl_bits_has(selected, index))
-            continue;
-        total++;
-        bool started = !filter->has_start ||
-                       (filter->newest_first ? index <= filter->start : index >= filter->start);
-        if (!started || skipped++ < filter->offset)
-            before++;
-        else if (page->count <= limit)
+    uint64_t size = search->size, total = bl_bits_count(selected, size);
+    uint64_t limit = bl_filter_limit(filter), skipped = 0;
+    bool newest = filter->newest_first;
+    /* The page lies on one side of this cut. */
+    uint64_t cut = !filter->has_start     ? (newest ? size : 0)
+                   : filter->start < size ? filter->start + newest
+                                          : size;
+    uint64_t below = bl_bits_count(selected, cut), before = newest ? total - below : below;
+    while (page->count <= limit) {
+        uint64_t index =
+            newest ? bl_bits_previous(selected, cut) : bl_bits_next(selected, cut, size);
+        if (index >= size)
+            break;
+        cut = newest ? index : index + 1;
+        if (skipped < filter->offset)
+            skipped++;
+        else
             *BL_PUSH(page) = index;
     }
-    bl_paging_put(arena, result, total, before, limit);
+    bl_paging_put(arena, result, total, before + skipped, limit);
 }
 
 static bl_status put_results(bl_search *search, bl_arena *arena, const bl_filter *filter,

@@ -109,13 +109,12 @@ static bl_status add_member(reader *state, uint64_t index, bl_error *error) {
     bl_facts facts;
     bl_measurements measurements;
     bl_txn *txn = state->snapshot->txn;
-    BL_TRY(bl_store_summary(txn, index, &summary, error));
-    if (summary.kind != state->kind || bl_map_get(&state->states, &summary.digest))
-        return BL_OK;
     BL_TRY(bl_store_facts(txn, index, &summary, &facts, &measurements, error));
-    if (!bl_hash_equal(&facts.run.group, state->key))
+    if (summary.kind != state->kind || !bl_hash_equal(&facts.run.group, state->key))
         return BL_OK;
     bl_map_put(&state->states, &summary.digest, BL_STATE_ACTIVE);
+    if (state->states.count == state->group->runs.count)
+        return BL_OK;
     note_statistic(state, facts.run.flags);
     bl_group_member *member = BL_PUSH(&state->group->runs);
     *member = bl_group_member_from(state->policy, &facts.run, &summary.digest, index);
@@ -185,7 +184,6 @@ bl_status bl_group_read(bl_snapshot *snapshot, bl_arena *arena, const bl_record 
                     .key = &run->group,
                     .group = group};
     bl_measure *measure = &group->measure;
-    size_t position = 0;
     *group = (bl_group){0};
     BL_TRY(choose_measure(arena, run, metric, measure, error));
     if (measure->metric) {
@@ -195,7 +193,7 @@ bl_status bl_group_read(bl_snapshot *snapshot, bl_arena *arena, const bl_record 
     BL_TRY(read_group(&state, error));
     if (measure->metric)
         measure->statistic = name_statistics(arena, &state, measure->statistic);
-    return bl_group_find(group, &run->digest, &position, error);
+    return bl_group_find(group, &run->digest, &group->place, error);
 }
 
 void bl_group_free(bl_group *group) {

@@ -10,6 +10,7 @@
 typedef struct {
     BL_VECTOR(bl_group_member) runs;
     size_t ordered;
+    size_t place;       /* of the run that it was read for */
     bl_measure measure; /* what the values are; its texts are NULL where there are none */
     bool descending;
 } bl_group;

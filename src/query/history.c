@@ -18,6 +18,7 @@
 #define LATE (30 * DAY)
 
 typedef struct {
+    const bl_group_member *member;
     uint64_t index;
     int64_t seconds; /* observedAt */
     uint32_t nanoseconds;
@@ -48,7 +49,8 @@ static bl_status read_date(const history *past, const bl_group_member *member, d
     bl_summary summary;
     bl_facts facts;
     BL_TRY(bl_store_facts(past->snapshot->txn, member->index, &summary, &facts, NULL, error));
-    *run = (dated){.index = member->index,
+    *run = (dated){.member = member,
+                   .index = member->index,
                    .seconds = facts.run.observed_seconds,
                    .nanoseconds = facts.run.observed_nanoseconds,
                    .cost = past->group.descending ? -member->value : member->value};
@@ -161,6 +163,7 @@ static bl_status fill_holder(history *past, bl_lookup *lookup, bl_arena *arena, 
     bl_status status = date_holder(past, &scratch, place, &dates, error);
     bl_arena_free(&scratch);
     BL_TRY(status);
+    bl_lookup_learn_run(lookup, run->member);
     BL_TRY(bl_item_in_context(lookup, arena, run->index, &past->group.measure, item, error));
     BL_TRY(bl_logged_put(past->snapshot, arena, run->index, trust, item, error));
     put_time(arena, item, "sealed", dates.sealed);
@@ -189,7 +192,6 @@ static bl_status put_page(history *past, bl_lookup *lookup, bl_arena *arena, con
 
     cJSON *results = bl_json_put_array(arena, result, "results");
     bl_budget budget = bl_budget_start(past->snapshot->txn);
-    bl_lookup_learn(lookup, &past->group);
     while (next < total && next - first < page->limit &&
            (next == first || page->patient || !bl_budget_spent(&budget)))
         BL_TRY(fill_holder(past, lookup, arena, past->holders.items[next++], page->trust,
@@ -270,14 +272,16 @@ bl_status bl_dates_check(bl_snapshot *snapshot, bl_date_visitor *visit, void *co
     bl_search *search = NULL;
     BL_TRY(bl_search_open(snapshot, &search, error));
     date_check check = {.visit = visit, .context = context};
-    bl_status status = BL_OK;
-    BL_BITS_EACH (index, search->runs, search->size) {
-        if (status != BL_OK || bl_bits_has(search->relabelled, index))
-            continue;
+    bl_bits *unchecked = NULL;
+    bl_status status = bl_search_kinds(search, BL_KINDS_RUNS, &unchecked, error);
+    bl_bits_remove_all(unchecked, search->relabelled, search->size);
+    BL_BITS_EACH (index, unchecked, search->size) {
         history past = {.snapshot = snapshot};
-        status = check_group(&check, &past, index, search->runs, error);
+        if (status == BL_OK)
+            status = check_group(&check, &past, index, unchecked, error);
         history_free(&past);
     }
+    free(unchecked);
     *undated = check.undated;
     bl_arena_free(&check.arena);
     bl_search_close(search);

@@ -13,8 +13,8 @@
  *    results}                         the first run of each, as find.h lists it, and
  *       {count, ranked,               the group's runs, and those that have a place in its order
  *        matching,                    those that pass the filter, which the first need not
- *        second, lead,                the next value and how many times better the first is, or
- * null shared}                      whether another run ties with it */
+ *        second, lead,                the next value and the first's ratio to it (over 1), or null
+ *        shared}                      whether another run ties with it */
 bl_search_query bl_search_leaders;
 
 #endif

@@ -33,15 +33,23 @@ void bl_lookup_trim(bl_lookup *lookup) {
     lookup->records.count = lookup->bytes = 0;
 }
 
-void bl_lookup_learn(bl_lookup *lookup, const bl_group *group) {
+static void learn(bl_lookup *lookup, const bl_group_member *runs, size_t count) {
     if (lookup->runs.count > RUNS_KEPT) {
         bl_map_free(&lookup->ranks);
         lookup->runs.count = 0;
     }
-    for (size_t i = 0; i < group->runs.count; i++) {
-        bl_map_put(&lookup->ranks, &group->runs.items[i].digest, lookup->runs.count);
-        *BL_PUSH(&lookup->runs) = group->runs.items[i];
+    for (size_t i = 0; i < count; i++) {
+        bl_map_put(&lookup->ranks, &runs[i].digest, lookup->runs.count);
+        *BL_PUSH(&lookup->runs) = runs[i];
     }
+}
+
+void bl_lookup_learn(bl_lookup *lookup, const bl_group *group) {
+    learn(lookup, group->runs.items, group->runs.count);
+}
+
+void bl_lookup_learn_run(bl_lookup *lookup, const bl_group_member *run) {
+    learn(lookup, run, 1);
 }
 
 bl_status bl_lookup_standing(bl_lookup *lookup, const bl_logged *run, bl_group_member *standing,

@@ -23,8 +23,9 @@ BL_MUST_USE bl_status bl_lookup_follow(bl_lookup *lookup, const bl_record *recor
 /* Forgets the records if there are many. Call it between entries. */
 void bl_lookup_trim(bl_lookup *lookup);
 
-/* Remembers the ranks of a group that the caller has read. */
+/* Remembers the ranks of a group that the caller has read, or of one of its runs. */
 void bl_lookup_learn(bl_lookup *lookup, const bl_group *group);
+void bl_lookup_learn_run(bl_lookup *lookup, const bl_group_member *run);
 
 /* A run with its state and rank. */
 BL_MUST_USE bl_status bl_lookup_standing(bl_lookup *lookup, const bl_logged *run,

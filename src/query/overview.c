@@ -1,5 +1,6 @@
 #include "query/overview.h"
 
+#include "base/key_map.h"
 #include "query/context.h"
 #include "query/credit.h"
 #include "store/derive.h"
@@ -28,39 +29,31 @@ typedef struct {
 
 typedef struct {
     bl_search *search;
-    bl_map places; /* in `parts`, by key */
+    bl_column_reader columns[BL_COLUMN_COUNT];
+    bl_key_map places; /* in `parts`, by key */
     BL_VECTOR(part) parts;
-    bl_map groups;
-    bl_map lines[LISTS]; /* by label or key: the first run in the upper half, the count below */
+    bl_key_map groups;
+    bl_key_map lines[LISTS]; /* by label or key: the first run in the upper half, the count below */
     uint64_t runs;
 } census;
 
-/* A hash of the first such term. */
-static uint64_t label_of(bl_slice terms, bl_term term) {
-    bl_slice passed;
-    if (!bl_take_until(&terms, (char)term, &passed))
-        return 0;
-    size_t size = 0;
-    while (size < terms.size && (unsigned char)terms.data[size] >= ' ')
-        size++;
-    bl_hash hash = bl_sha256(bl_slice_part(terms, 0, size));
-    return bl_link_key(&hash);
+/* Reads the columns of one entry that have a bit in `wanted`. */
+static bl_status read_columns(census *all, uint64_t index, unsigned wanted, uint64_t *values,
+                              bl_error *error) {
+    for (bl_column column = 0; column < BL_COLUMN_COUNT; column++)
+        if (wanted >> column & 1)
+            BL_TRY(bl_column_get(&all->columns[column], index, &values[column], error));
+    return BL_OK;
 }
 
-static bl_status add_part(census *all, uint64_t index, const bl_links *links, bl_slice terms,
-                          bl_error *error) {
+static bl_status add_part(census *all, uint64_t index, bl_error *error) {
     bl_summary summary;
-    if (bl_link_to(links->kind) == BL_LINK_COUNT)
-        return BL_OK;
+    uint64_t values[BL_COLUMN_COUNT];
     BL_TRY(bl_store_summary(all->search->snapshot->txn, index, &summary, error));
-    part *added = BL_PUSH(&all->parts);
-    *added = (part){.index = index, .parent = links->parent};
-    if (links->kind == BL_KIND_ENVIRONMENT)
-        added->label = label_of(terms, BL_TERM_PRODUCT);
-    else if (links->kind == BL_KIND_IMPLEMENTATION)
-        added->label = label_of(terms, BL_TERM_AUTHOR);
-    else if (links->kind == BL_KIND_SERVING_STACK)
-        added->label = label_of(terms, BL_TERM_PROJECT);
+    bl_column label = summary.kind == BL_KIND_ENVIRONMENT ? BL_COLUMN_PRODUCT : BL_COLUMN_PROJECT;
+    BL_TRY(read_columns(all, index, 1U << BL_COLUMN_PARENT | 1U << label, values, error));
+    *BL_PUSH(&all->parts) =
+        (part){.index = index, .parent = values[BL_COLUMN_PARENT], .label = values[label]};
     bl_key_put(&all->places, bl_link_key(&summary.digest), all->parts.count - 1);
     return BL_OK;
 }
@@ -76,44 +69,50 @@ static void count(census *all, list which, uint64_t key, uint64_t run) {
         ++*bl_key_put(&all->lines[which], key, run << 32);
 }
 
-static bl_status add_run(census *all, uint64_t index, const bl_links *links, bl_slice terms,
-                         bl_error *error) {
-    (void)error;
-    if (!bl_kind_is_run(links->kind))
-        return BL_OK;
-    bool kernel = links->kind == BL_KIND_RUN;
-    const part *setting = part_of(all, links->to[BL_LINK_SETTING]);
-    const part *credited = part_of(all, links->to[BL_LINK_IMPLEMENTATION]);
+static bl_status add_run(census *all, uint64_t index, bl_error *error) {
+    uint64_t values[BL_COLUMN_COUNT];
+    BL_TRY(read_columns(all, index, ~(1U << BL_COLUMN_DAY), values, error));
+    bool kernel = bl_traits_of(values[BL_COLUMN_TRAITS]).kind == BL_KIND_RUN;
+    const part *credited = part_of(all, values[BL_COLUMN_IMPLEMENTATION]);
     if (!kernel)
         credited = part_of(all, credited->parent);
     bool credits = credited->label && bl_credits_kernel(credited->index, index);
-    uint64_t operation =
-        kernel ? part_of(all, links->to[BL_LINK_WORKLOAD])->parent : links->to[BL_LINK_SETTING];
+    uint64_t setting = values[BL_COLUMN_SETTING];
+    uint64_t operation = kernel ? part_of(all, values[BL_COLUMN_WORKLOAD])->parent : setting;
     all->runs++;
-    bl_key_put(&all->groups, links->group, 0);
-    count(all, HARDWARE, kernel ? setting->label : label_of(terms, BL_TERM_PRODUCT), index);
-    count(all, PROJECTS, credits ? credited->label : label_of(terms, BL_TERM_AUTHOR), index);
+    bl_key_put(&all->groups, values[BL_COLUMN_GROUP], 0);
+    count(all, HARDWARE, kernel ? part_of(all, setting)->label : values[BL_COLUMN_PRODUCT], index);
+    count(all, PROJECTS, credits ? credited->label : values[BL_COLUMN_PROJECT], index);
     if (part_of(all, operation)->index != UINT64_MAX)
         count(all, kernel ? OPERATIONS : MODELS, operation, index);
     return BL_OK;
 }
 
-typedef bl_status visitor(census *all, uint64_t index, const bl_links *links, bl_slice terms,
-                          bl_error *error);
-
-/* Visits the first entry of each record. */
-static bl_status visit_all(census *all, visitor *visit, bl_error *error) {
+/* Visits the first entry of each record of these kinds. */
+static bl_status add_each(census *all, uint32_t kinds,
+                          bl_status (*add)(census *all, uint64_t index, bl_error *error),
+                          bl_error *error) {
     bl_search *search = all->search;
-    bl_slice block = {0}, terms = {0};
-    for (uint64_t index = 0; index < search->size; index++) {
-        const bl_links *links = NULL;
-        if (index % BL_SPAN_SIZE == 0)
-            BL_TRY(bl_search_index_terms(search->index, index, &block, error));
-        BL_TRY(bl_search_index_links(search->index, index, &links, error));
-        if (bl_take_until(&block, BL_TERMS_END, &terms) && !bl_bits_has(search->relabelled, index))
-            BL_TRY(visit(all, index, links, terms, error));
-    }
-    return BL_OK;
+    bl_bits *entries = NULL;
+    bl_status status = bl_search_kinds(search, kinds, &entries, error);
+    bl_bits_remove_all(entries, search->relabelled, search->size);
+    if (add == add_part)
+        bl_key_map_reserve(&all->places, bl_bits_count(entries, search->size));
+    BL_BITS_EACH (index, entries, search->size)
+        if (status == BL_OK)
+            status = add(all, index, error);
+    free(entries);
+    return status;
+}
+
+static bl_status take_census(census *all, bl_error *error) {
+    uint32_t named = 0;
+    for (bl_kind kind = 0; kind < BL_KIND_COUNT; kind++)
+        named |= (uint32_t)(bl_link_to(kind) != BL_LINK_COUNT) << kind;
+    for (bl_column column = 0; column < BL_COLUMN_COUNT; column++)
+        all->columns[column] = (bl_column_reader){.index = all->search->index, .column = column};
+    BL_TRY(add_each(all, named, add_part, error));
+    return add_each(all, BL_KINDS_RUNS, add_run, error);
 }
 
 static int compare_lines(const void *first, const void *second) {
@@ -125,11 +124,12 @@ static int compare_lines(const void *first, const void *second) {
 
 static bl_status put_list(census *all, list which, uint64_t limit, bl_arena *arena, cJSON *array,
                           bl_error *error) {
-    const bl_map *counted = &all->lines[which];
+    const bl_key_map *counted = &all->lines[which];
     line *lines = bl_alloc(counted->count + 1, sizeof *lines);
-    for (size_t i = 0; i < counted->count; i++)
-        lines[i] = (line){.run = counted->items[i].value >> 32,
-                          .count = (uint32_t)counted->items[i].value};
+    for (size_t i = 0, filled = 0; i < counted->size; i++)
+        if (counted->slots[i].key)
+            lines[filled++] = (line){.run = counted->slots[i].value >> 32,
+                                     .count = (uint32_t)counted->slots[i].value};
     qsort(lines, counted->count, sizeof *lines, compare_lines);
     bl_lookup lookup = {.snapshot = all->search->snapshot};
     bl_arena scratch = {0};
@@ -153,8 +153,7 @@ static bl_status put_list(census *all, list which, uint64_t limit, bl_arena *are
 
 static bl_status put_overview(census *all, uint64_t limit, bl_arena *arena, cJSON *result,
                               bl_error *error) {
-    BL_TRY(visit_all(all, add_part, error));
-    BL_TRY(visit_all(all, add_run, error));
+    BL_TRY(take_census(all, error));
     bl_json_put_uint(arena, result, "size", all->search->size);
     bl_json_put_uint(arena, result, "runs", all->runs);
     bl_json_put_uint(arena, result, "groups", all->groups.count);
@@ -167,16 +166,16 @@ static bl_status put_overview(census *all, uint64_t limit, bl_arena *arena, cJSO
     return BL_OK;
 }
 
-bl_status bl_search_overview(bl_search *search, bl_arena *arena, uint64_t limit, cJSON **result,
-                             bl_error *error) {
+bl_status bl_search_overview(bl_search *search, bl_arena *arena, const bl_filter *filter,
+                             cJSON **result, bl_error *error) {
     census all = {.search = search};
     cJSON *answer = bl_json_new(arena, cJSON_Object);
-    bl_status status = put_overview(&all, limit, arena, answer, error);
-    bl_map_free(&all.places);
-    bl_map_free(&all.groups);
+    bl_status status = put_overview(&all, bl_filter_limit(filter), arena, answer, error);
+    bl_key_map_free(&all.places);
+    bl_key_map_free(&all.groups);
     free(all.parts.items);
     for (list which = 0; which < LISTS; which++)
-        bl_map_free(&all.lines[which]);
+        bl_key_map_free(&all.lines[which]);
     *result = status == BL_OK ? answer : NULL;
     return status;
 }

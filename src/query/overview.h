@@ -2,16 +2,16 @@
 #ifndef BL_QUERY_OVERVIEW_H
 #define BL_QUERY_OVERVIEW_H
 
-#include "query/search.h"
+#include "query/find.h"
 
-/* Counts distinct runs of either kind. Each list has the `limit` with the most runs.
+/* Counts distinct runs of either kind. Of the filter it takes only the limit: each list has that
+ * many, those with the most runs.
  *
  *   {size, runs, groups,
  *    hardware, projects,    [{name, runs}], by the items' `hardware` and `project`
  *    operations, models,    [{digest, title, runs}]
  *    totals}                {hardware, projects, operations, models}: how long the whole lists are
  */
-BL_MUST_USE bl_status bl_search_overview(bl_search *search, bl_arena *arena, uint64_t limit,
-                                         cJSON **result, bl_error *error);
+bl_search_query bl_search_overview;
 
 #endif

@@ -16,9 +16,7 @@ typedef struct {
 static bl_status table_open(table *state, bl_snapshot *snapshot, bl_arena *arena,
                             const bl_record *run, const char *metric, bl_error *error) {
     *state = (table){.arena = arena, .lookup = {.snapshot = snapshot}};
-    BL_TRY(bl_group_read(snapshot, arena, run, metric, &state->group, error));
-    bl_lookup_learn(&state->lookup, &state->group);
-    return BL_OK;
+    return bl_group_read(snapshot, arena, run, metric, &state->group, error);
 }
 
 static void table_close(table *state) {
@@ -49,6 +47,7 @@ static bl_status fill_member(table *state, size_t position, cJSON *item, bl_erro
     const bl_group_member *run = &group->runs.items[position];
     bl_arena scratch = {0};
     bl_logged entry = {.index = run->index};
+    bl_lookup_learn_run(&state->lookup, run);
     bl_status status =
         bl_snapshot_record(state->lookup.snapshot, &scratch, run->index, &entry.record, error);
     if (status == BL_OK)
@@ -101,10 +100,9 @@ static bl_status put_page(table *state, const bl_record *run, const bl_group_pag
                           cJSON *result, bl_error *error) {
     bl_arena *arena = state->arena;
     bl_budget budget = bl_budget_start(state->lookup.snapshot->txn);
-    size_t position = 0, count = state->group.runs.count;
+    size_t count = state->group.runs.count;
     cJSON *item = bl_json_new(arena, cJSON_Object);
-    BL_TRY(bl_group_find(&state->group, &run->digest, &position, error));
-    BL_TRY(fill_member(state, position, item, error));
+    BL_TRY(fill_member(state, state->group.place, item, error));
     BL_TRY(put_heading(state, run, item, result, error));
 
     size_t first = BL_MIN(page->offset, count), end = first + BL_MIN(page->limit, count - first);
@@ -164,11 +162,10 @@ static bl_status put_comparison(table *state, const bl_logged *a, const bl_logge
     const bl_group *group = &state->group;
     bool comparable = !b || (a->record.kind == b->record.kind &&
                              bl_hash_equal(&a->record.group, &b->record.group));
-    size_t first = 0, second = 0;
+    size_t first = group->place, second = 0;
     if (!b && !group->ordered)
         return bl_fail(error, BL_NO, BL_E_NOT_FOUND,
                        "no run of this group has a rank; name a second run to compare with");
-    BL_TRY(bl_group_find(group, &a->record.digest, &first, error));
     if (b && comparable)
         BL_TRY(bl_group_find(group, &b->record.digest, &second, error));
 

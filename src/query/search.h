@@ -1,48 +1,67 @@
-/* A snapshot made ready to be searched: its index, and what follows from all of its links. */
+/* A snapshot made ready to be searched: its index, its relabels and its remarks. */
 #ifndef BL_QUERY_SEARCH_H
 #define BL_QUERY_SEARCH_H
 
-#include "base/bits.h"
-#include "base/map.h"
 #include "log/snapshot.h"
+#include "store/relabels.h"
 #include "store/search_index.h"
 
-typedef struct {
-    uint64_t index, target;
-} bl_pointer;
-
-/* Opening costs a pass over the links, so keep one for many searches. For one thread at a time. */
+/* Keep one for many searches. For one thread at a time. */
 typedef struct {
     bl_snapshot *snapshot;
     uint64_t size;
     bl_search_index *index;
-    bl_bits *runs;                  /* of either kind */
-    bl_bits *children;              /* workloads, implementations and configurations */
-    bl_bits *relabelled;            /* the entries that are not the first with their digest */
-    BL_VECTOR(bl_pointer) relabels; /* each of those, and that first entry */
-    BL_VECTOR(bl_pointer) remarks;  /* each remark, and the first entry of its subject */
-    bl_state *states;               /* of each entry */
+    bl_bits *relabelled;  /* the entries that are not the first with their digest */
+    bl_pointers relabels; /* each of those, and that first entry */
+    bl_pointers remarks;  /* each remark, and the first entry of its subject */
+    bl_bits *corrected[BL_STATE_RETRACTED + 1]; /* the runs in each state but the active one */
+    /* Kept once they have been asked for. */
+    bl_bits *known_runs, *last_selected;
+    bl_buf last_conditions;
 } bl_search;
 
 /* The snapshot must outlive it. */
 BL_MUST_USE bl_status bl_search_open(bl_snapshot *snapshot, bl_search **search, bl_error *error);
 void bl_search_close(bl_search *search);
 
-/* A link's key, in the form that a bl_map takes. */
-static inline bl_hash bl_map_key(uint64_t key) {
-    bl_hash hash = {0};
-    memcpy(&hash, &key, sizeof key);
-    return hash;
+static inline bl_state bl_search_state(const bl_search *search, uint64_t run) {
+    if (bl_bits_has(search->corrected[BL_STATE_RETRACTED], run))
+        return BL_STATE_RETRACTED;
+    return bl_bits_has(search->corrected[BL_STATE_SUPERSEDED], run) ? BL_STATE_SUPERSEDED
+                                                                    : BL_STATE_ACTIVE;
 }
 
-static inline uint64_t *bl_key_get(const bl_map *map, uint64_t key) {
-    bl_hash hash = bl_map_key(key);
-    return map->count > 0 ? bl_map_get(map, &hash) : NULL;
-}
+/* Kinds, as the bits of bl_filter. */
+#define BL_KINDS_OF(name) ((uint32_t)1 << BL_KIND_##name)
+#define BL_KINDS_RUNS (BL_KINDS_OF(RUN) | BL_KINDS_OF(SERVING_RUN))
 
-static inline uint64_t *bl_key_put(bl_map *map, uint64_t key, uint64_t value) {
-    bl_hash hash = bl_map_key(key);
-    return bl_map_put(map, &hash, value);
+/* The entries of these kinds. Free them, on failure too. */
+BL_MUST_USE bl_status bl_search_kinds(bl_search *search, uint32_t kinds, bl_bits **entries,
+                                      bl_error *error);
+
+/* Those of BL_KINDS_RUNS, which last as long as the search. */
+BL_MUST_USE bl_status bl_search_runs(bl_search *search, const bl_bits **runs, bl_error *error);
+
+#define BL_ALWAYS 0
+#define BL_NEVER UINT64_MAX
+
+/* The index from which the entries that have this number in a column pass. */
+typedef uint64_t bl_column_test(const void *context, uint64_t number);
+
+/* Removes the `entries` that fail. It reads only blocks that hold one, and asks `test` once for
+ * each distinct number of a block. */
+BL_MUST_USE bl_status bl_search_keep(bl_search *search, bl_column column, bl_column_test *test,
+                                     const void *context, bl_bits *entries, bl_error *error);
+
+/* For BL_COLUMN_TRAITS. The first takes a uint32_t of kinds. The second passes the runs that have a
+ * place in their group's order while they are active. */
+bl_column_test bl_test_kinds, bl_test_ranked;
+
+/* Moves `*first`, the start of a block, on to the next block that holds one of `entries`. */
+static inline bool bl_block_seek(const bl_search *search, const bl_bits *entries, uint64_t *first) {
+    uint64_t entry = bl_bits_next(entries, *first, search->size);
+    *first = entry - entry % BL_SPAN_SIZE;
+    return entry < search->size;
 }
 
 #endif

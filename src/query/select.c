@@ -1,6 +1,6 @@
 #include "query/select.h"
 
-#include "query/credit.h"
+#include "base/key_map.h"
 #include "query/group.h"
 #include "query/ref.h"
 #include "query/words.h"
@@ -11,54 +11,87 @@
 
 #include <strings.h>
 
-#define WORDS_AT_ONCE 8 /* each takes half a byte for every entry */
+#define WORDS_AT_ONCE 8 /* each takes up to half a byte for every entry */
+
+#define CHILDREN                                                                                   \
+    (BL_KINDS_OF(WORKLOAD_CASE) | BL_KINDS_OF(WORKLOAD_SUITE) | BL_KINDS_OF(IMPLEMENTATION) |      \
+     BL_KINDS_OF(SERVING_CONFIGURATION))
 
 typedef struct {
     bl_search *search;
     bl_arena arena;
     bl_bits *selected;
+    bl_link links[BL_KIND_COUNT]; /* bl_link_to */
     /* Of the condition at hand: the records that pass it on to those that name them. Each value is
-     * the index from which the record's authors may be credited. */
-    bl_map sharers[BL_LINK_COUNT];
+     * the index from which they do: as in query/credit.h, a kernel gets only later runs. */
+    bl_key_map sharers[BL_LINK_COUNT];
 } selection;
 
-static bl_status share(selection *all, uint64_t index, uint64_t credit, bl_error *error) {
+static uint64_t test_shared(const void *sharers, uint64_t key) {
+    const uint64_t *from = bl_key_get(sharers, key);
+    return from ? *from : BL_NEVER;
+}
+
+static uint64_t test_named(const void *sharers, uint64_t key) {
+    return bl_key_get(sharers, key) ? BL_ALWAYS : BL_NEVER;
+}
+
+static uint64_t test_equal(const void *wanted, uint64_t number) {
+    return number == *(const uint64_t *)wanted ? BL_ALWAYS : BL_NEVER;
+}
+
+static bl_status share(selection *all, uint64_t index, uint64_t from, bl_error *error) {
     bl_summary summary;
     /* Anyone can relabel a record, so only its first entry speaks for it. */
     if (bl_bits_has(all->search->relabelled, index))
         return BL_OK;
     BL_TRY(bl_store_summary(all->search->snapshot->txn, index, &summary, error));
-    bl_link link = bl_link_to(summary.kind);
+    bl_link link = all->links[summary.kind];
+    bool credit = link == BL_LINK_IMPLEMENTATION || summary.kind == BL_KIND_SERVING_STACK;
     if (link != BL_LINK_COUNT)
-        bl_key_put(&all->sharers[link], bl_link_key(&summary.digest), credit);
+        bl_key_put(&all->sharers[link], bl_link_key(&summary.digest), credit ? from : BL_ALWAYS);
+    return BL_OK;
+}
+
+/* A run's operation is its workload's, and its stack its configuration's. */
+static bl_status share_children(selection *all, bl_bits *children, bl_error *error) {
+    bl_search *search = all->search;
+    uint32_t kinds = CHILDREN & ~BL_KINDS_OF(IMPLEMENTATION);
+    bl_column_reader parents = {.index = search->index, .column = BL_COLUMN_PARENT};
+    BL_TRY(bl_search_keep(search, BL_COLUMN_TRAITS, bl_test_kinds, &kinds, children, error));
+    BL_BITS_EACH (index, children, search->size) {
+        uint64_t parent = 0;
+        BL_TRY(bl_column_get(&parents, index, &parent, error));
+        BL_TRY(share(all, index, test_shared(&all->sharers[BL_LINK_PARENT], parent), error));
+    }
     return BL_OK;
 }
 
 static bl_status inherit_from_parents(selection *all, bl_bits *passed, bl_error *error) {
     bl_search *search = all->search;
-    BL_BITS_EACH (index, search->children, search->size) {
-        const bl_links *links = NULL;
-        BL_TRY(bl_search_index_links(search->index, index, &links, error));
-        const uint64_t *credit = bl_key_get(&all->sharers[BL_LINK_PARENT], links->parent);
-        if (credit)
-            bl_bits_add(passed, index);
-        /* A run's operation is its workload's. */
-        if (credit && links->kind != BL_KIND_IMPLEMENTATION)
-            BL_TRY(share(all, index, *credit, error));
-    }
-    return BL_OK;
+    bl_bits *children = NULL;
+    bl_status status = bl_search_kinds(search, CHILDREN, &children, error);
+    if (status == BL_OK)
+        status = bl_search_keep(search, BL_COLUMN_PARENT, test_named, &all->sharers[BL_LINK_PARENT],
+                                children, error);
+    bl_bits_add_all(passed, children, search->size);
+    if (status == BL_OK)
+        status = share_children(all, children, error);
+    free(children);
+    return status;
 }
 
 static bl_status inherit_to_runs(selection *all, bl_link link, bl_bits *passed, bl_error *error) {
     bl_search *search = all->search;
-    BL_BITS_EACH (index, search->runs, search->size) {
-        const bl_links *links = NULL;
-        BL_TRY(bl_search_index_links(search->index, index, &links, error));
-        const uint64_t *credit = bl_key_get(&all->sharers[link], links->to[link]);
-        if (credit && (link != BL_LINK_IMPLEMENTATION || bl_credits_kernel(*credit, index)))
-            bl_bits_add(passed, index);
-    }
-    return BL_OK;
+    const bl_bits *runs = NULL;
+    BL_TRY(bl_search_runs(search, &runs, error));
+    bl_bits *heirs = bl_bits_copy(runs, search->size);
+    bl_bits_remove_all(heirs, passed, search->size);
+    bl_status status =
+        bl_search_keep(search, (bl_column)link, test_shared, &all->sharers[link], heirs, error);
+    bl_bits_add_all(passed, heirs, search->size);
+    free(heirs);
+    return status;
 }
 
 /* Ends a condition, which the entries in `passed` meet by themselves. */
@@ -72,10 +105,9 @@ static bl_status require(selection *all, bl_bits *passed, bl_error *error) {
     for (size_t i = 0; i < search->remarks.count; i++)
         if (bl_bits_has(passed, search->remarks.items[i].target))
             bl_bits_add(passed, search->remarks.items[i].index);
-    for (size_t i = 0; i < bl_bits_words(search->size); i++)
-        all->selected[i] &= passed[i];
+    bl_bits_keep(all->selected, passed, search->size);
     for (bl_link link = 0; link < BL_LINK_COUNT; link++)
-        bl_map_free(&all->sharers[link]);
+        bl_key_map_free(&all->sharers[link]);
     return BL_OK;
 }
 
@@ -88,7 +120,7 @@ static bl_status share_operation(selection *all, bl_word *word, bl_error *error)
     bl_hash digest;
     bl_logged entry;
     if (bl_digest_parse(word->text, &digest))
-        bl_key_put(&all->sharers[BL_LINK_PARENT], bl_link_key(&digest), 0);
+        bl_key_put(&all->sharers[BL_LINK_PARENT], bl_link_key(&digest), BL_ALWAYS);
     bl_status status =
         bl_ref_resolve(all->search->snapshot, &all->arena, word->text.data, &entry, error);
     if (status == BL_OK && entry.record.kind == BL_KIND_OPERATION) {
@@ -102,7 +134,7 @@ static bl_status require_word(selection *all, bl_word *word, bl_error *error) {
     if (word->operation && looks_like_digest(word->text))
         BL_TRY(share_operation(all, word, error));
     BL_BITS_EACH (index, word->hits.shared, all->search->size)
-        BL_TRY(share(all, index, index, error));
+        BL_TRY(share(all, index, index + 1, error));
     return require(all, word->hits.own, error);
 }
 
@@ -182,7 +214,7 @@ static bl_status share_part(selection *all, const char *ref, bl_link link, bl_er
     bl_summary part = {0};
     BL_TRY(find_part(all, ref, link, &part, error));
     bool stack = link == BL_LINK_IMPLEMENTATION && part.kind == BL_KIND_SERVING_STACK;
-    bl_key_put(&all->sharers[stack ? BL_LINK_PARENT : link], bl_link_key(&part.digest), 0);
+    bl_key_put(&all->sharers[stack ? BL_LINK_PARENT : link], bl_link_key(&part.digest), BL_ALWAYS);
     return BL_OK;
 }
 
@@ -197,13 +229,11 @@ static bl_status mark_group(selection *all, const char *ref, bl_bits *passed, bl
         BL_TRY(bl_ref_resolve_run(search->snapshot, &all->arena, ref, &run, error));
         group = run.record.group;
     }
-    BL_BITS_EACH (index, search->runs, search->size) {
-        const bl_links *links = NULL;
-        BL_TRY(bl_search_index_links(search->index, index, &links, error));
-        if (links->group == bl_link_key(&group))
-            bl_bits_add(passed, index);
-    }
-    return BL_OK;
+    const bl_bits *runs = NULL;
+    uint64_t key = bl_link_key(&group);
+    BL_TRY(bl_search_runs(search, &runs, error));
+    bl_bits_add_all(passed, runs, search->size);
+    return bl_search_keep(search, BL_COLUMN_GROUP, test_equal, &key, passed, error);
 }
 
 static bl_status mark_signed(selection *all, uint64_t index, bl_bits *passed, bl_error *error) {
@@ -211,11 +241,12 @@ static bl_status mark_signed(selection *all, uint64_t index, bl_bits *passed, bl
     bl_record signature, run;
     bl_hash leaf;
     bl_target target = {0};
+    bl_arena_reset(&all->arena);
     BL_TRY(bl_snapshot_record(snapshot, &all->arena, index, &signature, error));
     if (bl_signature_leaf(&signature, &leaf))
         BL_TRY(
             bl_store_find_leaf(snapshot->txn, &leaf, bl_snapshot_range(snapshot), &target, error));
-    if (!target.found || !bl_bits_has(all->search->runs, target.index) ||
+    if (!target.found || !bl_kind_is_run(target.kind) ||
         bl_bits_has(all->search->relabelled, target.index))
         return BL_OK;
     BL_TRY(bl_snapshot_record(snapshot, &all->arena, target.index, &run, error));
@@ -231,15 +262,15 @@ static bl_status mark_signer(selection *all, const char *fingerprint, bl_bits *p
                              bl_error *error) {
     uint64_t key = 0;
     (void)bl_signer_key(fingerprint, &key);
-    for (uint64_t index = 0; index < all->search->size; index++) {
-        const bl_links *links = NULL;
-        BL_TRY(bl_search_index_links(all->search->index, index, &links, error));
-        if (links->kind == BL_KIND_SIGNATURE && links->signer == key) {
-            bl_arena_reset(&all->arena);
-            BL_TRY(mark_signed(all, index, passed, error));
-        }
-    }
-    return BL_OK;
+    bl_bits *signatures = NULL;
+    bl_status status = bl_search_kinds(all->search, BL_KINDS_OF(SIGNATURE), &signatures, error);
+    if (status == BL_OK)
+        status = bl_search_keep(all->search, BL_COLUMN_SIGNER, test_equal, &key, signatures, error);
+    BL_BITS_EACH (index, signatures, all->search->size)
+        if (status == BL_OK)
+            status = mark_signed(all, index, passed, error);
+    free(signatures);
+    return status;
 }
 
 static bl_status mark_entry(selection *all, const char *ref, bl_bits *passed, bl_error *error) {
@@ -296,22 +327,28 @@ static bl_status require_names(selection *all, const bl_filter *filter, const ch
     return status;
 }
 
+static uint64_t test_day(const void *context, uint64_t day) {
+    const bl_range *days = context;
+    return day >= days->from && day < days->to ? BL_ALWAYS : BL_NEVER;
+}
+
 /* Kinds, states and dates. */
-static bl_status require_links(selection *all, const bl_filter *filter, bl_error *error) {
+static bl_status require_traits(selection *all, const bl_filter *filter, bl_error *error) {
     bl_search *search = all->search;
-    bool dated = filter->since || filter->until;
-    uint32_t since = filter->since ? bl_day_number(filter->since, 0) : 0;
-    uint32_t until = filter->until ? bl_day_number(filter->until, 99) : UINT32_MAX;
-    BL_BITS_EACH (index, all->selected, search->size) {
-        const bl_links *links = NULL;
-        BL_TRY(bl_search_index_links(search->index, index, &links, error));
-        bool run = bl_kind_is_run(links->kind);
-        if ((filter->kinds && !(filter->kinds >> links->kind & 1)) ||
-            (filter->states && !(run && filter->states >> search->states[index] & 1)) ||
-            (dated && (links->day == 0 || links->day < since || links->day > until)) ||
-            (filter->best_rank && (links->kind != BL_KIND_RUN || !links->ranked)))
-            bl_bits_remove(all->selected, index);
-    }
+    uint32_t kinds = (filter->kinds ? filter->kinds : UINT32_MAX) &
+                     (filter->states ? BL_KINDS_RUNS : UINT32_MAX) &
+                     (filter->best_rank ? BL_KINDS_OF(RUN) : UINT32_MAX);
+    bl_range days = {.from = filter->since ? BL_MAX(bl_day_number(filter->since, 0), 1) : 1,
+                     .to = filter->until ? bl_day_number(filter->until, 99) + 1 : UINT64_MAX};
+    if (kinds != UINT32_MAX)
+        BL_TRY(
+            bl_search_keep(search, BL_COLUMN_TRAITS, bl_test_kinds, &kinds, all->selected, error));
+    if (filter->since || filter->until)
+        BL_TRY(bl_search_keep(search, BL_COLUMN_DAY, test_day, &days, all->selected, error));
+    if (filter->states)
+        BL_BITS_EACH (index, all->selected, search->size)
+            if (!(filter->states >> bl_search_state(search, index) & 1))
+                bl_bits_remove(all->selected, index);
     return BL_OK;
 }
 
@@ -337,6 +374,7 @@ static bl_status mark_ranks(bl_search *search, const bl_filter *filter, uint64_t
 /* A rank belongs to a run's first entry. */
 static bl_status require_ranks(selection *all, const bl_filter *filter, bl_error *error) {
     bl_search *search = all->search;
+    BL_TRY(bl_search_keep(search, BL_COLUMN_TRAITS, bl_test_ranked, NULL, all->selected, error));
     bl_bits *judged = bl_bits_new(search->size), *passed = bl_bits_new(search->size);
     bl_status status = BL_OK;
     BL_BITS_EACH (index, all->selected, search->size) {
@@ -357,18 +395,35 @@ static bl_status require_all(selection *all, bl_filter filter, bl_error *error) 
         filter.text = NULL;
     BL_TRY(require_names(all, &filter, index, error));
     BL_TRY(require_words(all, &filter, error));
-    BL_TRY(require_links(all, &filter, error));
+    BL_TRY(require_traits(all, &filter, error));
     return filter.best_rank ? require_ranks(all, &filter, error) : BL_OK;
 }
 
-bl_status bl_search_select(bl_search *search, const bl_filter *filter, bl_bits **selected,
-                           bl_error *error) {
+static bl_status select_afresh(bl_search *search, const bl_filter *filter, bl_error *error) {
     selection all = {.search = search, .selected = bl_bits_new(search->size)};
-    memset(all.selected, 0xff, bl_bits_words(search->size) * sizeof *all.selected);
+    for (bl_kind kind = 0; kind < BL_KIND_COUNT; kind++)
+        all.links[kind] = bl_link_to(kind);
+    bl_bits_fill(all.selected, 0, search->size);
     bl_status status = require_all(&all, *filter, error);
     for (bl_link link = 0; link < BL_LINK_COUNT; link++)
-        bl_map_free(&all.sharers[link]);
+        bl_key_map_free(&all.sharers[link]);
     bl_arena_free(&all.arena);
-    *selected = all.selected;
+    free(search->last_selected);
+    search->last_selected = all.selected;
+    return status;
+}
+
+/* A page asks several questions about one filter. */
+bl_status bl_search_select(bl_search *search, const bl_filter *filter, bl_bits **selected,
+                           bl_error *error) {
+    bl_buf conditions = {0};
+    bl_filter_identify(filter, &conditions);
+    bool known = bl_slice_equal(bl_buf_slice(&conditions), bl_buf_slice(&search->last_conditions));
+    bl_status status = known ? BL_OK : select_afresh(search, filter, error);
+    if (status != BL_OK)
+        bl_buf_free(&conditions);
+    bl_buf_free(&search->last_conditions);
+    search->last_conditions = conditions;
+    *selected = bl_bits_copy(search->last_selected, search->size);
     return status;
 }

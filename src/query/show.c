@@ -56,7 +56,8 @@ static bl_status put_item(bl_snapshot *snapshot, bl_arena *arena, const bl_logge
     bl_status status = BL_OK;
     if (bl_kind_is_run(entry->record.kind))
         status = bl_group_read(snapshot, arena, &entry->record, NULL, &group, error);
-    bl_lookup_learn(&lookup, &group);
+    if (status == BL_OK && group.runs.count > 0)
+        bl_lookup_learn_run(&lookup, &group.runs.items[group.place]);
     if (status == BL_OK)
         status = bl_item_fill(&lookup, arena, entry, NULL, result, error);
     bl_json_put_text(arena, result, "leader",

@@ -1,6 +1,7 @@
 #include "query/words.h"
 
 #include <ctype.h>
+#include <stdatomic.h>
 
 #define TERM(name) ((uint32_t)1 << BL_TERM_##name)
 #define HARDWARE (TERM(PRODUCT) | TERM(HARDWARE) | TERM(SUPPORTED))
@@ -61,7 +62,7 @@ void bl_words_of(bl_arena *arena, const bl_filter *filter, bl_words *words) {
               true, words);
 }
 
-bl_hits bl_hits_new(uint64_t size) {
+static bl_hits hits_new(uint64_t size) {
     return (bl_hits){.own = bl_bits_new(size), .shared = bl_bits_new(size)};
 }
 
@@ -75,93 +76,178 @@ void bl_hits_free(bl_hits *hits) {
  * GB200, nor L4 L40S. A word that turns out to name some product is held to that in every term. */
 typedef struct {
     bl_word *word;
-    bl_hits bounded;
-    bool names_product;
+    bl_hits bounded; /* kept only if the word could be such a name */
+    atomic_bool names_product;
+    bl_bits *blocks[BL_FAMILY_COUNT]; /* that may hold it */
 } finder;
 
-static bool is_shared(bl_term term, bl_kind kind) {
-    bl_link link = bl_link_to(kind);
-    if (term == BL_TERM_AUTHOR)
-        return link == BL_LINK_IMPLEMENTATION || kind == BL_KIND_SERVING_STACK;
-    return link != BL_LINK_COUNT && !(((uint32_t)1 << term) & (LABELS | TERM(SUPPORTED)));
-}
+/* Each block has words of its own in the bits, so threads can share these. */
+typedef struct {
+    const bl_search *search;
+    finder *finders;
+    size_t count;
+    uint32_t shared[BL_KIND_COUNT]; /* the terms that a record holds for those that name it too */
+} word_scan;
 
-static void add_hit(bl_hits *hits, uint64_t index, bool shared) {
-    bl_bits_add(hits->own, index);
-    if (shared)
-        bl_bits_add(hits->shared, index);
+/* For each of a family's lines, a bit for each bl_term that holds the word. */
+typedef struct {
+    uint32_t anywhere[BL_SPAN_SIZE], bounded[BL_SPAN_SIZE];
+} line_hits;
+
+static uint32_t shared_terms(bl_kind kind) {
+    bl_link link = bl_link_to(kind);
+    bool credited = link == BL_LINK_IMPLEMENTATION || kind == BL_KIND_SERVING_STACK;
+    return (link != BL_LINK_COUNT ? ~(LABELS | TERM(SUPPORTED)) : 0) |
+           (credited ? TERM(AUTHOR) : 0);
 }
 
 static bool is_control(char byte) {
     return (unsigned char)byte < ' ';
 }
 
-/* The word is at `at` in `term`, which starts with its bl_term and is followed by another byte. */
-static void judge(finder *state, bl_slice term, size_t at, uint64_t index, bl_kind kind) {
+/* The word is at `at` in `term`, which starts with its bl_term and is followed by another byte.
+ * Says whether the rest of the term can add nothing. */
+static bool judge(finder *state, bl_slice term, size_t at, line_hits *hits, size_t line) {
     const bl_word *word = state->word;
     size_t end = at + word->text.size;
     const unsigned char *bytes = (const unsigned char *)term.data;
+    uint32_t bit = (uint32_t)1 << bytes[0];
+    if (!(word->terms & bit) || (word->whole && (at != 1 || end != term.size)))
+        return true;
     bool bounded = !(isalnum(bytes[at - 1]) && isalnum(bytes[at])) &&
                    !(isdigit(bytes[end - 1]) && isdigit(bytes[end]));
-    if (word->whole ? at != 1 || end != term.size : (HARDWARE >> bytes[0] & 1) && !bounded)
-        return;
-    bool shared = is_shared((bl_term)bytes[0], kind);
-    add_hit(&state->word->hits, index, shared);
-    if (bounded)
-        add_hit(&state->bounded, index, shared);
-    state->names_product |= bytes[0] == BL_TERM_PRODUCT;
+    if (bit & HARDWARE && !bounded)
+        return false;
+    hits->anywhere[line] |= bit;
+    hits->bounded[line] |= bounded ? bit : 0;
+    if (bytes[0] == BL_TERM_PRODUCT && !state->names_product)
+        state->names_product = true;
+    return bounded || !state->bounded.own;
 }
 
-static bl_status find_in_block(bl_search *search, finder *state, bl_slice terms, uint64_t index,
-                               bl_error *error) {
-    bl_slice text = state->word->text, passed;
-    for (const char *hit; (hit = memmem(terms.data, terms.size, text.data, text.size));) {
-        size_t start = (size_t)(hit - terms.data), end = start + text.size, at = 0;
-        for (; !is_control(terms.data[start]); start--)
-            at++;
-        while (!is_control(terms.data[end]))
-            end++;
-        for (bl_slice before = bl_slice_part(terms, 0, start);
-             bl_take_until(&before, BL_TERMS_END, &passed);)
-            index++;
-        bl_slice term = bl_slice_part(terms, start, end - start);
-        terms = bl_slice_part(terms, end, SIZE_MAX);
-        if (index >= search->size || !(state->word->terms >> term.data[0] & 1))
+/* The term around a byte of its text. */
+static bl_slice term_at(const char *byte) {
+    const char *start = byte, *end = byte;
+    while (!is_control(*start))
+        start--;
+    while (!is_control(*end))
+        end++;
+    return (bl_slice){.data = start, .size = (size_t)(end - start)};
+}
+
+static bool find_in_lines(finder *state, const bl_block_terms *block, line_hits *hits) {
+    const char *word = state->word->text.data, *start = block->terms.lines.data;
+    const char *hit = strstr(start, word), *line_end = strchr(start, BL_TERMS_END);
+    if (!hit)
+        return false;
+    *hits = (line_hits){0};
+    bl_slice term = {.data = start};
+    for (size_t line = 0; hit; hit = strstr(hit, word)) {
+        for (; line_end && line_end < hit; line_end = strchr(&line_end[1], BL_TERMS_END))
+            line++;
+        if (!line_end || line >= block->terms.places.count)
+            break;
+        if (hit >= &term.data[term.size])
+            term = term_at(hit);
+        if (!judge(state, term, (size_t)(hit - term.data), hits, line))
+            hit++;
+        else if (block->family == BL_FAMILY_NAMES && hits->anywhere[line])
+            hit = line_end; /* these terms all count alike */
+        else
+            hit = &term.data[term.size];
+    }
+    return true;
+}
+
+static void add_hits(const word_scan *scan, const bl_block_terms *block, const uint32_t *lines,
+                     bl_hits *hits) {
+    size_t count = BL_MIN(scan->search->size - block->first, BL_SPAN_SIZE);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t terms = lines[block->terms.places.of[i]];
+        if (!terms)
             continue;
-        const bl_links *links = NULL;
-        BL_TRY(bl_search_index_links(search->index, index, &links, error));
-        for (; at + text.size <= term.size && !bl_bits_has(state->bounded.shared, index); at++)
-            if (term.data[at] == text.data[0] && memcmp(&term.data[at], text.data, text.size) == 0)
-                judge(state, term, at, index, links->kind);
+        bl_bits_add(hits->own, block->first + i);
+        uint8_t kind = bl_traits_of(bl_column_number(&block->traits, i)).kind;
+        if (kind < BL_KIND_COUNT && terms & scan->shared[kind])
+            bl_bits_add(hits->shared, block->first + i);
     }
-    return BL_OK;
 }
 
-static bl_status find_all(bl_search *search, finder *finders, size_t count, bl_error *error) {
-    for (uint64_t first = 0; first < search->size; first += BL_SPAN_SIZE) {
-        bl_slice terms;
-        BL_TRY(bl_search_index_terms(search->index, first, &terms, error));
-        for (size_t i = 0; i < count; i++)
-            BL_TRY(find_in_block(search, &finders[i], terms, first, error));
+static void visit_block(void *context, const bl_block_terms *block) {
+    const word_scan *scan = context;
+    line_hits hits;
+    for (size_t i = 0; i < scan->count; i++) {
+        finder *state = &scan->finders[i];
+        if (!bl_bits_has(state->blocks[block->family], block->first / BL_SPAN_SIZE) ||
+            !find_in_lines(state, block, &hits))
+            continue;
+        add_hits(scan, block, hits.anywhere, &state->word->hits);
+        if (state->bounded.own)
+            add_hits(scan, block, hits.bounded, &state->bounded);
     }
-    return BL_OK;
+}
+
+static bl_status choose_blocks(const word_scan *scan, bl_family family, bl_bits *blocks,
+                               bl_error *error) {
+    uint32_t terms = 0;
+    for (bl_term term = BL_TERM_NAME; term <= BL_TERM_STACK; term++)
+        terms |= (uint32_t)(bl_family_of(term) == family) << term;
+    bl_numbers bits = {0};
+    bl_status status = BL_OK;
+    uint64_t count = bl_blocks_of(scan->search->size);
+    for (size_t i = 0; i < scan->count; i++) {
+        finder *state = &scan->finders[i];
+        state->blocks[family] = bl_bits_new(count);
+        if (status != BL_OK || !(state->word->terms & terms))
+            continue;
+        bits.count = 0;
+        bl_filter_bits_of_word(family, state->word->text, &bits);
+        status = bl_search_index_probe(scan->search->index, &bits, state->blocks[family], error);
+        bl_bits_add_all(blocks, state->blocks[family], count);
+    }
+    free(bits.items);
+    return status;
+}
+
+static bl_status scan_blocks(word_scan *scan, bl_error *error) {
+    bl_bits *blocks[BL_FAMILY_COUNT] = {0};
+    bl_status status = BL_OK;
+    for (bl_family family = 0; status == BL_OK && family < BL_FAMILY_COUNT; family++) {
+        blocks[family] = bl_bits_new(bl_blocks_of(scan->search->size));
+        status = choose_blocks(scan, family, blocks[family], error);
+    }
+    if (status == BL_OK)
+        status = bl_search_index_scan(scan->search->index, blocks, visit_block, scan, error);
+    for (bl_family family = 0; family < BL_FAMILY_COUNT; family++)
+        free(blocks[family]);
+    return status;
+}
+
+static void finish(finder *state) {
+    bool strict = state->names_product && state->bounded.own;
+    bl_hits_free(strict ? &state->word->hits : &state->bounded);
+    if (strict)
+        state->word->hits = state->bounded;
+    for (bl_family family = 0; family < BL_FAMILY_COUNT; family++)
+        free(state->blocks[family]);
 }
 
 bl_status bl_words_find(bl_search *search, bl_word *words, size_t count, bl_error *error) {
     finder *finders = bl_alloc(count, sizeof *finders);
-    for (size_t i = 0; i < count; i++) {
-        words[i].hits = bl_hits_new(search->size);
-        finders[i] = (finder){.word = &words[i], .bounded = bl_hits_new(search->size)};
-    }
-    bl_status status = find_all(search, finders, count, error);
+    word_scan scan = {.search = search, .finders = finders, .count = count};
+    for (bl_kind kind = 0; kind < BL_KIND_COUNT; kind++)
+        scan.shared[kind] = shared_terms(kind);
     for (size_t i = 0; i < count; i++) {
         const char *text = words[i].text.data;
-        bool strict = finders[i].names_product && isalpha((unsigned char)text[0]) &&
-                      strpbrk(text, "0123456789");
-        bl_hits_free(strict ? &words[i].hits : &finders[i].bounded);
-        if (strict)
-            words[i].hits = finders[i].bounded;
+        words[i].hits = hits_new(search->size);
+        finders[i].word = &words[i];
+        if (words[i].terms == ANY_TEXT && isalpha((unsigned char)text[0]) &&
+            strpbrk(text, "0123456789"))
+            finders[i].bounded = hits_new(search->size);
     }
+    bl_status status = scan_blocks(&scan, error);
+    for (size_t i = 0; i < count; i++)
+        finish(&finders[i]);
     free(finders);
     return status;
 }

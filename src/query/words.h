@@ -27,7 +27,6 @@ void bl_words_of(bl_arena *arena, const bl_filter *filter, bl_words *words);
 BL_MUST_USE bl_status bl_words_find(bl_search *search, bl_word *words, size_t count,
                                     bl_error *error);
 
-bl_hits bl_hits_new(uint64_t size);
 void bl_hits_free(bl_hits *hits);
 
 #endif

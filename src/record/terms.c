@@ -47,17 +47,20 @@ typedef struct {
     size_t size, room;
 } writer;
 
-static void put(writer *out, char byte) {
-    if (out->size < out->room)
-        out->bytes[out->size] = byte;
-    out->size++;
+static void put_term(writer *out, char start, bl_slice text) {
+    size_t at = out->size;
+    out->size += 1 + text.size;
+    if (out->size > out->room)
+        return;
+    char *bytes = &out->bytes[at];
+    bytes[0] = start;
+    for (size_t i = 0; i < text.size; i++)
+        bytes[1 + i] = bl_term_byte(text.data[i]);
 }
 
 static void put_strings(writer *out, bl_term term, const cJSON *value) {
     if (cJSON_IsString(value)) {
-        put(out, (char)term);
-        for (const char *text = value->valuestring; *text; text++)
-            put(out, bl_term_byte(*text));
+        put_term(out, (char)term, bl_str(value->valuestring));
     } else if (cJSON_IsArray(value)) {
         for (const cJSON *element = value->child; element; element = element->next)
             put_strings(out, term, element);
@@ -73,7 +76,7 @@ size_t bl_terms_write(const bl_record *record, char *terms, size_t room) {
     for (size_t i = 0; i < BL_COUNT(places); i++)
         if (places[i].kinds >> record->kind & 1)
             put_strings(&out, places[i].term, bl_json_at(record->manifest, places[i].path));
-    put(&out, BL_TERMS_END);
+    put_term(&out, BL_TERMS_END, (bl_slice){0});
     return out.size;
 }
 

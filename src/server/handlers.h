@@ -14,6 +14,7 @@ typedef struct {
     bl_writer *writer;
     struct bl_auto_publish *auto_publish; /* or NULL */
     bl_form_times form_times;
+    struct bl_memo *memo;
 } bl_serving;
 
 /* Answers from one snapshot of the log, as it was at size `at`. */

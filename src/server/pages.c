@@ -10,7 +10,8 @@ bl_page_request bl_page_request_of(const bl_serving *serving, bl_exchange *excha
                                                            : sent,
                              .address = sent,
                              .fields = fields,
-                             .writable = serving->writer != NULL};
+                             .writable = serving->writer != NULL,
+                             .memo = serving->memo};
 }
 
 void bl_answer_page(bl_exchange *exchange, const bl_page *page) {

@@ -6,6 +6,7 @@
 #include "server/pages.h"
 #include "server/routes.h"
 #include "server/submit.h"
+#include "web/memo.h"
 
 static bl_status open_for_writing(bl_serving *serving, bl_arena *arena,
                                   const bl_serve_options *options, const char *stem,
@@ -61,7 +62,7 @@ static bl_status open_serving(bl_serving *serving, bl_arena *arena, bl_serve_opt
 bl_status bl_serve(const bl_serve_options *options, const bl_httpd_options *httpd,
                    bl_error *error) {
     bl_arena arena = {0};
-    bl_serving serving = {0};
+    bl_serving serving = {.memo = bl_memo_new()};
     bl_serve_options filled = *options;
     bl_status status = open_serving(&serving, &arena, &filled, error);
     bl_service service = {.routes = bl_routes,
@@ -73,6 +74,7 @@ bl_status bl_serve(const bl_serve_options *options, const bl_httpd_options *http
     bl_auto_publish_close(serving.auto_publish);
     bl_writer_close(serving.writer);
     bl_auth_free(serving.auth);
+    bl_memo_free(serving.memo);
     bl_log_close(serving.log);
     bl_arena_free(&arena);
     return status;

@@ -5,19 +5,18 @@
 #include "store/derive.h"
 #include "store/facts.h"
 #include "store/node.h"
-#include "store/search_index.h"
+#include "store/relabels.h"
+#include "store/search_check.h"
 #include "store/txn.h"
 
 #include <inttypes.h>
 #include <unistd.h>
 
-#define REPAIR "; `benchlog reindex` rebuilds it if the entries are sound"
-
 struct bl_checker {
     bl_txn *txn;
     bool tree_only;
-    bl_search_index *search; /* of the entries that it covers, once one has been checked */
-    uint64_t size, segments; /* checked so far */
+    bl_search_check *search;
+    uint64_t size, segments;                       /* checked so far */
     bl_hash levels[BL_TREE_TAPES][BL_LEVEL_WIDTH]; /* the nodes that have no parent yet */
     bl_numbers postings, expected, stored;
 };
@@ -26,13 +25,14 @@ bl_checker *bl_checker_new(bl_txn *txn, bool tree_only) {
     bl_checker *checker = bl_alloc(1, sizeof *checker);
     checker->txn = txn;
     checker->tree_only = tree_only;
+    checker->search = tree_only ? NULL : bl_search_check_new(txn);
     return checker;
 }
 
 void bl_checker_free(bl_checker *checker) {
     if (!checker)
         return;
-    bl_search_index_close(checker->search);
+    bl_search_check_free(checker->search);
     free(checker->postings.items);
     free(checker->expected.items);
     free(checker->stored.items);
@@ -46,11 +46,12 @@ static bl_status check_nodes(bl_checker *checker, const bl_hash *leaf, bl_error 
         BL_TRY(bl_store_hashes(checker->txn, level, index, 1, &stored, error));
         if (!bl_hash_equal(&node, &stored) && level == 0)
             return bl_fail(error, BL_NO, BL_E_TREE,
-                           "entry %" PRIu64 " does not hash to its stored leaf" REPAIR, index);
+                           "entry %" PRIu64 " does not hash to its stored leaf" BL_REINDEX_ADVICE,
+                           index);
         if (!bl_hash_equal(&node, &stored))
             return bl_fail(error, BL_NO, BL_E_TREE,
                            "the stored node over entries %" PRIu64 " to %" PRIu64
-                           " is not their hash" REPAIR,
+                           " is not their hash" BL_REINDEX_ADVICE,
                            index << level, checker->size);
         bl_hash *siblings = checker->levels[level / BL_LEVEL_STEP];
         siblings[index % BL_LEVEL_WIDTH] = node;
@@ -65,25 +66,13 @@ static bl_status check_summary(bl_checker *checker, const bl_derived *derived, b
     BL_TRY(bl_store_summary(checker->txn, checker->size, &stored, error));
     if (stored.kind != derived->kind || !bl_hash_equal(&stored.digest, &derived->digest))
         return bl_fail(error, BL_NO, BL_E_INDEX,
-                       "the stored digest or kind of entry %" PRIu64 " is wrong" REPAIR,
+                       "the stored digest or kind of entry %" PRIu64 " is wrong" BL_REINDEX_ADVICE,
                        checker->size);
     bool same = false;
     BL_TRY(bl_facts_compare(checker->txn, checker->size, derived, &same, error));
     if (!same)
         return bl_fail(error, BL_NO, BL_E_INDEX,
-                       "the stored facts of entry %" PRIu64 " are wrong" REPAIR, checker->size);
-    return BL_OK;
-}
-
-static bl_status check_terms(bl_checker *checker, const bl_derived *derived, bl_error *error) {
-    uint64_t stored = bl_search_index_stored(checker->txn);
-    bool same = true;
-    if (!checker->search)
-        BL_TRY(bl_search_index_open(checker->txn, stored, &checker->search, error));
-    if (checker->size < stored)
-        BL_TRY(bl_search_index_compare(checker->search, checker->size, derived, &same, error));
-    if (!same)
-        return bl_fail(error, BL_NO, BL_E_INDEX, "the search index misfiles entry %" PRIu64 REPAIR,
+                       "the stored facts of entry %" PRIu64 " are wrong" BL_REINDEX_ADVICE,
                        checker->size);
     return BL_OK;
 }
@@ -95,12 +84,12 @@ static bl_status check_segment(bl_checker *checker, bl_range segment, bl_error *
                          error));
     for (size_t i = 0; i < expected->count; i++)
         if (i == stored->count || stored->items[i] != expected->items[i])
-            return bl_fail(error, BL_NO, BL_E_INDEX, "an index misfiles entry %" PRIu64 REPAIR,
-                           segment.from / BL_WINDOW * BL_WINDOW +
-                               bl_posting_place(expected->items[i]));
+            return bl_fail(
+                error, BL_NO, BL_E_INDEX, "an index misfiles entry %" PRIu64 BL_REINDEX_ADVICE,
+                segment.from / BL_WINDOW * BL_WINDOW + bl_posting_place(expected->items[i]));
     if (stored->count != expected->count)
         return bl_fail(error, BL_NO, BL_E_INDEX,
-                       "the index of entries from %" PRIu64 " has keys to spare" REPAIR,
+                       "the index of entries from %" PRIu64 " has keys to spare" BL_REINDEX_ADVICE,
                        segment.from);
     return BL_OK;
 }
@@ -134,7 +123,7 @@ bl_status bl_checker_add(bl_checker *checker, const bl_derived *derived, bl_erro
         derived = &as_filed;
     }
     BL_TRY(check_summary(checker, derived, error));
-    BL_TRY(check_terms(checker, derived, error));
+    BL_TRY(bl_search_check_add(checker->search, derived, error));
     for (size_t i = 0; i < derived->key_count; i++)
         *BL_PUSH(&checker->postings) = derived->keys[i] + checker->size % BL_WINDOW;
     return ++checker->size % BL_WINDOW == 0 ? check_window(checker, error) : BL_OK;
@@ -167,10 +156,17 @@ bl_status bl_checker_finish(bl_checker *checker, bl_error *error) {
     BL_TRY(check_commit_numbers(&checker->txn->tapes, error));
     if (checker->txn->tapes.supplement_lost)
         return bl_fail(error, BL_NO, BL_E_INDEX,
-                       "the store's second header fails its checksum" REPAIR);
+                       "the store's second header fails its checksum" BL_REINDEX_ADVICE);
     if (checker->size != bl_store_size(checker->txn))
         return bl_fail(error, BL_NO, BL_E_TREE,
                        "only %" PRIu64 " of %" PRIu64 " entries were checked", checker->size,
                        bl_store_size(checker->txn));
-    return checker->tree_only ? BL_OK : check_window(checker, error);
+    if (checker->tree_only)
+        return BL_OK;
+    bool same = false;
+    BL_TRY(check_window(checker, error));
+    BL_TRY(bl_relabels_compare(checker->txn, &same, error));
+    return same ? BL_OK
+                : bl_fail(error, BL_NO, BL_E_INDEX,
+                          "the list of relabels is wrong" BL_REINDEX_ADVICE);
 }

@@ -3,8 +3,8 @@
 #include "store/facts.h"
 #include "store/list.h"
 #include "store/node.h"
+#include "store/relabels.h"
 #include "store/scan.h"
-#include "store/search_index.h"
 #include "store/txn.h"
 
 typedef struct {
@@ -60,7 +60,7 @@ bl_derived bl_derive(const bl_record *record) {
 static bl_status supplement(bl_txn *txn, uint64_t index, bl_slice entry, const bl_derived *derived,
                             bl_error *error) {
     BL_TRY(bl_facts_add(txn, index, entry, derived, error));
-    return bl_search_index_add(txn, index, entry, derived, error);
+    return bl_search_tapes_add(txn, index, entry, derived, error);
 }
 
 static bl_status add_derived(bl_txn *txn, bl_slice entry, const bl_derived *derived,
@@ -76,6 +76,10 @@ static bl_status add_derived(bl_txn *txn, bl_slice entry, const bl_derived *deri
 bl_status bl_store_append(bl_txn *txn, bl_slice entry, const bl_derived *derived, bl_error *error) {
     BL_TRY(bl_blocks_add(txn, entry, error));
     return add_derived(txn, entry, derived, error);
+}
+
+void bl_store_require_later(bl_txn *txn) {
+    txn->tapes.later_kinds = true;
 }
 
 bl_status bl_store_summary(bl_txn *txn, uint64_t index, bl_summary *summary, bl_error *error) {
@@ -113,6 +117,7 @@ bl_status bl_store_rederive(bl_txn *txn, bl_error *error) {
     static const bl_scanner scanner = {.scratch_size = BL_SPAN_SIZE * sizeof(bl_derived),
                                        .work = bl_derive_span,
                                        .finish = store_span};
+    bl_search_writer_free(&txn->search);
     for (bl_tape tape = 0; tape < BL_TAPE_COUNT; tape++)
         if (tape < BL_TAPE_LISTS || tape >= BL_TAPE_SUPPLEMENT)
             BL_TRY(bl_tape_truncate(&txn->tapes, tape, 0, error));
@@ -143,9 +148,11 @@ bl_status bl_store_catch_up(bl_txn *txn, bl_error *error) {
                                        .work = bl_derive_span,
                                        .finish = supplement_span};
     completion state = {.txn = txn};
-    uint64_t from = BL_MIN(bl_facts_stored(txn), bl_search_index_stored(txn)),
+    uint64_t from = BL_MIN(bl_facts_stored(txn), bl_search_tapes_entries(txn)),
              to = bl_store_size(txn);
     if (from < to)
         BL_TRY(bl_store_scan(txn, from, to, &scanner, &state, error));
-    return state.misfiled ? bl_store_rederive(txn, error) : BL_OK;
+    if (state.misfiled)
+        BL_TRY(bl_store_rederive(txn, error));
+    return bl_relabels_catch_up(txn, error);
 }

@@ -7,12 +7,12 @@
  * covers the entry's summary. */
 #include "store/facts.h"
 
+#include "store/checksum.h"
 #include "store/derive.h"
 #include "store/scan.h"
 #include "store/txn.h"
 
 #include <inttypes.h>
-#include <zlib.h>
 
 typedef struct {
     size_t size;
@@ -31,19 +31,13 @@ uint64_t bl_facts_stored(const bl_txn *txn) {
 }
 
 static uint32_t checksum_of(const bl_summary *summary, const uint8_t *bytes, size_t size) {
-    uLong start = crc32_z(summary->kind, summary->digest.bytes, sizeof summary->digest);
-    return (uint32_t)crc32_z(start, bytes, size);
+    uint64_t start = bl_checksum(summary->kind, &summary->digest, sizeof summary->digest);
+    return (uint32_t)bl_checksum(start, bytes, size);
 }
 
 static uint64_t hash_of(const bl_measurements *measurements) {
-    uint64_t start = 0;
-    if (measurements->count > 0) {
-        bl_hash hash =
-            bl_sha256((bl_slice){.data = (const char *)measurements->items,
-                                 .size = measurements->count * sizeof *measurements->items});
-        memcpy(&start, &hash, sizeof start);
-    }
-    return start;
+    size_t size = measurements->count * sizeof *measurements->items;
+    return size > 0 ? bl_checksum(0, measurements->items, size) : 0;
 }
 
 static void facts_of(const bl_record *record, bl_facts *facts) {
@@ -59,6 +53,9 @@ void bl_facts_derive(const bl_record *record, bl_derived *derived) {
     facts_of(record, &derived->facts);
     bl_measurements_of(record, &measurements);
     derived->measurements = hash_of(&measurements);
+    derived->measurement_count = (uint8_t)measurements.count;
+    if (measurements.count > 0)
+        derived->measurement = measurements.items[0];
 }
 
 /* `facts` and `measurements` may each be NULL. */
@@ -86,7 +83,9 @@ bl_status bl_facts_add(bl_txn *txn, uint64_t index, bl_slice entry, const bl_der
     packed out;
     out.size = 0;
     pack(&out, &derived->facts, fixed_size(summary.kind));
-    if (summary.kind == BL_KIND_SERVING_RUN) { /* too many to carry in every bl_derived */
+    if (derived->measurement_count == 1)
+        pack(&out, &derived->measurement, sizeof derived->measurement);
+    if (derived->measurement_count > 1) { /* too many to carry in every bl_derived */
         bl_measurements measurements;
         parse(entry, NULL, &measurements);
         pack(&out, measurements.items, measurements.count * sizeof *measurements.items);

@@ -1,40 +1,67 @@
-/* The search index: every entry's links and terms (record/terms.h), in blocks of BL_SPAN_SIZE.
+/* Reading the search index: every entry's links and terms (record/terms.h), in blocks.
  *
  * Like the facts, it covers the log's first entries. The rest are parsed by each reader, until the
  * next commit stores them. */
 #ifndef BL_STORE_SEARCH_INDEX_H
 #define BL_STORE_SEARCH_INDEX_H
 
-#include "store/scan.h"
+#include "base/bits.h"
+#include "store/search_block.h"
 
 typedef struct bl_search_index bl_search_index;
 
-/* For the first `size` entries. It must not outlive the transaction. */
+/* For the first `size` entries, though its last block may hold later ones. It must not outlive the
+ * transaction. */
 BL_MUST_USE bl_status bl_search_index_open(bl_txn *txn, uint64_t size, bl_search_index **index,
                                            bl_error *error);
 void bl_search_index_close(bl_search_index *index);
 
-/* The links of an entry, good until the next call. Reading in order is quick. */
-BL_MUST_USE bl_status bl_search_index_links(bl_search_index *index, uint64_t entry,
-                                            const bl_links **links, bl_error *error);
+static inline uint64_t bl_blocks_of(uint64_t entries) {
+    return (entries + BL_SPAN_SIZE - 1) / BL_SPAN_SIZE;
+}
 
-/* The terms of the block that starts at entry `first`, good until the next call. They may go on
- * past the index's size. */
-BL_MUST_USE bl_status bl_search_index_terms(bl_search_index *index, uint64_t first, bl_slice *terms,
-                                            bl_error *error);
+/* Adds to `blocks` the numbers of those whose filter has all of `bits`. */
+BL_MUST_USE bl_status bl_search_index_probe(bl_search_index *index, const bl_numbers *bits,
+                                            bl_bits *blocks, bl_error *error);
 
-/* For the store's own files. */
+/* One column of the block of an entry. */
+BL_MUST_USE bl_status bl_search_index_column(bl_search_index *index, bl_column column,
+                                             uint64_t entry, bl_column_part *part, bl_error *error);
 
-/* Stores those of entry `number`, if they are the next. */
-BL_MUST_USE bl_status bl_search_index_add(bl_txn *txn, uint64_t number, bl_slice entry,
-                                          const bl_derived *derived, bl_error *error);
+/* Reads one column. It holds one block at a time, so reading in order is quick. Starts as
+ * {index, column}. */
+typedef struct {
+    bl_search_index *index;
+    bl_column column;
+    uint64_t end; /* of the block that it holds, or 0 */
+    bl_column_part part;
+} bl_column_reader;
 
-/* How many entries have theirs stored. */
-uint64_t bl_search_index_stored(const bl_txn *txn);
+BL_MUST_USE static inline bl_status bl_column_get(bl_column_reader *reader, uint64_t entry,
+                                                  uint64_t *number, bl_error *error) {
+    if (reader->end - entry - 1 >= BL_SPAN_SIZE) {
+        reader->end = 0;
+        BL_TRY(bl_search_index_column(reader->index, reader->column, entry, &reader->part, error));
+        reader->end = entry - entry % BL_SPAN_SIZE + BL_SPAN_SIZE;
+    }
+    *number = bl_column_number(&reader->part, entry);
+    return BL_OK;
+}
 
-/* Whether an entry has these links and terms. Call it for each entry of the index in order. */
-BL_MUST_USE bl_status bl_search_index_compare(bl_search_index *index, uint64_t entry,
-                                              const bl_derived *derived, bool *same,
-                                              bl_error *error);
+/* One family of the block that starts at entry `first`. A NUL follows its lines. */
+typedef struct {
+    uint64_t first;
+    bl_family family;
+    bl_family_part terms;
+    bl_column_part traits;
+} bl_block_terms;
+
+/* On any thread, but never on two for one block. */
+typedef void bl_terms_visitor(void *context, const bl_block_terms *block);
+
+/* Visits each family in the blocks that `blocks` has for it, on all cores. */
+BL_MUST_USE bl_status bl_search_index_scan(bl_search_index *index,
+                                           bl_bits *const blocks[BL_FAMILY_COUNT],
+                                           bl_terms_visitor *visit, void *context, bl_error *error);
 
 #endif

@@ -68,6 +68,7 @@ bl_status bl_txn_commit(bl_txn *txn, bl_error *error) {
     BL_TRY(bl_store_catch_up(txn, error));
     BL_TRY(bl_blocks_flush(txn, error));
     BL_TRY(bl_index_flush(txn, error));
+    BL_TRY(bl_search_tapes_flush(txn, error));
     BL_TRY(bl_tapes_save(&txn->tapes, error));
     /* LMDB syncs the new pages and then the pointer to them: a crash leaves all or nothing. */
     int result = mdb_txn_commit(txn->tapes.txn);
@@ -80,6 +81,7 @@ void bl_txn_close(bl_txn *txn) {
         return;
     bl_blocks_free(&txn->blocks);
     bl_index_free(&txn->index);
+    bl_search_writer_free(&txn->search);
     bl_tapes_free(&txn->tapes);
     mdb_txn_abort(txn->tapes.txn);
     bl_file_close(&txn->lock);

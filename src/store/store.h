@@ -68,11 +68,14 @@ typedef struct {
     bl_hash leaf, digest;
     uint64_t keys[BL_KEYS_MAX];
     bl_facts facts;
-    uint64_t measurements; /* a hash of a serving run's */
+    /* Of a serving run's measurements: a hash of all, and the first, which is often the only one.
+     */
+    uint64_t measurements;
+    struct bl_keyed_value measurement;
     bl_links links;
     uint32_t terms_size; /* which may be more than `terms` holds */
-    uint8_t kind, key_count;
-    char terms[330];
+    uint8_t kind, key_count, measurement_count;
+    char terms[505]; /* last, so that a copy can leave out what is unused */
 } bl_derived;
 
 /* An entry's digest and kind, without reading it. A foreign entry's digest is all zero. */

@@ -8,6 +8,7 @@
 /* A flag in the version. The first release refuses a store that has it, and reads any other. */
 #define LATER_KINDS 0x100U
 #define PAGE 4080 /* the largest value that fits one LMDB page */
+#define RUN_PAGES 64
 #define HEADER_KEY 0
 #define SUPPLEMENT_VERSION 1
 #define SUPPLEMENT_KEY (HEADER_KEY + 1 + BL_TAPE_COUNT)
@@ -148,11 +149,30 @@ bl_status bl_tapes_load(bl_tapes *tapes, bool write, bl_error *error) {
     return load_supplement(tapes, error);
 }
 
+/* The offset from which a tape is in memory. */
+static uint64_t held_from(const bl_tapes *tapes, bl_tape tape) {
+    return tapes->changed & BIT(tape) ? tapes->sizes[tape] - tapes->tails[tape].size : UINT64_MAX;
+}
+
+static bl_status put_full_pages(bl_tapes *tapes, bl_tape tape, bl_error *error) {
+    bl_buf *tail = &tapes->tails[tape];
+    size_t full = tail->size - tail->size % PAGE;
+    for (size_t at = 0; at < full; at += PAGE)
+        BL_TRY(put(tapes, page_key(tape, (held_from(tapes, tape) + at) / PAGE), &tail->data[at],
+                   PAGE, error));
+    if (full > 0)
+        memcpy(tail->data, &tail->data[full], tail->size - full);
+    bl_buf_truncate(tail, tail->size - full);
+    return BL_OK;
+}
+
 bl_status bl_tapes_save(bl_tapes *tapes, bl_error *error) {
-    for (bl_tape tape = 0; tape < BL_TAPE_COUNT; tape++)
-        if (tapes->changed & BIT(tape))
-            BL_TRY(put(tapes, tail_key(tape), tapes->tails[tape].data, tapes->tails[tape].size,
-                       error));
+    for (bl_tape tape = 0; tape < BL_TAPE_COUNT; tape++) {
+        if (!(tapes->changed & BIT(tape)))
+            continue;
+        BL_TRY(put_full_pages(tapes, tape, error));
+        BL_TRY(put(tapes, tail_key(tape), tapes->tails[tape].data, tapes->tails[tape].size, error));
+    }
     if (tapes->changed >= BIT(BL_TAPE_SUPPLEMENT))
         BL_TRY(save_supplement(tapes, error));
     header stored = {.version = FORMAT_VERSION | (tapes->later_kinds ? LATER_KINDS : 0),
@@ -171,8 +191,8 @@ void bl_tapes_free(bl_tapes *tapes) {
 static bl_status find_page(bl_tapes *tapes, bl_tape tape, uint64_t number, const char **bytes,
                            bl_error *error) {
     bool tail = number == tapes->sizes[tape] / PAGE;
-    if (tail && tapes->changed & BIT(tape)) {
-        *bytes = tapes->tails[tape].data;
+    if (number * PAGE >= held_from(tapes, tape)) {
+        *bytes = &tapes->tails[tape].data[number * PAGE - held_from(tapes, tape)];
         return BL_OK;
     }
     if (!(tapes->cached & BIT(tape)) || tapes->pages[tape].number != number) {
@@ -204,12 +224,18 @@ bl_status bl_tape_read(bl_tapes *tapes, bl_tape tape, uint64_t offset, void *byt
 }
 
 bl_status bl_tape_truncate(bl_tapes *tapes, bl_tape tape, uint64_t size, bl_error *error) {
+    uint64_t held = held_from(tapes, tape);
+    if (size >= held && size <= tapes->sizes[tape]) {
+        bl_buf_truncate(&tapes->tails[tape], size - held);
+        tapes->sizes[tape] = size;
+        return BL_OK;
+    }
     char kept[PAGE];
     BL_TRY(bl_tape_read(tapes, tape, size - size % PAGE, kept, size % PAGE, error));
-    for (uint64_t number = size / PAGE; number < tapes->sizes[tape] / PAGE; number++)
+    for (uint64_t number = size / PAGE; number < BL_MIN(held, tapes->sizes[tape]) / PAGE; number++)
         BL_TRY(put(tapes, page_key(tape, number), NULL, 0, error));
     bl_buf_truncate(&tapes->tails[tape], 0);
-    bl_buf_add(&tapes->tails[tape], (bl_slice){kept, size % PAGE});
+    bl_buf_add(&tapes->tails[tape], (bl_slice){.data = kept, .size = size % PAGE});
     tapes->sizes[tape] = size;
     tapes->changed |= BIT(tape);
     return BL_OK;
@@ -221,18 +247,19 @@ static bl_status hold_tail(bl_tapes *tapes, bl_tape tape, bl_error *error) {
     return held ? BL_OK : bl_tape_truncate(tapes, tape, tapes->sizes[tape], error);
 }
 
+/* Pages are put in runs, so that they lie together in the file and one fault maps many. The terms
+ * of an unfinished block wait for the commit: LMDB cannot use a page twice in one transaction. */
 bl_status bl_tape_append(bl_tapes *tapes, bl_tape tape, const void *bytes, size_t size,
                          bl_error *error) {
     BL_TRY(hold_tail(tapes, tape, error));
     bl_buf *tail = &tapes->tails[tape];
-    bl_slice rest = {bytes, size}, part;
-    while (rest.size > 0 && bl_take(&rest, BL_MIN(rest.size, PAGE - tail->size), &part)) {
+    size_t most = tape == BL_TAPE_LAST_TERMS ? SIZE_MAX : (size_t)RUN_PAGES * PAGE;
+    bl_slice rest = {.data = bytes, .size = size}, part;
+    while (rest.size > 0 && bl_take(&rest, BL_MIN(rest.size, most - tail->size), &part)) {
         bl_buf_add(tail, part);
         tapes->sizes[tape] += part.size;
-        if (tail->size < PAGE)
-            break;
-        BL_TRY(put(tapes, page_key(tape, tapes->sizes[tape] / PAGE - 1), tail->data, PAGE, error));
-        bl_buf_truncate(tail, 0);
+        if (tail->size == most)
+            BL_TRY(put_full_pages(tapes, tape, error));
     }
     return BL_OK;
 }
@@ -242,9 +269,10 @@ bl_status bl_tape_write(bl_tapes *tapes, bl_tape tape, uint64_t offset, bl_slice
     for (bl_slice part; bytes.size > 0 && offset < tapes->sizes[tape]; offset += part.size) {
         size_t within = offset % PAGE, room = BL_MIN(PAGE - within, tapes->sizes[tape] - offset);
         (void)bl_take(&bytes, BL_MIN(bytes.size, room), &part);
-        if (offset / PAGE == tapes->sizes[tape] / PAGE) {
+        if (offset / PAGE == tapes->sizes[tape] / PAGE)
             BL_TRY(hold_tail(tapes, tape, error));
-            memcpy(&tapes->tails[tape].data[within], part.data, part.size);
+        if (offset >= held_from(tapes, tape)) {
+            memcpy(&tapes->tails[tape].data[offset - held_from(tapes, tape)], part.data, part.size);
             continue;
         }
         char page[PAGE];

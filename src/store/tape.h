@@ -11,6 +11,7 @@
 
 #define BL_TREE_TAPES 12
 #define BL_ROW_TAPES 10
+#define BL_SEARCH_TAPES 12
 
 /* Stores keep these numbers, so there can be no more lists. */
 typedef enum {
@@ -27,10 +28,15 @@ typedef enum {
     BL_TAPE_ROW_HEADER,
     BL_TAPE_ROWS, /* one for each stored level */
     BL_TAPE_ROWS_LAST = BL_TAPE_ROWS + BL_ROW_TAPES - 1,
-    BL_TAPE_SEARCH_FRAMES,
     BL_TAPE_SEARCH_ENDS,
     BL_TAPE_LAST_LINKS,
     BL_TAPE_LAST_TERMS,
+    BL_TAPE_SEARCH_PARTS, /* one for each part of a block */
+    BL_TAPE_SEARCH_LAST = BL_TAPE_SEARCH_PARTS + BL_SEARCH_TAPES - 1,
+    BL_TAPE_FILTERS,
+    BL_TAPE_LAST_FILTERS,
+    BL_TAPE_RELABELS,
+    BL_TAPE_RELABELS_COVER,
     BL_TAPE_COUNT = 64 /* the rest are free, and read as empty */
 } bl_tape;
 
@@ -41,10 +47,10 @@ typedef struct {
     const char *folder;
     uint64_t entries;     /* the size of the log */
     uint64_t commit;      /* LMDB's number for the one that wrote them */
-    bool later_kinds;     /* it holds an entry for which bl_kind_is_later */
+    bool later_kinds;     /* the first release must refuse it */
     bool supplement_lost; /* its header is damaged, so its tapes count as empty */
     uint64_t sizes[BL_TAPE_COUNT];
-    bl_buf tails[BL_TAPE_COUNT]; /* a changed tape's last, short page */
+    bl_buf tails[BL_TAPE_COUNT]; /* a changed tape's last pages, until they are put */
     uint64_t changed, cached;    /* a bit for each tape */
     struct {
         uint64_t number;

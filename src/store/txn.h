@@ -4,11 +4,13 @@
 
 #include "store/block.h"
 #include "store/index.h"
+#include "store/search_tapes.h"
 
 struct bl_txn {
     bl_tapes tapes;
     bl_blocks blocks;
     bl_index index;
+    bl_search_writer search;
     int lock; /* keeps writers out for a reader that cannot register with LMDB, else -1 */
 };
 

@@ -7,6 +7,7 @@
 #include "render/list.h"
 #include "store/list.h"
 #include "web/link.h"
+#include "web/memo.h"
 #include "web/plot.h"
 #include "web/static_lookup.h"
 
@@ -41,7 +42,7 @@ static void put_head(const bl_page_context *context) {
     bl_buf_free(&scratch);
 }
 
-/* Evenly spaced heads, with the first and the last. */
+/* Evenly spaced checkpoints, with the first and the last. */
 static bl_status sample_heads(const bl_page_context *context, uint64_t heads, bl_plot *plot,
                               bl_error *error) {
     uint64_t count = BL_MIN(heads, GROWTH_POINTS);
@@ -108,9 +109,7 @@ static void put_list(bl_page_context *context, const cJSON *answer, const char *
 
 bl_status bl_overview_put(bl_page_context *context, uint64_t limit, uint64_t shown, cJSON **answer,
                           bl_error *error) {
-    bl_search *search = NULL;
-    BL_TRY(bl_page_search(context, &search, error));
-    BL_TRY(bl_search_overview(search, context->arena, limit, answer, error));
+    BL_TRY(bl_page_recall(context, bl_search_overview, limit, answer, error));
     cJSON *sections = bl_json_put_array(context->arena, context->model, "overview");
     put_list(context, *answer, "hardware", "Hardware", shown, sections);
     put_list(context, *answer, "operations", "Operations", shown, sections);
@@ -126,8 +125,7 @@ static bl_status put_examples(bl_page_context *context, bl_error *error) {
     cJSON *answer = NULL, *examples = bl_json_put_array(arena, context->model, "examples");
     const char *used[EXAMPLES];
     size_t count = 0;
-    BL_TRY(bl_page_ask(context, bl_search_leaders, (bl_filter){.limit = EXAMPLE_GROUPS}, &answer,
-                       error));
+    BL_TRY(bl_page_recall(context, bl_search_leaders, EXAMPLE_GROUPS, &answer, error));
     for (const cJSON *item = bl_first_at(answer, "results"); item && count < EXAMPLES;
          item = item->next) {
         const char *operation = bl_text_at(item, "operation"),
@@ -154,13 +152,18 @@ bl_status bl_home_page(bl_page_context *context, bl_error *error) {
     if (!context->request->static_site)
         BL_TRY(put_examples(context, error));
     bl_json_put_text(arena, context->model, "title", "Benchmark results");
+    uint64_t counted = bl_count_at(overview, "size");
+    const char *when =
+        counted < context->snapshot->size
+            ? bl_arena_printf(arena, ", as counted at size %s", bl_grouped(counted).text)
+            : "";
     bl_json_put_text(
         arena, context->model, "holds",
-        bl_arena_printf(arena, "%s of %s and %s, on %s of hardware.",
+        bl_arena_printf(arena, "%s of %s and %s, on %s of hardware%s.",
                         bl_counted(arena, bl_count_at(overview, "runs"), "benchmark run"),
                         bl_counted(arena, bl_count_at(overview, "totals.operations"), "operation"),
                         bl_counted(arena, bl_count_at(overview, "totals.models"), "served model"),
-                        bl_counted(arena, bl_count_at(overview, "totals.hardware"), "kind")));
+                        bl_counted(arena, bl_count_at(overview, "totals.hardware"), "kind"), when));
     bl_layout_put(context, bl_layout_of_find(arena, recent));
     put_keys(context);
     put_head(context);

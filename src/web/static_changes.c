@@ -100,11 +100,13 @@ static bl_status mark_earlier_runs(survey *all, const bl_summary *part, bl_error
         filter.implementation = digest.text;
     else
         return BL_OK;
+    const bl_bits *runs = NULL;
+    BL_TRY(bl_search_runs(all->search, &runs, error));
     bl_bits *selected = NULL;
     bl_status status = bl_search_select(all->search, &filter, &selected, error);
     BL_BITS_EACH (index, selected, all->from) {
         bl_hash group;
-        if (status == BL_OK && bl_bits_has(all->search->runs, index) &&
+        if (status == BL_OK && bl_bits_has(runs, index) &&
             !bl_bits_has(all->search->relabelled, index))
             status = mark_member(all, index, &group, error);
     }

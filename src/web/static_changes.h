@@ -8,6 +8,7 @@
 #ifndef BL_WEB_STATIC_CHANGES_H
 #define BL_WEB_STATIC_CHANGES_H
 
+#include "base/map.h"
 #include "query/search.h"
 
 typedef struct {

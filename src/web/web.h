@@ -11,6 +11,7 @@ typedef struct {
     bool writable;       /* whether the server takes submissions */
     bool static_site;    /* whether the page will be a file, whose links must lead to other files */
     bl_search *search;   /* of the snapshot, if the caller keeps one for many pages; else NULL */
+    struct bl_memo *memo; /* a server's, else NULL */
 } bl_page_request;
 
 /* A whole reply, in the arena that it was made in. */
