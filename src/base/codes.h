@@ -18,11 +18,13 @@
     X(CHECKPOINT, "checkpoint", 422)                                                               \
     X(CITATION, "citation", 422)                                                                   \
     X(CLAIM, "claim", 422)                                                                         \
+    X(CONFLICT, "conflict", 422)                                                                   \
     X(CONSISTENCY, "consistency", 422)                                                             \
     X(CUT_OFF, "cut-off", 400)                                                                     \
     X(CYCLE, "cycle", 422)                                                                         \
     X(DAMAGED, "damaged", 400)                                                                     \
     X(DENIED, "denied", 503)                                                                       \
+    X(DESCRIBE, "describe", 422)                                                                   \
     X(DIGEST, "digest", 422)                                                                       \
     X(DUPLICATE, "duplicate", 422)                                                                 \
     X(EMPTY, "empty", 400)                                                                         \
@@ -33,6 +35,7 @@
     X(FORK, "fork", 422)                                                                           \
     X(FORM, "form", 422)                                                                           \
     X(FORMAT, "format", 422)                                                                       \
+    X(HARNESS, "harness", 422)                                                                     \
     X(HISTORY, "history", 422)                                                                     \
     X(HTTP, "http", 503)                                                                           \
     X(INCLUSION, "inclusion", 422)                                                                 \
@@ -46,6 +49,7 @@
     X(MEMORY, "memory", 503)                                                                       \
     X(METHOD, "method", 405)                                                                       \
     X(METRIC, "metric", 400)                                                                       \
+    X(MISSING_FACT, "missing-fact", 422)                                                           \
     X(MISSING_REFERENCE, "missing-reference", 422)                                                 \
     X(NETWORK, "network", 503)                                                                     \
     X(NEWER_FORMAT, "newer-format", 503)                                                           \
@@ -54,6 +58,7 @@
     X(NO_FILE, "no-file", 503)                                                                     \
     X(NO_KEY, "no-key", 503)                                                                       \
     X(NO_LOG, "no-log", 503)                                                                       \
+    X(NO_STANDING, "no-standing", 422)                                                             \
     X(NO_STANDINGS, "no-standings", 400)                                                           \
     X(NO_STATE, "no-state", 503)                                                                   \
     X(NO_TIME, "no-time", 503)                                                                     \
@@ -62,8 +67,10 @@
     X(NOT_A_MANIFEST, "not-a-manifest", 422)                                                       \
     X(NOT_A_MIRROR, "not-a-mirror", 422)                                                           \
     X(NOT_A_RUN, "not-a-run", 422)                                                                 \
+    X(NOT_AN_IMPLEMENTATION, "not-an-implementation", 422)                                         \
     X(NOT_CANONICAL, "not-canonical", 422)                                                         \
     X(NOT_FOUND, "not-found", 404)                                                                 \
+    X(NOT_HARNESS, "not-harness", 422)                                                             \
     X(NOT_INCLUDED, "not-included", 422)                                                           \
     X(NOT_MANIFEST, "not-manifest", 422)                                                           \
     X(NOT_PUBLISHED, "not-published", 503)                                                         \
@@ -75,7 +82,9 @@
     X(PAGE, "page", 422)                                                                           \
     X(PARAMETER, "parameter", 400)                                                                 \
     X(PERMALINK, "permalink", 422)                                                                 \
+    X(PID_TAKEN, "pid-taken", 503)                                                                 \
     X(POINTER, "pointer", 422)                                                                     \
+    X(POLICY, "policy", 422)                                                                       \
     X(QUORUM, "quorum", 422)                                                                       \
     X(RANK, "rank", 422)                                                                           \
     X(RATE_LIMITED, "rate-limited", 429)                                                           \
@@ -89,6 +98,7 @@
     X(S3, "s3", 400)                                                                               \
     X(SCHEMA, "schema", 422)                                                                       \
     X(SIGNATURE, "signature", 422)                                                                 \
+    X(SLOWER, "slower", 422)                                                                       \
     X(SPEEDUP, "speedup", 422)                                                                     \
     X(STALE_STATE, "stale-state", 422)                                                             \
     X(STANDING, "standing", 422)                                                                   \
@@ -99,6 +109,7 @@
     X(TILE, "tile", 422)                                                                           \
     X(TIMEOUT, "timeout", 503)                                                                     \
     X(TOO_LARGE, "too-large", 413)                                                                 \
+    X(TOO_LATE, "too-late", 422)                                                                   \
     X(TOO_SOON, "too-soon", 503)                                                                   \
     X(TREE, "tree", 422)                                                                           \
     X(TRUST, "trust", 422)                                                                         \
