@@ -47,7 +47,7 @@ class Reader:
     def __init__(self, start, serve):
         self.start, self.serve = start, serve
         self.exports, self.urls, self.running = [], {}, []
-        self.env = {"PATH": f"{PROGRAMS}:{os.environ['PATH']}"}
+        self.env = {"PATH": f"{PROGRAMS}:{os.environ['PATH']}", "TMPDIR": Path.cwd()}
         for folder in ("tests", "spec"):
             Path(folder).symlink_to(DOCS / folder)
 
@@ -78,8 +78,8 @@ class Reader:
             listen = re.search(r" --listen (\S+)", command) or ("", DEFAULT_ADDRESSES[server[1]])
             command = command.replace(listen[0], "").replace(server[0], f"{server[0]} --listen 127.0.0.1:0")
             self.urls[f"http://{listen[1]}"] = self.leave_running(command).url
-        elif "--follow" in command:
-            run(*self.shell(f"{command} --once"), env=self.env)
+        elif command.startswith("cd "):
+            os.chdir(run(*self.shell(f"{command}\npwd"), env=self.env).out.strip())
         else:
             run(*self.shell(command), env=self.env)
             if command.startswith("export "):
@@ -116,7 +116,8 @@ def test_a_guide_works_from_a_fresh_checkout(page, reader):
 
 @each([page for page in PAGES[1:] if page not in GUIDES and blocks(page, *RUNNABLE)])
 def test_any_other_page_works_on_the_practice_log(page, reader):
-    reader.follow(blocks(PRACTICE_LOG, "sh")[:1] + blocks(page, *RUNNABLE))
+    fence, setup = blocks(PRACTICE_LOG, "sh")[0]
+    reader.follow([(fence, re.sub(r"^cd .*\n", "", setup)), *blocks(page, *RUNNABLE)])
     reader.finish()
 
 
