@@ -266,7 +266,7 @@ bl_status bl_tape_append(bl_tapes *tapes, bl_tape tape, const void *bytes, size_
 
 bl_status bl_tape_write(bl_tapes *tapes, bl_tape tape, uint64_t offset, bl_slice bytes,
                         bl_error *error) {
-    for (bl_slice part; bytes.size > 0 && offset < tapes->sizes[tape]; offset += part.size) {
+    for (bl_slice part = {0}; bytes.size > 0 && offset < tapes->sizes[tape]; offset += part.size) {
         size_t within = offset % PAGE, room = BL_MIN(PAGE - within, tapes->sizes[tape] - offset);
         (void)bl_take(&bytes, BL_MIN(bytes.size, room), &part);
         if (offset / PAGE == tapes->sizes[tape] / PAGE)
