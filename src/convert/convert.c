@@ -208,10 +208,10 @@ static void convert_result(job *self, bl_result *result) {
     if (!layers.options->draft && !lacking && !layers.conflicts->child)
         bl_bundle_link(&converter->linker, &layers, self->format->serving);
 
-    say_each(self, &summary->remarks, "harness", 0, result->remarks);
+    say_each(self, &summary->remarks, BL_E_HARNESS, 0, result->remarks);
     if (lacking)
-        say_each(self, &summary->problems, "missing-fact", 0, result->missing);
-    say_each(self, &summary->problems, "conflict", result->line, layers.conflicts);
+        say_each(self, &summary->problems, BL_E_MISSING_FACT, 0, result->missing);
+    say_each(self, &summary->problems, BL_E_CONFLICT, result->line, layers.conflicts);
     if (lacking || layers.conflicts->child)
         return;
     const char *status = bl_json_text(layers.bundle, "run.spec.status");
@@ -250,7 +250,7 @@ static bl_status count_result(bl_harness_file *file, bl_result *result, bl_error
 static bl_status read_results(job *self, bl_error *error) {
     const cJSON *like = bl_json_get(self->file.options->like, "run");
     if (like && (bl_kind_of(like) == BL_KIND_SERVING_RUN) != self->format->serving)
-        return bl_fail(error, BL_NO, "conflict",
+        return bl_fail(error, BL_NO, BL_E_CONFLICT,
                        "%s: --like names a %s, and this file gives the other kind of run",
                        self->file.name, bl_kind_name(bl_kind_of(like)));
     self->file.yield = count_result;
@@ -360,7 +360,7 @@ bl_status bl_converter_finish(bl_converter *converter, bl_error *error) {
     for (const char *const *name = converter->options->implementation_axes; name && *name; name++) {
         bl_hash key = bl_sha256(bl_str(*name));
         if (converter->runs > 0 && !bl_map_get(&converter->moved, &key))
-            return bl_fail(error, BL_NO, "conflict",
+            return bl_fail(error, BL_NO, BL_E_CONFLICT,
                            "--implementation-axis %s: no result has such a parameter; "
                            "`benchlog convert` shows them in each workload's title",
                            *name);

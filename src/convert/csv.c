@@ -29,7 +29,7 @@ typedef struct {
 } splitter;
 
 static bl_status refuse(const bl_csv *table, uint64_t line, const char *cause, bl_error *error) {
-    return bl_fail(error, BL_NO, "harness", "%s:%" PRIu64 ": %s", table->file, line, cause);
+    return bl_fail(error, BL_NO, BL_E_HARNESS, "%s:%" PRIu64 ": %s", table->file, line, cause);
 }
 
 static bl_slice trim(bl_slice text) {

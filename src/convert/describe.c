@@ -17,7 +17,7 @@ static const char *member_name(const char *name, bl_kind kind) {
 }
 
 static bl_status refuse(const char *path, const cJSON *value, const char *cause, bl_error *error) {
-    return bl_fail(error, BL_NO, "describe", "%s:%" PRIu64 ": %s", path, bl_json_line(value),
+    return bl_fail(error, BL_NO, BL_E_DESCRIBE, "%s:%" PRIu64 ": %s", path, bl_json_line(value),
                    cause);
 }
 

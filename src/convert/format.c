@@ -60,7 +60,9 @@ bool bl_harness_ruled_out(bl_slice head) {
     bool manifest =
         bl_slice_contains(head, "apiVersion") &&
         (bl_slice_contains(head, "kernelindex.dev") || bl_slice_contains(head, "benchlog"));
-    return manifest || (bl_harness_has_key(head, "table") && bl_harness_has_key(head, "row"));
+    bool export = bl_harness_has_key(head, "table") && bl_harness_has_key(head, "row");
+    /* pytest's parameters may have any name and value. */
+    return (manifest || export) && !bl_harness_has_key(head, "machine_info");
 }
 
 const bl_harness_format *bl_harness_find(bl_slice head, const char *name) {

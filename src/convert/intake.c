@@ -88,11 +88,11 @@ bl_status bl_intake_refuse(const bl_intake *intake, bl_error *error) {
         return BL_NO;
     }
     if (bl_harness_ruled_out(bl_buf_slice(&intake->text)))
-        return bl_fail(error, BL_NO, "not-harness",
+        return bl_fail(error, BL_NO, BL_E_NOT_HARNESS,
                        "%s: this holds manifests already; import it as it is", name);
     BL_TRY(bl_syntax_find(name, bl_buf_slice(&intake->text), &syntax, error));
-    return bl_fail(error, BL_NO, "not-harness", "%s: this is %s; expected " BL_HARNESS_OUTPUT, name,
-                   intake->text.size ? "in no known format" : "empty");
+    return bl_fail(error, BL_NO, BL_E_NOT_HARNESS, "%s: this is %s; expected " BL_HARNESS_OUTPUT,
+                   name, intake->text.size ? "in no known format" : "empty");
 }
 
 bl_status bl_intake_read(bl_intake *intake, bl_buf *text, bl_hash *digest, bl_error *error) {

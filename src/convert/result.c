@@ -32,7 +32,7 @@ bl_status bl_harness_refuse(const bl_harness_file *file, uint64_t line, bl_error
     bl_buf cause = {0}, shown = {0};
     BL_BUF_FORMAT(&cause, format);
     bl_buf_add_visible(&shown, bl_buf_slice(&cause));
-    bl_error_set(error, BL_NO, "harness", "%s:%" PRIu64 ": %s", file->name, line, shown.data);
+    bl_error_set(error, BL_NO, BL_E_HARNESS, "%s:%" PRIu64 ": %s", file->name, line, shown.data);
     bl_buf_free(&cause);
     bl_buf_free(&shown);
     return BL_NO;

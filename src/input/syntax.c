@@ -7,6 +7,9 @@
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 #define UTF16 "this is UTF-16 text; save it as UTF-8, or convert it with `iconv -f UTF-16 -t UTF-8`"
+#define UNKNOWN                                                                                    \
+    "in no known format; expected manifests in JSON or YAML, a KernelIndex export or run page, "   \
+    "or on the command line " BL_HARNESS_OUTPUT
 #define ARCHIVE(format) "this is " format " file; unpack it first, as only gzip and zstd are read"
 
 static const struct {
@@ -17,6 +20,7 @@ static const struct {
     {"PK\x03\x04", ARCHIVE("a zip")},
     {"\3757zXZ", ARCHIVE("an xz")},
     {"BZh9", ARCHIVE("a bzip2")},
+    {"<?xml", "this XML is " UNKNOWN},
     {"<", "this is HTML, not a manifest. For a run page, open \"Show manifest\" and save the page "
           "as text, or use its JSON link; for a download, use the link to the raw file"},
     {"version https://git-lfs", "this is a Git LFS pointer, not the data; run `git lfs pull`"},
@@ -64,30 +68,35 @@ static bl_status parse_json(bl_arena *arena, const bl_document *document, cJSON 
     return bl_json_read(arena, document->text, document->place, value, error);
 }
 
-/* Whether the text was meant as YAML: it has a word that only manifests have, or its first line
- * that is no comment starts with a key or a mark. */
-static bool starts_as_yaml(bl_slice text) {
-    bl_slice line = bl_str("#");
+static bool starts_with_key_or_mark(bl_slice line) {
+    if (bl_take_any(&line, LETTERS "_").size > 0)
+        return bl_slice_starts(line, ":");
+    return !bl_slice_starts(line, "----") && bl_skip_any(line, "-%?{}[]&!*\"'<").size < line.size;
+}
+
+/* Whether the text was meant as YAML: it has a word that only manifests have, or each line at the
+ * margin starts with a key or a mark. What a harness prints to a terminal does neither. */
+static bool is_meant_as_yaml(bl_slice text) {
     if (bl_slice_contains(text, "apiVersion") || bl_slice_contains(text, "spec:"))
         return true;
-    while ((line.size == 0 || line.data[0] == '#') && bl_take_field(&text, '\n', &line))
-        line = bl_slice_trim(line);
-    bl_slice key = bl_take_any(&line, LETTERS "_");
-    if (key.size > 0)
-        return bl_slice_starts(line, ":");
-    return !bl_slice_starts(line, "----") && bl_skip_any(line, "-%?{[&!*\"'<").size < line.size;
+    bool first = true;
+    for (bl_slice line; bl_take_field(&text, '\n', &line);) {
+        bl_slice words = bl_slice_trim(line);
+        if (words.size == 0 || words.data[0] == '#' || (!first && words.data != line.data))
+            continue;
+        if (!starts_with_key_or_mark(words))
+            return false;
+        first = false;
+    }
+    return !first;
 }
 
 static bl_status parse_yaml(bl_arena *arena, const bl_document *document, cJSON **value,
                             bl_error *error) {
     bl_status status = bl_yaml_read(arena, document->text, document->place, value, error);
-    if (status == BL_OK || document->place.line > 1 || starts_as_yaml(document->text))
+    if (status == BL_OK || document->place.line > 1 || is_meant_as_yaml(document->text))
         return status;
-    return bl_fail(error, BL_NO, BL_E_NOT_MANIFEST,
-                   "%s: this is in no known format; expected manifests in JSON or YAML, a "
-                   "KernelIndex export or run "
-                   "page, or on the command line " BL_HARNESS_OUTPUT,
-                   document->place.name);
+    return bl_fail(error, BL_NO, BL_E_NOT_MANIFEST, "%s: this is " UNKNOWN, document->place.name);
 }
 
 /* The first that matches is taken. */

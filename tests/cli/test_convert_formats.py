@@ -237,3 +237,16 @@ def test_vllms_throughput_needs_its_model_and_its_latency_is_refused():
     run = convert("in.json", "--describe", write("model.yaml", "model: {spec: {model: lark-8b}}"))[-1]["spec"]
     assert (run["measurements"][0]["metric"], run["measurements"][0]["value"]) == ("total_token_throughput_tps", 5000)
     assert "vllm bench latency" in refusal(write("in.json", {"avg_latency": 1.5, "latencies": [1.5]}))
+
+
+def test_pytests_parameters_cannot_make_its_file_pass_for_an_export():
+    text = (RESULTS / "pytest-benchmark.json").read_text().replace('"size"', '"row"').replace('"kind"', '"table"')
+    assert summary(write("in.json", text)) == ["pytest-benchmark", 4, 0, 0]
+
+
+def test_like_stands_in_for_a_traces_definition_and_solution(data, catalog_log, tmp_path):
+    trace = data / "harness/flashinfer-bench/rmsnorm-baseline/trace.jsonl"
+    log, flags = catalog_log.copy(tmp_path / "copy"), ("--like", "3415d6d9", "--zone", "UTC", "--dry-run")
+    (run,) = log.json("import", trace, "--only", "906efdc6", *flags)["runs"]
+    assert run["earlier"]["digest"].startswith("sha256:3415d6d9")
+    assert "batch_size is 1, not 6" in log("import", trace, "--only", "1526086b", *flags, status=1).err

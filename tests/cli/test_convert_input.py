@@ -81,11 +81,19 @@ def test_a_file_that_is_cut_off_adds_nothing(name, log):
     assert result["added"] == 0 and result["error"]["message"].startswith("in.json:")
 
 
-@pytest.mark.parametrize("text", ["Benchmark 1: ls\n  Time: 12 ms: 3", '{"speed": 12}'])
+UNKNOWN = [
+    "Benchmark 1: ls\n  Time: 12 ms: 3",
+    "softmax:\n       N  Triton\n0  256.0   475.6\n",
+    '{"speed": 12}',
+    '<?xml version="1.0"?>\n<Catch2TestRun/>',
+]
+
+
 @pytest.mark.parametrize("command", ["convert", "digest", "import"])
-def test_a_file_in_no_known_format_is_told_which_there_are(command, text, log):
-    said = log(command, write("in.txt", text), status=1).err
-    assert "nvbench, Google Benchmark" in said and "not valid YAML" not in said
+def test_a_file_in_no_known_format_is_told_which_there_are(command, log):
+    for text in UNKNOWN:
+        said = log(command, write("in.txt", text), status=1).err
+        assert "nvbench, Google Benchmark" in said and "not valid YAML" not in said
 
 
 def test_manifests_and_a_harnesss_output_import_together(log):

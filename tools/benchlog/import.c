@@ -150,7 +150,7 @@ static bl_status check_not_slower(const importer *self, bl_error *error) {
     }
     if (count == 0)
         return BL_OK;
-    return bl_fail(error, BL_NO, "slower",
+    return bl_fail(error, BL_NO, BL_E_SLOWER,
                    "%s %s --fail-slower %g: %s is %s than @%" PRIu64
                    ", the best earlier run of its group",
                    bl_grouped(count).text, count == 1 ? "run fails" : "runs fail", self->slower,

@@ -24,7 +24,7 @@ static bl_status show_refusals(cli_call *call, const bl_import_result *result, b
         return bl_problems_fail(problems, error);
     cli_problems_note(problems);
     bool choice = !keep_going && strcmp(call->command->name, "import") == 0 &&
-                  bl_problems_count_of(problems, "missing-fact") == 0;
+                  bl_problems_count_of(problems, BL_E_MISSING_FACT) == 0;
     if (result->added + result->duplicates == 0)
         cli_note("nothing was imported%s",
                  choice ? "; fix the input, or pass --keep-going to import the rest" : "");

@@ -13,7 +13,7 @@ static void add_warnings(bl_problems *warnings, const char *path, const cJSON *a
     const cJSON *warning = bl_first_at(answer, "warnings");
     for (; warning; warning = warning->next) {
         const char *code = bl_text_at(warning, "code");
-        if (strcmp(code, "no-standing") != 0)
+        if (strcmp(code, BL_E_NO_STANDING) != 0)
             bl_problems_add(warnings, code, "%s: %s", path, bl_text_at(warning, "message"));
         else if (bl_problems_count_of(warnings, code) == 0)
             bl_problems_add(warnings, code,
