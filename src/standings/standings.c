@@ -114,7 +114,7 @@ static bl_status append_entry(bl_txn *txn, const bl_standings_spec *spec, bl_sta
 }
 
 static bl_status refuse_policy(bl_policy asked, const char *cause, bl_error *error) {
-    return bl_fail(error, BL_NO, "policy", "the Standings cannot follow %s: %s; use %s",
+    return bl_fail(error, BL_NO, BL_E_POLICY, "the Standings cannot follow %s: %s; use %s",
                    bl_policy_name(asked), cause, bl_policy_name(BL_POLICY_LATEST));
 }
 

@@ -1,18 +1,34 @@
 #include "query/show.h"
 #include "benchlog/common/answers.h"
+#include "mirror/cache.h"
+#include "remote/fetch_record.h"
 #include "render/record.h"
 
+static bl_show_options options_of(const cli_call *call, const bl_trust *trust) {
+    return (bl_show_options){.trust = trust,
+                             .offset = cli_number(call, "offset", 0),
+                             .limit = cli_number(call, "limit", call->json ? 1000 : 100)};
+}
+
 static bl_status answer(cli_call *call, cli_reading *reading, bl_error *error) {
-    bl_show_options options = {.trust = reading->trust,
-                               .offset = cli_number(call, "offset", 0),
-                               .limit = cli_number(call, "limit", call->json ? 1000 : 100)};
+    bl_show_options options = options_of(call, reading->trust);
     bl_logged entry;
     BL_TRY(bl_ref_resolve(&reading->snapshot, call->arena, call->operands[0], &entry, error));
     return bl_query_record(&reading->snapshot, call->arena, &entry, &options, &call->result, error);
 }
 
+/* A copy of the log proves more, so the server's word serves only where that would be costly. */
+static bl_status ask(cli_call *call, bl_remote *remote, bool *answered, bl_error *error) {
+    bl_show_options options = options_of(call, remote->trust);
+    if (!bl_cache_is_near(remote))
+        BL_TRY(bl_fetch_record(remote, call->arena, call->operands[0], &options, &call->result,
+                               error));
+    *answered = call->result != NULL;
+    return BL_OK;
+}
+
 static bl_status run(cli_call *call, bl_error *error) {
-    return cli_read(call, answer, error);
+    return cli_ask_or_read(call, ask, answer, error);
 }
 
 static void render(bl_buf *out, const cJSON *result) {

@@ -9,7 +9,8 @@
     "A FILTER is NAME=VALUE, which is the same as the option of that name, or a word for --text. " \
     "Each word of a text must occur, in either letter case. A hardware name matches from the "     \
     "start of a word and never half a number. A hardware, operation, project or source in double " \
-    "quotes must be the whole name."
+    "quotes must be the whole name. Notes and corrections pass where their run does; kind=run "    \
+    "leaves them out."
 
 extern cli_option cli_filter_options[];
 
