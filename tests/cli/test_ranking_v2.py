@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import shutil
 import struct
 from pathlib import Path
@@ -223,7 +224,8 @@ def test_damaged_rows_are_never_signed_and_reindex_repairs_them(log, part):
     log("standings", "--policy", V2)
     file, row = log.path / "data.mdb", struct.pack("=QIIIII", 12, 8, 40, 8, 1, 0)
     data = bytearray(file.read_bytes())
-    data[data.index(row) + {"row": 8, "leaf": 40}[part]] ^= 1
+    for copy in list(re.finditer(re.escape(row), data)):  # the unused part of a page may hold another
+        data[copy.start() + {"row": 8, "leaf": 40}[part]] ^= 1
     file.write_bytes(data)
     assert "stored rows" in log("audit", status=1).out
     entries += [{"kind": "Standings"}, fiction.run(5)]

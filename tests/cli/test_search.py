@@ -1,11 +1,14 @@
 """Search: what people type, totals and pages, and the index behind them."""
 
+import collections
 import random
+import struct
 
 import pytest
-from harness import ROOT, Log, fiction
+from harness import ROOT, Log, fiction, signing
 from harness.api import Api
 from harness.reference import digest
+from harness.tiles import filler
 
 
 def found(log, *words):
@@ -105,42 +108,103 @@ WORDS = ["amber", "birch", "cedar", "dune", "elm"]
 
 
 def generated(choose, count):
-    """Manifests, and for each run the words that should reach it."""
+    """Manifests, and for each run its state, its group and the words that should reach it."""
     boards = {word: fiction.environment(word) for word in WORDS}
     operations = {word: fiction.operation(word) for word in WORDS}
     manifests, runs = [fiction.protocol(), *boards.values(), *operations.values()], {}
     for number in range(count):
         hardware, operation, author, title = (choose.choice(WORDS) for _ in range(4))
-        workload = fiction.workload(choose.randrange(1, 9), of=operations[operation])
+        rows, day = choose.randrange(1, 9), f"2026-03-0{choose.randrange(1, 10)}"
+        workload = fiction.workload(rows, of=operations[operation])
         kernel = fiction.implementation(f"k{number}", of=operations[operation])
         kernel["metadata"]["authors"] = [{"name": author.title()}]
-        run = fiction.run(number + 1, environment=boards[hardware], workload=workload, implementation=kernel)
+        parts = {"environment": boards[hardware], "workload": workload, "implementation": kernel}
+        run = fiction.run(number + 1, observedAt=f"{day}T12:00:00Z", **parts)
         run["metadata"]["title"] = title.upper()
         if number % 50 == 0:
             run["metadata"]["authors"] = [{"name": f"{n}" * 90} for n in range(9)]
         manifests += [workload, kernel, run]
-        runs[digest(run)] = {"hardware": hardware, "operation": operation, "project": author, "title": title}
+        state = "retracted" if choose.random() < 0.1 else "active"
+        if state == "retracted":
+            manifests.append(signing.correction(run))
+        if choose.random() < 0.1:
+            manifests.append({**run, "metadata": {"name": f"again-{number}", "title": title}})
+        words = {"hardware": hardware, "operation": operation, "project": author, "title": title}
+        runs[digest(run)] = words | {"state": state, "day": day, "group": (hardware, operation, rows)}
     return manifests, runs
 
 
-def test_the_index_agrees_with_a_plain_scan_however_the_log_grew(log):
-    choose = random.Random(20)
+def random_conditions(choose):
+    values = {"state": choose.choice(["active", "retracted"]), "since": f"2026-03-0{choose.randrange(1, 10)}"}
+    for field in ("text", "operation", "project", "title"):
+        values[field] = choose.choice(["amber", "mbe", "birch", "ch", "cedar", "dar", "dune", "elm", "oak"])
+    values["hardware"] = choose.choice(["amber", "bir", "cedar", "du", "elm"])
+    return {field: values[field] for field in choose.sample(sorted(values), 2)}
+
+
+def passes(run, field, value):
+    if field == "text":
+        return any(passes(run, field, value) for field in ("hardware", "operation", "project", "title"))
+    if field == "hardware":
+        return run[field].startswith(value)
+    return run["day"] >= value if field == "since" else value in run[field]
+
+
+@pytest.mark.parametrize("seed", [20, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(5))])
+def test_the_index_agrees_with_a_plain_scan_however_the_log_grew(log, seed):
+    choose = random.Random(seed)
     manifests, runs = generated(choose, 600)
+    ranked = collections.Counter(run["group"] for run in runs.values() if run["state"] == "active")
     while manifests:
         count = choose.choice([1, 40, 500, 700])
-        log.add(*manifests[:count])
+        log.add(*manifests[:count], flags=["--maintainer"])
         manifests = manifests[count:]
     log("audit")
     for turn in range(20):
         if turn == 10:
             log("reindex")
-        asked = {field: choose.choice(WORDS) for field in choose.sample(["text", *runs[next(iter(runs))]], 2)}
-        expected = [
-            name
-            for name, has in runs.items()
-            if all(word in has.values() if field == "text" else has[field] == word for field, word in asked.items())
-        ]
-        assert [run["digest"] for run in found(log, "kind=run", *map("=".join, asked.items()))] == expected
+        asked = random_conditions(choose)
+        words = list(map("=".join, asked.items()))
+        expected = [name for name, run in runs.items() if all(passes(run, *pair) for pair in asked.items())]
+        assert [run["digest"] for run in found(log, "kind=run", *words)] == expected, asked
+        sizes = sorted(filter(None, map(ranked.get, {runs[name]["group"] for name in expected})), reverse=True)
+        leaders = log.json("leaders", "limit=3", "offset=2", *words)
+        assert (leaders["total"], [group["ranked"] for group in leaders["results"]]) == (len(sizes), sizes[2:5])
+
+
+@pytest.mark.plain
+def test_words_and_kinds_are_found_in_and_after_a_full_row_of_blocks(log):
+    fillers, names = filler(0, 34_000), ["first", "sliced", "listed", "last"]
+    entries = fiction.parts()
+    for name, end in zip(names, [0, 32_500, 33_500, 34_000]):
+        entries += [*fillers[len(entries):end], fiction.run(end + 1, f"needle-{name}")]
+    log.add(*entries[:32_000])
+    log.add(*entries[32_000:])
+    for words in (["needle"], ["kind=run"], ["kind=run", "hardware=kestrel"]):
+        assert [run["name"] for run in found(log, *words)] == [f"needle-{name}" for name in names]
+    assert [total(log, word) for word in ("needle-sliced", "needle-listed", "haystack")] == [1, 1, 0]
+    log("audit")
+
+
+@pytest.mark.parametrize("part", ["column", "tail"])
+def test_a_damaged_search_index_fails_the_audit_and_reindex_repairs_it(log, part):
+    true, false = {"column": (struct.pack("=Q", 20260301), bytes(8)), "tail": (b"\vneedle", b"\vnoodle")}[part]
+    last = fiction.run(2, "needle", observedAt="2026-04-01T00:00Z")
+    log.add(*fiction.parts(), fiction.run(1), *filler(0, 600), last)
+    file = log.path / "data.mdb"
+    file.write_bytes(file.read_bytes().replace(true, false))
+    assert "the search index misfiles" in log("audit", status=1).out
+    log("reindex")
+    log("audit")
+    assert total(log, "since=2026") == 2 and total(log, "needle") == 1
+
+
+def test_the_home_page_of_a_small_log_counts_each_new_run(log, serve):
+    log.add(*fiction.parts(), fiction.run(1))
+    api = Api(serve(log).url)
+    assert "1 benchmark run " in api.get("/").text
+    log.add(fiction.run(2))
+    assert "2 benchmark runs " in api.get("/").text
 
 
 def test_a_released_log_is_searched_before_and_after_its_first_write(tmp_path):
@@ -170,5 +234,9 @@ def test_a_server_finds_a_rare_run_behind_a_crowd_on_its_first_page(log, serve):
     common, rare = fiction.run(), fiction.environment("osprey")
     crowd = ({**common, "metadata": {"name": f"copy-{n}"}} for n in range(100_000))
     log.add(*fiction.parts(), rare, *crowd, fiction.run(1, "rare", environment=rare))
-    page = Api(serve(log).url).get("/api/v1/records?kind=run&hardware=osprey").json
+    api = Api(serve(log).url)
+    page = api.get("/api/v1/records?kind=run&hardware=osprey").json
     assert ([item["name"] for item in page["results"]], page["next"]) == (["rare"], None)
+    assert "as counted at" not in api.get("/").text
+    log.add(fiction.run(2))
+    assert "as counted at size 100,007" in api.get("/").text
