@@ -1,22 +1,28 @@
-"""Timing programs, and printing each figure beside its baseline and its target."""
+"""Timing programs, and collecting the figures and their targets."""
 
 import os
 import re
 import select
 import statistics
 import subprocess
+import sys
 import time
 from pathlib import Path
 
 MIB = 1 << 20
 UNITS = (("s", 1), ("ms", 1e3), ("µs", 1e6), ("ns", 1e9))
-VERDICTS = {True: "met", False: "MISSED", None: ""}
+TARGET_SIZE = 1_000_000
+
+# By a table's title, a row's name and a log's size: the cell's text and its number.
+_tables = {}
+_targets, _growths = [], {}
+_title = _size = None
 
 
 def wall_time(*argv):
     """Seconds from the start of a program to its end. It must succeed."""
     argv = [str(word) for word in argv]
-    quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+    quiet = [(os.POSIX_SPAWN_OPEN, output, os.devnull, os.O_WRONLY, 0) for output in (1, 2)]
     start = time.perf_counter()
     _, status = os.waitpid(os.posix_spawnp(argv[0], argv, os.environ, file_actions=quiet), 0)
     seconds = time.perf_counter() - start
@@ -31,21 +37,50 @@ def median_times(*commands, rounds=31):
     return [statistics.median(column) for column in zip(*times)]
 
 
-def watched(*argv):
-    """A program's seconds, its peak heap and its output. The heap is RssAnon, sampled every 10 ms:
-    pages of the database are the kernel's cache, not the program's memory."""
-    peak, start = 0, time.perf_counter()
-    with subprocess.Popen([str(word) for word in argv], stdout=subprocess.PIPE) as process:
-        ended = os.pidfd_open(process.pid)
-        while not select.select([ended], [], [], 0.01)[0]:
-            found = re.search(r"RssAnon:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text())
-            peak = max(peak, 1024 * int(found[1]) if found else 0)
-        seconds = time.perf_counter() - start
-        os.close(ended)
-        output = process.stdout.read()
-    if process.returncode:
+def _heap(pid):
+    """RssAnon of a process and its children: pages of the database are the kernel's cache, not the
+    program's memory."""
+    try:
+        found = re.search(r"RssAnon:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())
+        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    except (FileNotFoundError, ProcessLookupError):
+        return 0
+    return (1024 * int(found[1]) if found else 0) + sum(map(_heap, children))
+
+
+def _spawn(argv, **options):
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    return subprocess.Popen([str(word) for word in argv], **quiet, **options)
+
+
+def _reap(process):
+    if process.wait():
         raise SystemExit(f"failed: {' '.join(process.args)}")
-    return seconds, peak, output
+
+
+def watched(*argv):
+    """A program's seconds, and its peak heap, sampled every 10 ms."""
+    peak, start, process = 0, time.perf_counter(), _spawn(argv)
+    ended = os.pidfd_open(process.pid)
+    while not select.select([ended], [], [], 0.01)[0]:
+        peak = max(peak, _heap(process.pid))
+    seconds = time.perf_counter() - start
+    os.close(ended)
+    _reap(process)
+    return seconds, peak
+
+
+def serial_share(*argv):
+    """The main thread's share of a program's CPU, with so many workers that it takes few of their
+    jobs. It errs high."""
+    process = _spawn(argv, env={**os.environ, "BENCHLOG_THREADS": "64"})
+    os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
+    main, whole = (
+        sum(map(int, Path(f"/proc/{process.pid}/{file}").read_text().rpartition(")")[2].split()[11:13]))
+        for file in (f"task/{process.pid}/stat", "stat")
+    )
+    _reap(process)
+    return main / whole
 
 
 def synced_append(path):
@@ -64,35 +99,74 @@ def duration(seconds):
     return next(f"{seconds * scale:.3g} {unit}" for unit, scale in UNITS if seconds * scale >= 0.9995)
 
 
-def rate(count):
-    return f"{count:,.0f}/s"
+def number(count):
+    return f"{count:,.0f}"
+
+
+def percent(share):
+    return f"{share:.0%}"
 
 
 def volume(size):
     return f"{size / MIB:,.0f} MiB" if size >= 10 * MIB else f"{size / 1000:,.1f} kB"
 
 
-def row(name, figure="", baseline="", ratio="", target="", verdict=""):
-    print(f"{name:34}{figure:>12}{baseline:>26}{ratio:>8}{target:>14}  {verdict}".rstrip(), flush=True)
+def heading(title, size=None):
+    """Starts a table, or the column of one for a log's size."""
+    global _title, _size
+    _title, _size = title, size
+    print(f"\n{title}" + (f", {size:,} entries" if size else ""), file=sys.stderr)
 
 
-def heading(title):
-    print()
-    row(title, "figure", "baseline", "ratio", "target")
+def _put(name, text, value):
+    _tables.setdefault(_title, {}).setdefault(name, {})[_size] = text, value
+    print(f"  {name:64}{text:>24}", file=sys.stderr, flush=True)
 
 
-def report(name, value, show, at_most=None, at_least=None):
-    """A figure whose target, if it has one, is in its own unit."""
-    target, met = "", None
+def _judge(name, value, show, at_most=None, at_least=None):
     if at_most:
-        target, met = f"<= {show(at_most)}", value <= at_most
+        _targets.append((name, show(value), f"at most {show(at_most)}", value <= at_most))
     if at_least:
-        target, met = f">= {show(at_least)}", value >= at_least
-    row(name, show(value), target=target, verdict=VERDICTS[met])
+        _targets.append((name, show(value), f"at least {show(at_least)}", value >= at_least))
 
 
-def compare(name, value, show, label, baseline, at_most=None):
-    """A figure whose target, if it has one, is a multiple of its baseline."""
-    ratio = value / baseline
-    target, met = (f"<= {at_most}", ratio <= at_most) if at_most else ("", None)
-    row(name, show(value), f"{label} {show(baseline)}", f"{ratio:.2f}", target, VERDICTS[met])
+def report(name, value, show, at_most=None, at_least=None, growth=None, any_size=False):
+    """A figure whose target is in its own unit. Targets hold at a million entries, or at `any_size`.
+    At ten times that the figure may be `growth` times larger."""
+    _put(name, show(value), value)
+    _growths[name] = growth
+    if _size in (None, TARGET_SIZE) or any_size:
+        _judge(f"{name}, at {_size:,}" if any_size else name, value, show, at_most, at_least)
+
+
+def compare(name, value, show, baseline, unit="×", at_most=None, at_least=None, growth=None):
+    """A figure whose target is a multiple of its baseline."""
+
+    def multiple(ratio):
+        return f"{ratio:.{1 if ratio >= 1 else 2}f}{unit}"
+
+    _put(name, f"{show(value)}, {multiple(value / baseline)}", value)
+    _growths[name] = growth
+    if _size in (None, TARGET_SIZE):
+        _judge(name, value / baseline, multiple, at_most, at_least)
+
+
+def _print_table(header, rows):
+    print()
+    for cells in (header, ["---"] * len(header), *rows):
+        print("|", " | ".join(cells), "|")
+
+
+def print_all():
+    """The figures, and then the targets, as Markdown."""
+    for title, rows in _tables.items():
+        sizes = sorted({size for cells in rows.values() for size in cells})
+        header = [title, *(f"{size:,}" if size else "" for size in sizes)]
+        _print_table(header, ([name, *(cells.get(s, [""])[0] for s in sizes)] for name, cells in rows.items()))
+        for name, cells in rows.items():
+            if {TARGET_SIZE, 10 * TARGET_SIZE} <= set(cells):
+                grown = cells[10 * TARGET_SIZE][1] / cells[TARGET_SIZE][1]
+                _judge(f"{name}: growth from 1M to 10M", grown, "{:.1f}×".format, _growths[name])
+    if _targets:
+        rows = ([*cells, "met" if met else "MISSED"] for *cells, met in _targets)
+        _print_table(["Targets", "measured", "target", ""], rows)
