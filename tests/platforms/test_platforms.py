@@ -12,6 +12,7 @@ from harness.logs import ORIGIN
 
 pytestmark = pytest.mark.plain
 
+CORE = ("vectors", "ranking_vectors", "frozen", "frozen_v2", "import")
 STATIC = BUILD / "static/benchlog-verify"
 
 
@@ -114,7 +115,7 @@ def arm64(once):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("tests", ["unit", "cli/test_vectors.py", "cli/test_frozen.py", "cli/test_import.py"])
+@pytest.mark.parametrize("tests", ["unit", *(f"cli/test_{name}.py" for name in CORE)])
 def test_the_core_tests_pass_on_arm64(arm64, tests):
     run_tests(arm64, tests)
 
