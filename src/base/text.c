@@ -41,6 +41,10 @@ void bl_buf_add_rune(bl_buf *buf, uint32_t rune) {
 
 bool bl_text_valid(bl_slice text) {
     uint32_t rune = 0;
+    size_t ascii = 0;
+    while (ascii < text.size && (uint8_t)text.data[ascii] < 0x80)
+        ascii++;
+    text = bl_slice_part(text, ascii, SIZE_MAX);
     while (bl_take_rune(&text, &rune))
         continue;
     return text.size == 0;

@@ -8,7 +8,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 
 #define PARAMETERS_MAX 256
 
@@ -89,9 +88,16 @@ static double shift(double value, int power) {
     if (power == 0 || value == 0 || !isfinite(value))
         return value;
     bl_decimal decimal = bl_shortest_decimal(fabs(value));
-    char text[40];
-    (void)snprintf(text, sizeof text, "%" PRIu64 "e%d", decimal.digits, decimal.exponent + power);
-    return copysign(strtod(text, NULL), value);
+    int exponent = decimal.exponent + power;
+    bl_buf text = {0};
+    bl_buf_add_decimal(&text, decimal.digits);
+    bl_buf_add_str(&text, exponent < 0 ? "e-" : "e");
+    bl_buf_add_decimal(&text, (uint64_t)abs(exponent));
+    bl_slice digits = bl_buf_slice(&text);
+    double size = INFINITY;
+    (void)bl_take_number(&digits, &size);
+    bl_buf_free(&text);
+    return copysign(size, value);
 }
 
 void bl_result_value(bl_result *result, const char *statistic, double value, int power) {

@@ -94,7 +94,8 @@ static bool is_meant_as_yaml(bl_slice text) {
 static bl_status parse_yaml(bl_arena *arena, const bl_document *document, cJSON **value,
                             bl_error *error) {
     bl_status status = bl_yaml_read(arena, document->text, document->place, value, error);
-    if (status == BL_OK || document->place.line > 1 || is_meant_as_yaml(document->text))
+    if (status == BL_OK || bl_error_is(error, BL_E_LIMIT) || document->place.line > 1 ||
+        is_meant_as_yaml(document->text))
         return status;
     return bl_fail(error, BL_NO, BL_E_NOT_MANIFEST, "%s: this is " UNKNOWN, document->place.name);
 }

@@ -1,6 +1,7 @@
 """`convert` on files of 100,000 results, laid out as each harness writes them."""
 
 import json
+import statistics
 
 from figures import MIB, duration, report, volume, wall_time
 from harness import BENCHLOG
@@ -39,6 +40,7 @@ def measure_conversion(folder):
         file.write_text(make())
         command = ("/usr/bin/time", "-f", "%M", "-o", peak, BENCHLOG, "convert", file, *FACTS)
         name = make.__name__.replace("_", "-")
-        report(f"convert {name}", min(wall_time(*command) for _ in range(3)), duration, at_most=5)
-        report("  its memory", int(peak.read_text()) * 1024, volume, at_most=400 * MIB)
+        seconds = statistics.median(wall_time(*command) for _ in range(3))
+        report(f"`convert` of 100,000 results of {name}", seconds, duration, at_most=5)
+        report(f"its memory, for {name}", int(peak.read_text()) * 1024, volume, at_most=400 * MIB)
         file.unlink()
