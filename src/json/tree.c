@@ -18,9 +18,9 @@ const cJSON *bl_json_get(const cJSON *object, const char *key) {
 
 const cJSON *bl_json_at(const cJSON *object, const char *path) {
     while (object && *path) {
-        const char *end = strchrnul(path, '.');
-        object = member(object, path, (size_t)(end - path));
-        path = *end ? &end[1] : end;
+        size_t size = strcspn(path, ".");
+        object = member(object, path, size);
+        path = &path[size + (path[size] != '\0')];
     }
     return object;
 }
