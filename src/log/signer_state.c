@@ -128,6 +128,14 @@ typedef struct {
     bl_edge *edge;
 } advance;
 
+/* A full span is a whole subtree, whose root any thread can hash. */
+static bl_status hash_span(void *context, const bl_span *span, bl_error *error) {
+    (void)context, (void)error;
+    if (span->count == BL_SPAN_SIZE)
+        *(bl_hash *)span->scratch = bl_root_of(span->leaves, span->count);
+    return BL_OK;
+}
+
 static bl_status advance_span(void *context, const bl_span *span, bl_error *error) {
     const advance *state = context;
     bl_hash stored[BL_SPAN_SIZE];
@@ -138,15 +146,20 @@ static bl_status advance_span(void *context, const bl_span *span, bl_error *erro
                            "entry %" PRIu64
                            " does not hash to its stored leaf; run `benchlog audit`",
                            span->first + i);
-        bl_edge_add(state->edge, 0, &span->leaves[i]);
+        if (span->count < BL_SPAN_SIZE)
+            bl_edge_add(state->edge, 0, &span->leaves[i]);
     }
+    if (span->count == BL_SPAN_SIZE)
+        bl_edge_add(state->edge, (unsigned)__builtin_ctz(BL_SPAN_SIZE), span->scratch);
     return BL_OK;
 }
 
 bl_status bl_signer_state_advance(bl_edge *edge, bl_txn *txn, bl_error *error) {
+    static const bl_scanner scanner = {
+        .scratch_size = sizeof(bl_hash), .work = hash_span, .finish = advance_span};
     bool same = false;
-    BL_TRY(bl_store_scan(txn, edge->size, bl_store_size(txn), &(bl_scanner){.finish = advance_span},
-                         &(advance){txn, edge}, error));
+    BL_TRY(
+        bl_store_scan(txn, edge->size, bl_store_size(txn), &scanner, &(advance){txn, edge}, error));
     BL_TRY(compare_with_store(edge, txn, &same, error));
     if (!same)
         return bl_fail(error, BL_TROUBLE, BL_E_DAMAGED,
