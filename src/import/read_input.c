@@ -6,16 +6,24 @@
 
 #define BATCH_WEIGHT ((size_t)192 << 10)
 
+/* A document's tree can be 32 times its size. So that memory does not grow with the number of
+ * threads, only a few batches that a large one has made heavy are open at once, and none is kept.
+ */
+#define HEAVY_WEIGHT (2 * BATCH_WEIGHT)
+#define HEAVY_BATCHES_MAX 4
+
 typedef struct {
     bl_import *import;
     const char *name;
     bl_reader *reader;
     bl_spool notes;
+    size_t heavy_batches; /* that are open */
 } intake;
 
 typedef struct {
     bl_arena texts, scratch;
     BL_VECTOR(bl_document) documents;
+    size_t weight;
     bl_stager stager;
     bl_buf notes;
 } batch;
@@ -67,6 +75,16 @@ static bool heard_enough(const bl_import *import) {
            import->result.problems.count >= import->result.problems.limit;
 }
 
+static void release_batch(void *job) {
+    batch *part = job;
+    bl_arena_free(&part->texts);
+    bl_arena_free(&part->scratch);
+    free(part->documents.items);
+    bl_stager_free(&part->stager);
+    bl_buf_free(&part->notes);
+    *part = (batch){0};
+}
+
 static bl_status deliver_batch(void *context, void *job, bl_error *error) {
     intake *input = context;
     batch *part = job;
@@ -76,24 +94,19 @@ static bl_status deliver_batch(void *context, void *job, bl_error *error) {
     bl_buf_truncate(&part->notes, 0);
     bl_arena_reset(&part->texts);
     part->documents.count = 0;
+    if (part->weight > HEAVY_WEIGHT) {
+        input->heavy_batches--;
+        release_batch(part);
+    }
     if (import->options.progress)
         import->options.progress(import->options.progress_context, import->count,
                                  bl_reader_position(input->reader));
     return BL_OK;
 }
 
-static void release_batch(void *job) {
-    batch *part = job;
-    bl_arena_free(&part->texts);
-    bl_arena_free(&part->scratch);
-    free(part->documents.items);
-    bl_stager_free(&part->stager);
-    bl_buf_free(&part->notes);
-}
-
 /* Returns whether more may follow. If the stream broke off, `ending` says how. */
 static bool fill_batch(intake *input, batch *part, bl_error *ending) {
-    for (size_t weight = 0; weight < BATCH_WEIGHT;) {
+    for (part->weight = 0; part->weight < BATCH_WEIGHT;) {
         bl_document document;
         if (bl_reader_next(input->reader, &part->texts, &document, ending) != BL_OK)
             return false;
@@ -101,7 +114,7 @@ static bool fill_batch(intake *input, batch *part, bl_error *ending) {
         if (!document.syntax)
             return false;
         *BL_PUSH(&part->documents) = document;
-        weight += document.weight + sizeof document;
+        part->weight += document.weight + sizeof document;
     }
     return true;
 }
@@ -114,8 +127,12 @@ static bl_status stage_stream(intake *input, bl_error *ending, bl_error *error) 
     bl_pipeline *pipeline = bl_pipeline_new(&stages, input);
     bl_status status = BL_OK;
     for (bool more = true; status == BL_OK && more && !heard_enough(input->import);) {
-        more = fill_batch(input, bl_pipeline_job(pipeline), ending);
+        batch *part = bl_pipeline_job(pipeline);
+        more = fill_batch(input, part, ending);
+        input->heavy_batches += part->weight > HEAVY_WEIGHT;
         status = bl_pipeline_submit(pipeline, error);
+        if (status == BL_OK && input->heavy_batches == HEAVY_BATCHES_MAX)
+            status = bl_pipeline_drain(pipeline, error);
     }
     if (status == BL_OK)
         status = bl_pipeline_drain(pipeline, error);
