@@ -66,11 +66,11 @@ BL_MUST_USE bl_status bl_import_add(bl_import *import, bl_arena *arena, cJSON *m
 /* One staged record. */
 typedef struct {
     bl_slice entry; /* empty if the log had it already */
-    bl_derived derived;
     const bl_reference *references;
     size_t reference_count;
     bl_place place;
     uint64_t index; /* where the log had it, or else a size at which it did not */
+    bl_derived derived;
 } bl_staged;
 
 /* Whether a record goes in only after what it refers to. A supersession waits for its replacement.

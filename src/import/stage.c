@@ -6,11 +6,15 @@
 
 #include "import/warnings.h"
 
-/* The entry follows. The spool never outlives the process, so pointers are good in it. */
-typedef struct {
-    bl_staged staged;
-    bl_reference references[BL_REFERENCES_MAX];
-} header;
+/* In the spool a record is this header, as far as its terms go, then its references and its entry.
+ * The spool never outlives the process, so pointers are good in it. */
+#define HEADER_SIZE offsetof(bl_staged, derived.terms)
+_Static_assert(sizeof(bl_staged) - HEADER_SIZE < sizeof(((bl_derived *)0)->terms) + 8,
+               "the terms come last");
+
+static size_t terms_held(const bl_derived *derived) {
+    return BL_MIN(derived->terms_size, sizeof derived->terms);
+}
 
 bl_status bl_stager_open(bl_stager *stager, const bl_import *import, bl_error *error) {
     stager->options = &import->options;
@@ -97,9 +101,11 @@ static bl_status look_up(bl_stager *stager, const bl_hash *leaf, bl_target *know
 }
 
 void bl_stager_keep(bl_stager *stager, const bl_staged *staged) {
-    header head = {.staged = *staged};
-    memcpy(head.references, staged->references, staged->reference_count * sizeof(bl_reference));
-    bl_buf_add(&stager->records, (bl_slice){(const char *)&head, sizeof head});
+    bl_buf_add(&stager->records, (bl_slice){.data = (const char *)staged,
+                                            .size = HEADER_SIZE + terms_held(&staged->derived)});
+    bl_buf_add(&stager->records,
+               (bl_slice){.data = (const char *)staged->references,
+                          .size = staged->reference_count * sizeof(bl_reference)});
     bl_buf_add(&stager->records, staged->entry);
     stager->count++;
 }
@@ -165,15 +171,28 @@ typedef struct {
     void *context;
 } visitor;
 
+static bool take_copy(bl_slice *chunk, void *copy, size_t size) {
+    bl_slice bytes;
+    return bl_take(chunk, size, &bytes) && memcpy(copy, bytes.data, size);
+}
+
+static bool take_staged(bl_slice *chunk, bl_staged *staged, bl_reference *references) {
+    bool whole = take_copy(chunk, staged, HEADER_SIZE) &&
+                 take_copy(chunk, staged->derived.terms, terms_held(&staged->derived)) &&
+                 staged->reference_count <= BL_REFERENCES_MAX &&
+                 take_copy(chunk, references, staged->reference_count * sizeof *references);
+    staged->references = references;
+    return whole && bl_take(chunk, staged->entry.size, &staged->entry);
+}
+
 static bl_status visit_chunk(void *context, bl_slice chunk, bl_error *error) {
     const visitor *caller = context;
-    header head;
-    for (bl_slice bytes; bl_take(&chunk, sizeof head, &bytes);) {
-        memcpy(&head, bytes.data, sizeof head);
-        head.staged.references = head.references;
-        if (!bl_take(&chunk, head.staged.entry.size, &head.staged.entry))
+    bl_reference references[BL_REFERENCES_MAX];
+    bl_staged staged = {0};
+    while (chunk.size > 0) {
+        if (!take_staged(&chunk, &staged, references))
             return bl_fail(error, BL_TROUBLE, BL_E_IO, "the import's scratch file has changed");
-        BL_TRY(caller->visit(caller->context, &head.staged, error));
+        BL_TRY(caller->visit(caller->context, &staged, error));
     }
     return BL_OK;
 }
