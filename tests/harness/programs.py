@@ -19,7 +19,7 @@ BENCHLOG = BUILD / "benchlog"
 VERIFY = BUILD / "benchlog-verify"
 
 SANITIZER_EXIT = 99
-DEADLINE = 120
+DEADLINE = int(os.environ.get("TEST_DEADLINE", 120))  # seconds; an emulator needs more
 
 
 class Result:

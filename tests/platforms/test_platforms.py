@@ -62,7 +62,7 @@ def test_the_verifier_builds_with_musl_without_gnu_extensions_and_gives_the_same
 
 def run_tests(build, *tests):
     command = (sys.executable, "-m", "pytest", "-m", "not plain", *(ROOT / "tests" / test for test in tests))
-    run(*command, env={"BUILD": build, "PYTEST_XDIST_WORKER": None}, timeout=1800)
+    run(*command, env={"BUILD": build, "PYTEST_XDIST_WORKER": None, "TEST_DEADLINE": 900}, timeout=1800)
 
 
 @pytest.mark.slow
@@ -74,12 +74,11 @@ def test_it_builds_and_works_with_the_libcurl_of_ubuntu_22_04():
         if not micromamba:
             pytest.skip("micromamba is not installed")
         run(micromamba, "create", "-q", "-y", "-p", curl, "-c", "conda-forge", "libcurl=7.81", timeout=600)
-    (built / "only").mkdir(exist_ok=True)  # of its libraries and headers, so that the rest stay the system's
-    for name in ("include/curl", "lib/libcurl.so", "lib/libcurl.so.4"):
-        run("ln", "-sfn", curl / name, built / "only" / Path(name).name)
-    flags = f"CPPFLAGS=-I{built}/only", f"LDFLAGS=-L{built}/only -Wl,-rpath,{built}/only,-rpath-link,{curl}/lib"
+    (built / "only").mkdir(exist_ok=True)  # the other headers stay the system's
+    run("ln", "-sfn", curl / "include/curl", built / "only/curl")
+    flags = f"CPPFLAGS=-I{built}/only", f"LDFLAGS=-L{curl}/lib -Wl,-rpath,{curl}/lib"
     run("make", "-C", ROOT, "-j2", f"BUILD={os.path.relpath(built, ROOT)}", "WERROR=1", *flags, timeout=1800)
-    assert f"{built}/only/libcurl.so.4" in run("ldd", built / "benchlog").out
+    assert f"{curl}/lib/libcurl.so.4" in run("ldd", built / "benchlog").out
     run_tests(built, "cli/test_remote.py", "cli/test_publish.py", "cli/test_cosign.py")
 
 
