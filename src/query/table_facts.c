@@ -197,7 +197,7 @@ bl_status bl_table_describe(bl_arena *arena, bl_slice text, const char *name, co
     BL_TRY(
         bl_verify(arena, text, name, &(bl_verify_options){.trust = trust}, report, &file, error));
     if (!file.table)
-        return bl_fail(error, BL_NO, "table", "this is not a table; `benchlog table` makes one");
+        return bl_fail(error, BL_NO, BL_E_TABLE, "this is not a table; `benchlog table` makes one");
     const cJSON *findings = bl_json_get(bl_report_json(report), "findings"), *finding = NULL;
     cJSON_ArrayForEach (finding, findings)
         bl_cite_warn(arena, answer, bl_text_at(finding, "code"), "%s",

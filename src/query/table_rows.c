@@ -122,15 +122,15 @@ static bl_status hold_until_other(chooser *state, const bl_group_member *run,
 static bl_status check_usable(const chooser *state, const bl_group_member *run, bl_error *error) {
     bl_state now;
     if (!run->rank)
-        return bl_fail(error, BL_NO, "table", "%s has no rank: %s", name_of(state, run->index),
+        return bl_fail(error, BL_NO, BL_E_TABLE, "%s has no rank: %s", name_of(state, run->index),
                        bl_unranked_reason(run));
     if (run->misranked)
-        return bl_fail(error, BL_NO, "table",
+        return bl_fail(error, BL_NO, BL_E_TABLE,
                        "the latest Standings entry misranks %s; " NEW_STANDINGS,
                        name_of(state, run->index));
     BL_TRY(bl_snapshot_state(state->snapshot, &run->digest, &now, error));
     if (now != BL_STATE_ACTIVE)
-        return bl_fail(error, BL_NO, "table",
+        return bl_fail(error, BL_NO, BL_E_TABLE,
                        "%s was %s after the latest Standings entry; " NEW_STANDINGS,
                        name_of(state, run->index), bl_state_name(now));
     return BL_OK;
@@ -141,10 +141,11 @@ static bl_status check_pair(const chooser *state, const bl_group_member *run,
     BL_TRY(check_usable(state, baseline, error));
     double ratio = baseline->value / run->value;
     if (baseline == run)
-        return bl_fail(error, BL_NO, "table", "%s cannot be its own baseline",
+        return bl_fail(error, BL_NO, BL_E_TABLE, "%s cannot be its own baseline",
                        name_of(state, run->index));
     if (!isnormal(ratio) || run->value < 0 || baseline->value < 0)
-        return bl_fail(error, BL_NO, "table", "%s and %s give no speed-up: they measure %g and %g",
+        return bl_fail(error, BL_NO, BL_E_TABLE,
+                       "%s and %s give no speed-up: they measure %g and %g",
                        name_of(state, run->index), name_of(state, baseline->index), run->value,
                        baseline->value);
     return BL_OK;
@@ -178,8 +179,9 @@ static bl_status add_row(chooser *state, const bl_group_member *run,
                          const bl_group_member *baseline, bl_error *error) {
     uint64_t first = *bl_map_put(&state->groups, &run->group, run->index);
     if (state->groups.count == state->choice->pairs.count)
-        return bl_fail(error, BL_NO, "table", "%s and %s are in one group, which can have one row",
-                       name_of(state, first), name_of(state, run->index));
+        return bl_fail(error, BL_NO, BL_E_TABLE,
+                       "%s and %s are in one group, which can have one row", name_of(state, first),
+                       name_of(state, run->index));
     BL_TRY(check_usable(state, run, error));
     hold(state, run);
     if (baseline) {
@@ -202,7 +204,7 @@ static bl_status resolve(const chooser *state, const char *ref, bl_logged *run, 
                      bl_credit_relabel_text(state->arena,
                                             bl_credit_json(state->arena, named.index, run, NULL)));
     if (run->record.kind != BL_KIND_RUN)
-        return bl_fail(error, BL_NO, "table", "%s is a serving run, and those have no rank",
+        return bl_fail(error, BL_NO, BL_E_TABLE, "%s is a serving run, and those have no rank",
                        name_of(state, run->index));
     if (run->index > state->standings->size)
         return bl_fail(error, BL_NO, "no-standing",
@@ -222,14 +224,15 @@ static bl_status add_listed(chooser *state, const bl_ref_pair *pair, bl_error *e
         BL_TRY(resolve(state, pair->baseline, &other, error));
         baseline = member_at(state, other.index);
         if (!baseline)
-            return bl_fail(error, BL_NO, "table",
+            return bl_fail(error, BL_NO, BL_E_TABLE,
                            "%s is not in the group of %s; `benchlog compare` shows what differs",
                            name_of(state, other.index), name_of(state, entry.index));
     } else {
         BL_TRY(find_baseline(state, run, &baseline, error));
     }
     if (!baseline && state->choice->baseline == BL_BASELINE_NAMED)
-        return bl_fail(error, BL_NO, "table", "%s has no baseline%s", name_of(state, entry.index),
+        return bl_fail(error, BL_NO, BL_E_TABLE, "%s has no baseline%s",
+                       name_of(state, entry.index),
                        state->rivals.count ? ": that implementation has no ranked run in its group"
                                            : ", and other rows have");
     return add_row(state, run, baseline, error);
@@ -262,7 +265,7 @@ static bl_status add_implementations(chooser *state, const char *const *refs, bl
         BL_TRY(bl_ref_resolve_implementation(state->snapshot, state->arena, *refs, &implementation,
                                              &unused, error));
         if (bl_map_get(&state->rivals, &implementation))
-            return bl_fail(error, BL_NO, "table", "\"%s\" cannot be its own baseline", *refs);
+            return bl_fail(error, BL_NO, BL_E_TABLE, "\"%s\" cannot be its own baseline", *refs);
         bl_map_put(&state->own, &implementation, 0);
     }
     bl_map groups = {0};
@@ -290,7 +293,7 @@ static bl_status read_baseline(chooser *state, const bl_table_request *request, 
                            "the list names baselines, so leave out --baseline %s", given);
         if (state->choice->baseline == BL_BASELINE_BEST_OTHER &&
             !bl_policy_by_index(state->standings->policy))
-            return bl_fail(error, BL_NO, "table",
+            return bl_fail(error, BL_NO, BL_E_TABLE,
                            "best-other needs a Standings entry under ranking-v2; " V2_STANDINGS);
         return BL_OK;
     }
@@ -324,7 +327,7 @@ static bl_status choose(chooser *state, const bl_table_request *request, bl_erro
         return bl_fail(error, BL_NO, "no-standing",
                        "its runs came after the latest Standings entry; " NEW_STANDINGS);
     if (!state->choice->pairs.count)
-        return bl_fail(error, BL_NO, "table", "the implementation has no ranked run%s",
+        return bl_fail(error, BL_NO, BL_E_TABLE, "the implementation has no ranked run%s",
                        state->left_out.count ? " in a group where the baseline has one" : "");
     warn_of(state, &state->left_out, "omitted", "left out, since the baseline has no ranked run");
     warn_of(state, &state->late, "omitted",

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #define GROUPED_MAX 1e15 /* larger numbers get an exponent */
+#define RATIO_PLACES_MAX 6
 
 /* With `places` decimals, less the zeros at their end. */
 static const char *fixed_text(bl_arena *arena, double value, int places) {
@@ -27,40 +28,6 @@ static const char *digits_text(bl_arena *arena, double value, int more) {
 
 const char *bl_number_text(bl_arena *arena, double value) {
     return digits_text(arena, value, 0);
-}
-
-static bool cut_suffix(bl_slice *text, const char *suffix) {
-    size_t size = strlen(suffix);
-    if (text->size <= size || !bl_slice_is(bl_slice_part(*text, text->size - size, size), suffix))
-        return false;
-    text->size -= size;
-    return true;
-}
-
-static char *with_spaces(bl_arena *arena, bl_slice token) {
-    char *text = bl_arena_copy(arena, token);
-    for (char *at = text; (at = strchr(at, '_'));)
-        *at = ' ';
-    return text;
-}
-
-const char *bl_unit_text(bl_arena *arena, const char *unit) {
-    static const char *const symbols[][2] = {
-        {"us", "µs"},         {"x", "×"},           {"percent", "%"},     {"b", "B"},
-        {"kb", "kB"},         {"mb", "MB"},         {"gb", "GB"},         {"tb", "TB"},
-        {"kib", "KiB"},       {"mib", "MiB"},       {"gib", "GiB"},       {"tib", "TiB"},
-        {"flop", "FLOP"},     {"gflop", "GFLOP"},   {"tflop", "TFLOP"},   {"flops", "FLOPS"},
-        {"kflops", "kFLOPS"}, {"mflops", "MFLOPS"}, {"gflops", "GFLOPS"}, {"tflops", "TFLOPS"},
-        {"pflops", "PFLOPS"}, {"gops", "GOPS"},     {"tops", "TOPS"},     {"qps", "QPS"},
-        {"mbps", "Mbps"},     {"gbps", "Gbps"}};
-    bl_slice name = bl_str(unit);
-    bool rate = cut_suffix(&name, "_per_second") || cut_suffix(&name, "_per_sec") ||
-                cut_suffix(&name, "_per_s") || cut_suffix(&name, "_s");
-    const char *text = with_spaces(arena, name);
-    for (size_t i = 0; i < BL_COUNT(symbols); i++)
-        if (bl_slice_is(name, symbols[i][0]))
-            text = symbols[i][1];
-    return rate ? bl_arena_printf(arena, "%s/s", text) : text;
 }
 
 bool bl_unit_is_scaled(const char *unit) {
@@ -88,22 +55,6 @@ const char *bl_distinct_quantity_text(bl_arena *arena, double value, double othe
                            bl_unit_text(arena, unit));
 }
 
-const char *bl_statistic_text(const char *statistic) {
-    bool empty =
-        !statistic || strcmp(statistic, "unspecified") == 0 || strcmp(statistic, "reported") == 0;
-    return empty ? NULL : statistic;
-}
-
-const char *bl_metric_text(bl_arena *arena, const char *metric, const char *statistic) {
-    static const char *const units[] = {"_ns", "_us", "_ms", "_tps", "_qps", "_rps"};
-    bl_slice name = bl_str(metric);
-    for (size_t i = 0; i < BL_COUNT(units); i++)
-        (void)cut_suffix(&name, units[i]);
-    statistic = bl_statistic_text(statistic);
-    return bl_arena_printf(arena, "%s%s%s", statistic ? statistic : "", statistic ? " " : "",
-                           with_spaces(arena, name));
-}
-
 const char *bl_measurement_text(bl_arena *arena, const bl_measure *measure) {
     return bl_arena_printf(arena, "%s %s", bl_quantity_text(arena, measure->value, measure->unit),
                            bl_metric_text(arena, measure->metric, measure->statistic));
@@ -119,5 +70,10 @@ const char *bl_percent_text(bl_arena *arena, double fraction) {
 const char *bl_ratio_text(bl_arena *arena, double ratio) {
     if (ratio >= 1000)
         return bl_arena_printf(arena, "%s×", bl_number_text(arena, round(ratio)));
-    return bl_arena_printf(arena, ratio < 0.1 ? "%.2g×" : "%.2f×", ratio);
+    if (ratio < 0.1)
+        return bl_arena_printf(arena, "%.2g×", ratio);
+    int places = 2;
+    while (ratio != 1 && places < RATIO_PLACES_MAX && fabs(ratio - 1) * pow(10, places) <= 0.5)
+        places++;
+    return bl_arena_printf(arena, "%.*f×", places, ratio);
 }

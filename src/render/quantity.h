@@ -1,14 +1,11 @@
-/* Numbers, units and the names of metrics, as people write them. */
+/* Numbers and quantities, as people write them. */
 #ifndef BL_RENDER_QUANTITY_H
 #define BL_RENDER_QUANTITY_H
 
-#include "record/facts.h"
+#include "record/wording.h"
 
 /* "810,104", "8,840.42", "0.0123" */
 const char *bl_number_text(bl_arena *arena, double value);
-
-/* "tokens/s" for tokens_s, "GB/s" for gb_s. */
-const char *bl_unit_text(bl_arena *arena, const char *unit);
 
 /* Whether a quantity of this unit is written in ns, µs, ms or s, whichever suits its size. */
 bool bl_unit_is_scaled(const char *unit);
@@ -20,19 +17,13 @@ const char *bl_quantity_text(bl_arena *arena, double value, const char *unit);
 const char *bl_distinct_quantity_text(bl_arena *arena, double value, double other,
                                       const char *unit);
 
-/* NULL for NULL, and for a statistic that says nothing, as "unspecified" and "reported". */
-const char *bl_statistic_text(const char *statistic);
-
-/* "median latency", "output token throughput". `statistic` may be NULL. */
-const char *bl_metric_text(bl_arena *arena, const char *metric, const char *statistic);
-
 /* "8.00 µs median latency" */
 const char *bl_measurement_text(bl_arena *arena, const bl_measure *measure);
 
 /* A fraction that is not negative, to two digits or in whole per cent: "0.012%", "14%". */
 const char *bl_percent_text(bl_arena *arena, double fraction);
 
-/* "1.14×" */
+/* "1.14×", with more places where it would read as 1 and is not: "1.0001×". */
 const char *bl_ratio_text(bl_arena *arena, double ratio);
 
 #endif

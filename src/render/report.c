@@ -192,7 +192,7 @@ static void add_verdict(bl_buf *out, const cJSON *report, const uint64_t *counts
     bl_buf_add_byte(out, '\n');
 }
 
-static void add_report(bl_buf *out, const cJSON *report, const cJSON *shared) {
+static void add_report(bl_buf *out, const cJSON *report, const cJSON *shared, bool summary) {
     const cJSON *rest[BL_COUNT(lists)], *file = NULL;
     uint64_t counts[BL_COUNT(lists)] = {0};
     for (size_t i = 0; i < BL_COUNT(lists); i++)
@@ -210,7 +210,8 @@ static void add_report(bl_buf *out, const cJSON *report, const cJSON *shared) {
         bl_buf_add_str(out, "for every file:\n");
         add_span(out, (span){.verdict = BL_UNCHECKED, .first = shared->child, .end = NULL});
     }
-    add_summary(out, report);
+    if (summary)
+        add_summary(out, report);
     add_verdict(out, report, counts);
 }
 
@@ -249,7 +250,7 @@ static void take_shared(cJSON *lines, const cJSON *files, cJSON *shared) {
     }
 }
 
-void bl_render_report(bl_buf *out, const cJSON *report) {
+static void render(bl_buf *out, const cJSON *report, bool summary) {
     bl_arena arena = {0};
     cJSON *shared = bl_json_new(&arena, cJSON_Array);
     const cJSON *files = bl_json_get(report, "files");
@@ -257,6 +258,14 @@ void bl_render_report(bl_buf *out, const cJSON *report) {
         report = bl_json_copy(&arena, report);
         take_shared((cJSON *)bl_json_get(report, lists[BL_UNCHECKED].key), files, shared);
     }
-    add_report(out, report, shared);
+    add_report(out, report, shared, summary);
     bl_arena_free(&arena);
+}
+
+void bl_render_report(bl_buf *out, const cJSON *report) {
+    render(out, report, false);
+}
+
+void bl_render_report_with_summary(bl_buf *out, const cJSON *report) {
+    render(out, report, true);
 }

@@ -157,49 +157,70 @@ void bl_table_write_markdown(bl_buf *out, bl_arena *arena, const cJSON *answer) 
     bl_buf_add_byte(out, '\n');
 }
 
-/* LaTeX. Columns are shares of the line, so that the table fits wherever it is put. */
+/* LaTeX. Numbers get the room that they need, in widths of a digit, and prose shares the rest of
+ * the line. So the table fits wherever it is put. */
 
-#define LINE_ROOM 57  /* digits in a column of a two-column paper, at \scriptsize */
-#define PROSE_ROOM 10 /* the least for a column of prose */
-#define BLOCK_ROWS 10 /* a page can break only between tabulars */
+#define LINE_ROOM 57   /* digits in a column of a two-column paper, at \scriptsize */
+#define PROSE_ROOM 10  /* the least for a column of prose, and the most for one of numbers */
+#define BLOCK_LINES 10 /* a page can break only between tabulars */
 
-/* Numbers get room for their longest word, and prose shares the rest. Gives the sum. */
-static size_t share_room(const grid *table, size_t *room) {
-    size_t numbers = 0;
-    for (size_t column = 0; column < table->columns; column++) {
-        room[column] = 0;
-        for (size_t i = 0; !is_prose(column) && i < table->count; i++)
-            room[column] = BL_MAX(
-                room[column], BL_MIN(bl_tex_room(table->lines[i].cells[column]), PROSE_ROOM) + 1);
-        numbers += room[column];
-    }
-    size_t rest = LINE_ROOM - BL_MIN(numbers, LINE_ROOM - 2 * PROSE_ROOM);
-    room[BASELINE] = table->columns > BASELINE ? BL_MAX(rest * 2 / 5, PROSE_ROOM) : 0;
-    room[WORKLOAD] = rest - room[BASELINE];
-    return numbers + rest;
+typedef struct {
+    size_t room[COLUMN_COUNT]; /* in the narrowest line */
+    size_t numbers, prose;     /* its sums */
+} widths;
+
+/* A value keeps its unit beside it, and other cells may break between words. */
+static size_t room_for(const grid *table, size_t i, size_t column) {
+    const char *cell = table->lines[i].cells[column];
+    bool value = i > 0 && (column == RESULT || column == BASELINE_RESULT);
+    return BL_MIN(value ? bl_text_units(bl_str(cell)) : bl_tex_room(cell), PROSE_ROOM) + 1;
 }
 
-static void add_latex_line(bl_buf *out, const grid *table, size_t i, const size_t *room) {
+static widths widths_of(const grid *table) {
+    widths made = {0};
     for (size_t column = 0; column < table->columns; column++) {
+        for (size_t i = 0; !is_prose(column) && i < table->count; i++)
+            made.room[column] = BL_MAX(made.room[column], room_for(table, i, column));
+        made.numbers += made.room[column];
+    }
+    made.prose = LINE_ROOM - BL_MIN(made.numbers, LINE_ROOM - 2 * PROSE_ROOM);
+    if (table->columns > BASELINE)
+        made.room[BASELINE] = BL_MAX(made.prose * 2 / 5, PROSE_ROOM);
+    made.room[WORKLOAD] = made.prose - made.room[BASELINE];
+    return made;
+}
+
+static void add_columns(bl_buf *out, const grid *table, const widths *width) {
+    for (size_t column = 0; column < table->columns; column++)
+        if (is_prose(column))
+            bl_buf_printf(out, "p{\\dimexpr(\\linewidth-1em*%zu/2-1pt)*%zu/%zu-2\\tabcolsep}",
+                          width->numbers, width->room[column], width->prose);
+        else
+            bl_buf_printf(out, "p{\\dimexpr1em*%zu/2-2\\tabcolsep}", width->room[column]);
+}
+
+/* Gives about how many lines of print it takes. */
+static size_t add_latex_line(bl_buf *out, const grid *table, size_t i, const widths *width) {
+    size_t height = 1;
+    for (size_t column = 0; column < table->columns; column++) {
+        const char *cell = table->lines[i].cells[column];
         bl_buf_printf(out, "%s\\ragged%s{}", column ? " & " : "  ",
                       is_prose(column) ? "right" : "left");
-        bl_buf_add_tex(out, table->lines[i].cells[column],
-                       is_prose(column) ? room[column] - 2 : PROSE_ROOM);
+        bl_buf_add_tex(out, cell, is_prose(column) ? width->room[column] - 2 : PROSE_ROOM);
+        height = BL_MAX(height, 1 + strlen(cell) / width->room[column]);
     }
-    bl_buf_printf(out, " \\tabularnewline%s\n", i ? "" : " \\midrule");
+    bl_buf_printf(out, " \\tabularnewline%s\n", i ? "\\addlinespace[2pt]" : " \\midrule");
+    return height;
 }
 
 static void add_tabulars(bl_buf *out, const grid *table) {
-    size_t room[COLUMN_COUNT] = {0}, total = share_room(table, room);
+    widths width = widths_of(table);
     for (size_t i = 0; i < table->count;) {
         bl_buf_add_str(out, "\\noindent\\begin{tabular}{");
-        for (size_t column = 0; column < table->columns; column++)
-            bl_buf_printf(out, "p{\\dimexpr0.%03zu\\linewidth-2\\tabcolsep}",
-                          1000 * room[column] / total);
+        add_columns(out, table, &width);
         bl_buf_printf(out, "}%s\n", i ? "" : "\\toprule");
-        do
-            add_latex_line(out, table, i++, room);
-        while (i < table->count && (i == 1 || i % BLOCK_ROWS != 1));
+        for (size_t height = 0; i < table->count && (i == 1 || height < BLOCK_LINES);)
+            height += add_latex_line(out, table, i++, &width);
         bl_buf_printf(out, "%s\\end{tabular}\\par\\nointerlineskip\n",
                       i < table->count ? "" : "\\bottomrule");
     }

@@ -97,7 +97,7 @@ static bool apply_option(bl_slice option, uint64_t now, bool *allowed) {
 
 /* No message quotes a line, which might be a secret in the wrong file. */
 static bl_status refuse(bl_error *error, const char *cause) {
-    return bl_fail(error, BL_USAGE, "authors", "%s", cause);
+    return bl_fail(error, BL_USAGE, BL_E_AUTHORS, "%s", cause);
 }
 
 /* "[principals [options]] type key [comment]". Leaves `name` NULL if the key may not sign. */
@@ -146,7 +146,7 @@ bl_status bl_authors_parse(bl_arena *arena, bl_slice text, const char *path, uin
     const char *file = stem_of(arena, path);
     bl_slice rest = bl_text_skip_bom(text), line;
     if (bl_slice_contains(text, "PRIVATE KEY-----"))
-        return bl_fail(error, BL_USAGE, "authors",
+        return bl_fail(error, BL_USAGE, BL_E_AUTHORS,
                        "%s: this is a private key; keep it secret, and give its .pub file", path);
     for (size_t number = 1; bl_take_field(&rest, '\n', &line); number++) {
         author found = {.file = file};
@@ -163,7 +163,7 @@ bl_status bl_authors_parse(bl_arena *arena, bl_slice text, const char *path, uin
         authors->last = kept;
     }
     if (authors->last == last)
-        return bl_fail(error, BL_USAGE, "authors",
+        return bl_fail(error, BL_USAGE, BL_E_AUTHORS,
                        "%s: holds no " BL_SSH_KEY_TYPE
                        " key that may now sign in the namespace " BL_SSH_NAMESPACE,
                        path);

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "record/facts.h"
+#include "record/wording.h"
 #include "verify/readable.h"
 #include "json/write.h"
 
@@ -106,7 +106,6 @@ void bl_check_subject(bl_check *check, const bl_record *record, uint64_t index) 
                  bl_json_text(record->manifest, "kind"), name ? name : "without a name");
     if (bl_kind_is_run(record->kind) && bl_run_readable(record) &&
         bl_primary_measure(record, &measure))
-        bl_check_say(check, BL_UNCHECKED, "measurement",
-                     "whether the published %s %s of %s is true", measure.statistic, measure.metric,
-                     bl_measure_text(check->arena, &measure));
+        bl_check_say(check, BL_UNCHECKED, "measurement", "whether the published %s is true",
+                     bl_published_text(check->arena, &measure));
 }

@@ -16,7 +16,7 @@ typedef struct {
 } claiming;
 
 static bl_status refuse(bl_error *error, const char *cause) {
-    return bl_fail(error, BL_NO, "table", "%s", cause);
+    return bl_fail(error, BL_NO, BL_E_TABLE, "%s", cause);
 }
 
 static void set_entry(const claiming *claim, const bl_table_run *run) {
@@ -81,7 +81,7 @@ static bl_status check_best_other(const claiming *claim, const bl_table_row *row
             start + passed < claim->table->run_count ? claim->sorted[start + passed] : NULL;
         if (!next || !bl_hash_equal(&next->row.group, &own->group) ||
             next->row.position != passed + 1)
-            return bl_fail(error, BL_NO, "table",
+            return bl_fail(error, BL_NO, BL_E_TABLE,
                            "the table lacks the run at position %zu of this run's group, which "
                            "may be the best of another implementation",
                            passed + 1);
@@ -111,7 +111,7 @@ static bl_status find_run(const claiming *claim, const bl_hash *digest, const bl
                           bl_error *error) {
     const uint64_t *place = bl_map_get(&claim->places, digest);
     if (!place)
-        return bl_fail(error, BL_NO, "table",
+        return bl_fail(error, BL_NO, BL_E_TABLE,
                        "the claim names the run %s, which the table does not hold",
                        bl_digest_text(digest).text);
     *run = claim->sorted[*place];

@@ -31,7 +31,7 @@ typedef struct {
 } signing;
 
 static bl_status refuse(bl_error *error, const char *cause) {
-    return bl_fail(error, BL_NO, "author", "%s", cause);
+    return bl_fail(error, BL_NO, BL_E_AUTHOR, "%s", cause);
 }
 
 /* An honest checkpoint may lack the reader's witnesses, or be signed by a key that the log has
@@ -205,5 +205,5 @@ bl_status bl_check_author(bl_check *check, const char *who, bl_error *error) {
             return BL_OK;
         }
     }
-    return bl_fail(error, BL_NO, "author", "expected the author %s, but %s", who, cause);
+    return bl_fail(error, BL_NO, BL_E_AUTHOR, "expected the author %s, but %s", who, cause);
 }

@@ -1,7 +1,7 @@
 #include "verify/summary.h"
 
 #include "base/text.h"
-#include "record/facts.h"
+#include "record/wording.h"
 #include "verify/readable.h"
 #include "verify/table.h"
 
@@ -36,8 +36,7 @@ static const char *result_of(bl_arena *arena, const bl_verified *file) {
     if (!bl_kind_is_run(file->subject.kind) || !bl_run_readable(&file->subject) ||
         !bl_primary_measure(&file->subject, &measure))
         return NULL;
-    return bl_arena_printf(arena, "%s %s of %s, as published", measure.statistic, measure.metric,
-                           bl_measure_text(arena, &measure));
+    return bl_arena_printf(arena, "%s, as published", bl_published_text(arena, &measure));
 }
 
 static const char *workload_of(bl_arena *arena, const bl_verified *file) {

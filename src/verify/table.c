@@ -1,7 +1,7 @@
 #include "verify/table.h"
 
 #include "base/text.h"
-#include "record/facts.h"
+#include "record/wording.h"
 #include "verify/claim.h"
 #include "verify/entries.h"
 #include "verify/members.h"
@@ -75,7 +75,7 @@ const char *bl_speedup_text(bl_arena *arena, double speedup) {
 }
 
 static bl_status refuse(bl_error *error, const char *cause) {
-    return bl_fail(error, BL_NO, "table", "%s", cause);
+    return bl_fail(error, BL_NO, BL_E_TABLE, "%s", cause);
 }
 
 static bl_status read_run(bl_entries *entries, const bl_proven_standings *standings,
@@ -158,8 +158,8 @@ static const char *run_text(bl_arena *arena, const bl_table_run *run) {
     const bl_group_member *row = &run->row;
     bl_measure measure;
     (void)bl_primary_measure(&run->entry->record, &measure);
-    return bl_arena_printf(arena, "%s, %s %s of %s, %s, %s", name ? name : "a run without a name",
-                           measure.statistic, measure.metric, bl_measure_text(arena, &measure),
+    return bl_arena_printf(arena, "%s, %s, %s, %s", name ? name : "a run without a name",
+                           bl_published_text(arena, &measure),
                            bl_place_text(arena, row->rank, row->of, row->position, row->tied),
                            bl_direction_text(row->descending));
 }
@@ -219,8 +219,8 @@ static void say_limits(bl_check *check, const bl_proven_table *table) {
         return;
     bl_check_say(check, BL_UNCHECKED, "omitted", "that no other workload was left out");
     bl_check_say(check, BL_UNCHECKED, "titles",
-                 "the titles of workloads, implementations and machines: anyone can log those "
-                 "again under another");
+                 "the titles of workloads and kernels: anyone can log those records again under "
+                 "other titles");
 }
 
 static void say_table(bl_check *check, const bl_proven_standings *standings,
@@ -268,7 +268,7 @@ static bl_status check_members(bl_entries *entries, bl_proven_table *table, bl_e
     bl_proven_standings standings = {0};
     BL_TRY(bl_members_read(check->proven.json, "the table", members, error));
     BL_TRY(bl_check_head(check, checkpoint, error));
-    BL_TRY(bl_entries_read(entries, list, "table", error));
+    BL_TRY(bl_entries_read(entries, list, BL_E_TABLE, error));
     BL_TRY(read_runs(entries, standing, &standings, table, error));
     BL_TRY(bl_check_claim(check, claim, &standings, table, error));
     check->proven.standing_size = standings.spec.size;
@@ -288,10 +288,10 @@ bl_status bl_check_table(bl_check *check, bl_error *error) {
 bl_status bl_check_speedup(bl_check *check, double expected, bl_error *error) {
     const bl_proven_table *table = check->proven.table;
     if (!table || table->speedup == 0)
-        return bl_fail(error, BL_NO, "speedup",
+        return bl_fail(error, BL_NO, BL_E_SPEEDUP,
                        "expected a speed-up, but the file is not a table with baselines");
     if (table->speedup < expected * (1 - TOLERANCE))
-        return bl_fail(error, BL_NO, "speedup",
+        return bl_fail(error, BL_NO, BL_E_SPEEDUP,
                        "expected a speed-up of %.10g, but the table's is %.10g", expected,
                        table->speedup);
     bl_check_say(check, BL_CHECKED, "expected", "the speed-up is at least the %.10g asked for",

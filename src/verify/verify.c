@@ -137,10 +137,10 @@ static bl_status check_digest(bl_check *check, const bl_hash *expected, bl_error
     const bl_verified *proven = &check->proven;
     const bl_hash *own = proven->table ? &proven->table->digest : &proven->subject.digest;
     if (proven->entry_count == 0)
-        return bl_fail(error, BL_NO, "digest",
+        return bl_fail(error, BL_NO, BL_E_DIGEST,
                        "expected a digest, but the file is not a table or the proof of a record");
     if (!bl_hash_equal(own, expected))
-        return bl_fail(error, BL_NO, "digest", "expected the digest %s, but the %s's is %s",
+        return bl_fail(error, BL_NO, BL_E_DIGEST, "expected the digest %s, but the %s's is %s",
                        bl_digest_text(expected).text, proven->table ? "table" : "record",
                        bl_digest_text(own).text);
     bl_check_say(check, BL_CHECKED, "expected", "the digest is the one asked for");

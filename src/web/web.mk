@@ -7,7 +7,10 @@ GENERATED += $(BUILD)/gen/web-files.c
 $(BUILD)/gen/%.js: src/web/scripts/%.js src/web/bundle.sh $(wildcard src/web/scripts/*)
 	$(call say,GEN) sh src/web/bundle.sh $< >$@
 
-$(BUILD)/verify.html: src/web/inline.sh src/web/verify.html src/web/assets/style.css \
+$(BUILD)/gen/verify.css: src/web/assets/style.css src/web/verify.css
+	$(call say,GEN) cat $^ >$@
+
+$(BUILD)/verify.html: src/web/inline.sh src/web/verify.html $(BUILD)/gen/verify.css \
                       $(BUILD)/gen/verifier.js
 	$(call say,GEN) sh $^ >$@
 

@@ -1,4 +1,4 @@
-"""One real Chromium, driven through playwright-core by driver.js."""
+"""One real Chromium, driven through playwright-core by driver.js, and Firefox for the verifier."""
 
 import contextlib
 import json
@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from harness.firefox import firefox_page
 
 HERE = Path(__file__).parent
 PHONE = {"width": 320, "height": 640}
@@ -90,3 +91,14 @@ def page(driver):
     """Shared by the tests that need no options, since a new one costs more than most of them."""
     with driver.open() as shared:
         yield shared
+
+
+@pytest.fixture(scope="session", params=["chromium", pytest.param("firefox", marks=pytest.mark.slow)])
+def offline(request, tmp_path_factory):
+    """A page with no network, in each browser that the verifier must work in."""
+    if request.param == "chromium":
+        opened = request.getfixturevalue("driver").open(offline=True)
+    else:
+        opened = firefox_page(tmp_path_factory.mktemp("firefox"))
+    with opened as page:
+        yield page

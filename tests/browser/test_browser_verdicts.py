@@ -5,15 +5,17 @@ import hashlib
 import json
 
 import pytest
-from harness import ROOT, run, verdicts
+from harness import ROOT, forged_signatures, run, verdicts
 
 pytestmark = [pytest.mark.plain, pytest.mark.xdist_group("browser")]
 
 # A file travels without the spaces that pad it to a limit.
-VERIFY = """(calls) => Promise.all(calls.map(([start, size, trust, options]) => {
+VERIFY = """(calls) => Promise.all(calls.map(async ([start, size, trust, options]) => {
   const file = new Uint8Array(size).fill(32);
   file.set(Uint8Array.from(atob(start), (char) => char.charCodeAt(0)));
-  return verify(file, trust, { ...options, files: options.files && new Map(options.files) });
+  const authors = (await Promise.all(options.authors.map(readAuthors))).flat();
+  const outcome = await verify(file, trust, { ...options, authors, files: options.files && new Map(options.files) });
+  return JSON.parse(JSON.stringify(outcome));
 }))"""
 
 
@@ -31,16 +33,14 @@ def call_of(case):
 
 
 @pytest.fixture(scope="module")
-def verify(driver, tmp_path_factory):
+def verify(offline, tmp_path_factory):
     """verify(*cases) is the outcome of each."""
     path = tmp_path_factory.mktemp("scripts") / "verify.html"
     script = run("sh", ROOT / "src/web/bundle.sh", ROOT / "src/web/scripts/verify.js").out
-    path.write_text(
-        f'<meta charset="utf-8"><script type="module">{script}globalThis.verify = verify;</script>', "utf-8"
-    )
-    with driver.open(offline=True) as page:
-        page.visit(path.as_uri())
-        yield lambda *cases: page.evaluate(f"({VERIFY})({json.dumps([call_of(case) for case in cases])})")
+    offered = "Object.assign(globalThis, { verify, readAuthors });"
+    path.write_text(f'<meta charset="utf-8"><script type="module">{script}{offered}</script>', "utf-8")
+    offline.visit(path.as_uri())
+    return lambda *cases: offline.evaluate(f"({VERIFY})({json.dumps([call_of(case) for case in cases])})")
 
 
 # The page's own tests drop the others into it.
@@ -64,3 +64,9 @@ def test_verdict_is_the_one_that_the_file_deserves(outcomes, case):
     assert (facts.get("state"), place.get("rank")) == (case.state, case.rank)
     assert (place.get("position"), place.get("tied")) == case.place
     verdicts.check_facts(case, facts.get("signers"), facts.get("table"), text)
+
+
+@pytest.mark.parametrize("name", forged_signatures.UNUSABLE_LISTS)
+def test_an_unusable_list_of_authors_is_refused(verify, offline, name):
+    file = json.dumps({"name": "team", "text": forged_signatures.UNUSABLE_LISTS[name][0]})
+    assert offline.evaluate(f"readAuthors({file}).then(() => '', (error) => error.message)").startswith("team:")

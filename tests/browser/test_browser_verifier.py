@@ -2,50 +2,21 @@
 
 import base64
 import hashlib
-import json
 import random
 import re
 from pathlib import Path
 
 import pytest
-from harness import BUILD, benchlog_verify, forgeries, signing
+from harness import benchlog_verify, forgeries, pasted, signing
+from harness.reviewer import VERIFIER, Reviewer
 
 pytestmark = [pytest.mark.plain, pytest.mark.xdist_group("browser")]
-
-VERIFIER = (BUILD / "verify.html").as_uri()
-
-# Fills in the key and drops the files, as a person would, and reads each card of the report.
-DROP = """async ([trust, files]) => {
-  const report = document.getElementById("report"), dataTransfer = new DataTransfer();
-  for (const file of files)
-    dataTransfer.items.add(new File([Uint8Array.from(atob(file), (c) => c.charCodeAt(0))], "f"));
-  document.getElementById("trust").value = trust;
-  document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
-  await new Promise((done) => new MutationObserver(done).observe(report, { childList: true }));
-  return [...report.children].map((card) => ({
-    result: card.querySelector(".verdict").dataset.result,
-    faults: [...card.querySelectorAll("li.fault b")].map((code) => code.textContent),
-    findings: [...card.querySelectorAll("li.finding b")].map((code) => code.textContent),
-    text: card.textContent,
-  }));
-}"""
-
-
-def dropping(trust, *files):
-    return f"({DROP})({json.dumps([trust, [base64.b64encode(file).decode() for file in files]])})"
-
-
-@pytest.fixture(scope="module")
-def offline(driver):
-    with driver.open(offline=True) as page:
-        page.visit(VERIFIER)
-        yield page
 
 
 @pytest.fixture(scope="module")
 def drop(offline):
     """drop(trust, *files) is a card for each file."""
-    return lambda *given: offline.evaluate(dropping(*given))
+    return Reviewer(offline).check
 
 
 def is_for_the_program_only(case):
@@ -114,6 +85,7 @@ WITNESS = forgeries.WITNESSES[0].vkey
 UNUSABLE = {
     "nothing": "",
     "a cut key": KEY[:-4],
+    "a letter too many": f"x{KEY}",
     "wrong check digits": re.sub(r"\+.{8}\+", "+00000000+", KEY, count=1),
     "a private key": f"PRIVATE+KEY+{KEY}",
     "a witness's key": WITNESS,
@@ -172,6 +144,16 @@ def test_reviewer_chooses_a_file_and_then_pastes_the_key_from_a_paper(page):
     assert page.verdict() == "fails"
 
 
+@pytest.mark.parametrize("name", pasted.FOUND)
+def test_the_key_is_found_in_what_a_reviewer_pastes(drop, name):
+    assert drop(pasted.FOUND[name], forgeries.plain(key=pasted.KEY).head())[0]["result"] == "holds"
+
+
+@pytest.mark.parametrize("name", pasted.REFUSED)
+def test_no_key_is_guessed_from_a_text_that_leaves_a_doubt(drop, name):
+    assert drop(pasted.REFUSED[name], forgeries.plain(key=pasted.KEY).head())[0]["result"] == "undecided"
+
+
 def test_real_citations_with_standings_hold(drop, catalog_log, tmp_path):
     log = catalog_log.copy(tmp_path / "log")
     log("standings")
@@ -191,8 +173,8 @@ def test_real_citations_with_standings_hold(drop, catalog_log, tmp_path):
     ids=["no WebCrypto", "no Ed25519"],
 )
 def test_browser_without_the_algorithms_says_that_it_could_not_check(page, loss):
-    page.visit(VERIFIER)
+    reviewer = Reviewer(page)
     page.evaluate(f"void ({loss})")
-    [card] = page.evaluate(dropping(KEY, RANKED.file))
+    [card] = reviewer.check(KEY, RANKED.file)
     assert card["result"] == "undecided"
     assert "browser" in card["text"]

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from harness import benchlog_verify, verdicts
+from harness import benchlog_verify, forged_signatures, forgeries, verdicts
 
 
 def options_of(case):
@@ -40,3 +40,11 @@ def test_verdict_is_the_one_that_the_file_deserves(case):
     verdicts.check_facts(case, facts.get("signers"), facts.get("table"), result.out)
     if not case.code:
         assert tuple(finding["code"] for finding in report["findings"]) == case.findings
+
+
+@pytest.mark.parametrize("name", forged_signatures.UNUSABLE_LISTS)
+def test_an_unusable_list_of_authors_is_refused_with_its_cause(name):
+    text, cause = forged_signatures.UNUSABLE_LISTS[name]
+    Path("team").write_text(text)
+    result = benchlog_verify("--trust", forgeries.KEY.vkey, "--authors", "team", "-", input="", status=2)
+    assert cause in result.err and not result.out

@@ -3,6 +3,7 @@
 from . import fiction, ranking
 from .forgeries import GONE, KEY, NEEDED, PARTS, case, changed, with_standing
 from .ranking import V1, V2
+from .reference import digest
 from .signing import Ledger, row
 
 
@@ -69,15 +70,19 @@ def misreadings():
     yield case("a p95 ranked as one", cited(tail, V2), **first, **alone)
     yield case("a v2 row with the median for a p95", cited(tail, V2, lie={"value": 8000}), "standing")
     yield case("a p95 that equals its median", cited(timed("p95", median=8000, p95=8000), V1), **first)
-    for name, run in [
-        ("no p95", timed("p95", median=8000)),
-        ("a time of 0", timed("median", median=0)),
-        ("a negative time", measured(-5, "ns", "latency")),
+    for name, run, reason in [
+        ("no p95", timed("p95", median=8000), "lacks the statistic"),
+        ("a time of 0", timed("median", median=0), "not above zero"),
+        ("a negative time", measured(-5, "ns", "latency"), "not above zero"),
     ]:
         yield case(f"a v1 rank for {name}", cited(run, V1), **misranked)
-        yield case(f"no v2 rank for {name}", cited(run, V2), state="active", both_say="no rank")
+        yield case(f"no v2 rank for {name}", cited(run, V2), state="active", both_say="no rank", says=reason)
         [ranked] = ranking.rows([*NEEDED, run], V1)
         yield case(f"a v2 rank for {name}", cited(run, V2, lie=ranked | {"position": 1, "tied": 1}), "standing")
+    empty = changed(fiction.run(1), "spec.timing", GONE)
+    lie = row(fiction.run(1), 2, 1, 1) | {"digest": digest(empty), "value": 0}
+    yield case("no rank without a measurement", cited(empty, V1), state="active", says="no measurement")
+    yield case("a rank without a measurement", cited(empty, V1, lie=lie), "standing")
     retracted = Ledger(KEY, *PARTS, slow).add_standings([row(slow, 5, state="retracted")])
     yield case(
         "a rate with no rank to doubt", with_standing(retracted, slow), state="retracted", findings=("retracted",)

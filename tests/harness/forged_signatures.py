@@ -87,6 +87,21 @@ def lists_of_keys():
         yield not_as(f"a key with the option {option}", f"ada {option} {ADA.listed}", "ada")
 
 
+# Lists of keys that no verifier may use, with part of benchlog-verify's complaint.
+UNUSABLE_LISTS = {
+    "a private key": (f"-----BEGIN OPENSSH PRIVATE KEY-----\n{ADA.listed}", "keep it secret"),
+    "no key": ("# nobody\n", "holds no ssh-ed25519 key"),
+    "only an expired key": (f"ada valid-before=20200101 {ADA.listed}", "holds no ssh-ed25519 key"),
+    "words": (f"{ADA.listed}\nhello there", "team:2: expected"),
+    "a cut key": (f"{ADA.listed}\n{BOB.listed[:-4]}", "team:2: expected"),
+    "a key under another type": (f"ssh-rsa {ADA.listed.split()[1]}", "team:1: expected"),
+    **{
+        f"the option {option}": (f"{BOB.listed}\nada {option} {ADA.listed}", "team:2: an option")
+        for option in ("valid-after=2020", "valid-after=20200101x", "name", "namespacez=benchlog", "valid-after")
+    },
+}
+
+
 def false_signatures():
     def holding(name, forged, code="author", **expected):
         return case(name, cite(logged(forged, RUN), forged), code, **expected)

@@ -103,7 +103,7 @@ def cosigned(note, *times):
 def honest():
     log = plain()
     whole, second = full(ranked(fiction.run(6000), fiction.run(6500))), {"state": "active", "rank": 2}
-    yield case("a run and all that it refers to", log.cite(RUN, *PARTS), state="unknown")
+    yield case("a run and all that it refers to", log.cite(RUN, *PARTS), state="unknown", neither_says="asserts")
     yield case("no optional entry", log.cite(RUN, *NEEDED), state="unknown", says="is not shown")
     yield case("entries in another order", log.cite(RUN, *PARTS[::-1]), state="unknown")
     yield case("a record that is not a run", log.cite(WORKLOAD, OPERATION))
@@ -118,6 +118,8 @@ def honest():
     note = own_manifest("Attestation", "note", {"subjectDigest": digest(RUN), "type": "reproduced"})
     note["spec"] |= {"author": "ada", "attestedAt": "2026-03-02T00:00:00Z", "note": "né à 8 µs"}
     yield case("an attestation", plain(note).cite(note, RUN, *NEEDED))
+    corrected = plain(note, RETRACTION).cite(note, RUN, *NEEDED, RETRACTION)
+    yield case("an attestation with its run's retraction", corrected, "unreachable")
     yield case("an attestation beside a run", plain(note).cite(RUN, *NEEDED, note), "unreachable")
 
 
@@ -149,6 +151,7 @@ def malformed():
     yield case("a cut-off file", text[:-9], "json")
     yield case("text after the end", text + "{}", "json")
     yield case("over 4 MiB", text + " " * (4 << 20), "limit")
+    yield case("over 4 MiB, and not JSON", "{!" + " " * (4 << 20), "limit")
     yield case("a repeated member", text.replace('"median": 8', '"median": 1, "median": 8'), "json")
     yield case("text cut short by a NUL", text.replace("run-8000", r"run-8000\u0000 is best"), "json")
     for stamp in ("v3", "v10", "v"):
@@ -394,7 +397,9 @@ def standings():
 
     yield signed("a size below the entry's index", spec={"size": 7})
     yield signed("a size above the entry's index", spec={"size": 9})
-    yield signed("a Standings entry with no root", spec={"root": None}, says="lacks")
+    for name in "root", "size", "count":
+        yield signed(f"a Standings entry with no {name}", spec={name: None}, says="lacks")
+    yield signed("a Standings entry whose root is no hash", spec={"root": "x"}, says="lacks")
     yield signed("a Standings entry with no policy", spec={"policy": None})
     yield signed("a Standings spec under another kind", spec={"kind": "Rankings", "policy": "x"})
     yield signed("an unknown policy", code=None, spec={"policy": "ranking-v3"}, state="unknown")
@@ -490,7 +495,7 @@ def off_schema():
     serving = fiction.manifest("ServingRun", "served", {"status": "valid", "timing": 1}, {"workloadDigest": digest(RUN)})
     log = plain(serving).add_standings([row(serving, 8)])
     cited = log.cite(serving, standing=log.standing(serving))
-    yield case("an invalid serving run", cited, state="active", findings=("invalid",), both_say="no rank")
+    yield case("an invalid serving run", cited, state="active", findings=("invalid",), both_say="no rank", says="chosen metric")
 
 
 def proofs():

@@ -23,6 +23,8 @@ FOUND = {
     "a hyphen and a space": KEY.vkey.replace("exam", "exam- "),
     "ligatures and unseen characters": NAME.replace("ffi", "\ufb03").replace("-", "\u2010\u00ad\u200b") + TAIL,
     "a whole reference": f"[7] Ada. C++ softmax+12345678, of the\nlog with the verifier key {KEY.vkey}. 2026",
+    "words after it": f"{KEY.vkey} is the key",
+    "hex digits before a plus sign": f"At commit abc12345678+dirty, with the key {KEY.vkey}",
     "the key twice, as in BibTeX": f"@misc{{x,\n  verifierkey = {{{KEY.vkey}}},\n  note = {{key {KEY.vkey}}}\n}}",
 }
 
@@ -33,6 +35,8 @@ REFUSED = {
     "a second key in the title": f"Title {NEXT_KEY.vkey}. With the verifier key {KEY.vkey}.",
     "a second key, and the first damaged": f"Title {KEY.vkey}. With the verifier key {NEXT_KEY.vkey[:-2]}.",
     "a witness's key": f"key {WITNESS}.",
+    "a list with a key twice": f"# from the paper\n\n{KEY.vkey}\n{KEY.vkey}\n",
+    "a key marked as private": f"key PRIVATE+KEY+{KEY.vkey}.",
     "a private key": f"key {KEY.vkey}, secret {KEY.private}.",
     "a policy that lacks its witness": f"{KEY.vkey}\nwitnes a\nquorum a",
     "a policy that lacks its quorum": f"log {KEY.vkey}\n",

@@ -13,6 +13,8 @@ from _pytest.runner import runtestprotocol
 BUILD = Path(os.environ["BUILD"])
 TRACE = BUILD / "trace"
 EXCUSES = Path(__file__).with_name("redundant.txt")
+# These order a whole group, which a verifier never does. It links them, or others of their names.
+NOT_CHECKS = {("src/record/rank.c", "compare"), ("src/record/rank.c", "interval_is_tight")}
 
 
 def passes(item):
@@ -34,7 +36,7 @@ def trace(items):
 def checks_of_the_verifier():
     symbols = subprocess.check_output(["nm", BUILD / "benchlog-verify"], text=True).split()
     found = (check for path in os.environ["MUTATED"].split() for check in checks.find(path))
-    return [check for check in found if check.function in symbols]
+    return [check for check in found if check.function in symbols and (check.path, check.function) not in NOT_CHECKS]
 
 
 def pytest_runtestloop(session):

@@ -115,7 +115,7 @@ static const cli_command self = {
         "# the paper's figure, and the files that go with it\n"
         "benchlog-verify --trust log.vkey --expect-speedup 1.4 --files artifact/ table.json",
     .run = run,
-    .render = bl_render_report,
+    .render = bl_render_report_with_summary,
 };
 
 int main(int argc, char **argv) {

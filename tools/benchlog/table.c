@@ -29,7 +29,7 @@ static bl_status write_text(cli_call *call, const cJSON *answer, bl_buf *text, b
         bl_table_write_csv(text, call->arena, answer);
     } else if (format_is(call, "svg")) {
         if (!bl_member_at(answer, "table.speedup"))
-            return bl_fail(error, BL_NO, "table",
+            return bl_fail(error, BL_NO, BL_E_TABLE,
                            "no row has a baseline, so there is no speed-up to draw");
         bl_speedup_chart_write(text, call->arena, answer);
     } else {

@@ -100,5 +100,5 @@ const cli_command cli_verify = {
                 "--expect-rank 1 run.json\n"
                 "benchlog verify --log runs saved-page.txt",
     .run = run,
-    .render = bl_render_report,
+    .render = bl_render_report_with_summary,
 };

@@ -4,12 +4,20 @@
 
 /** The file cannot be trusted. */
 export class Fault extends Error {
-  /** @param {string} code @param {string} message */
-  constructor(code, message) {
+  /**
+   * @param {string} code @param {string} message
+   * @param {string} [cause] in a reviewer's words, where the code alone would mislead
+   */
+  constructor(code, message, cause) {
     super(message);
     this.code = code;
+    this.cause = cause;
   }
 }
+
+export const CUT_OFF = "the file is cut off or damaged";
+/** The one cause that says nothing against the file. */
+export const OTHER_LOG = "the key is for another log";
 
 /** Nothing was decided: the key is unusable, or this browser lacks an algorithm. */
 export class Undecided extends Error {}
@@ -69,9 +77,9 @@ export function decimal(text) {
 /** "19,770" @param {number | bigint} number */
 export const grouped = (number) => number.toLocaleString("en-US");
 
-/** "3 rows" @param {number} count @param {string} noun */
+/** "3 rows" @param {number | bigint} count @param {string} noun */
 export const counted = (count, noun, plural = `${noun}s`) =>
-  `${grouped(count)} ${count === 1 ? noun : plural}`;
+  `${grouped(count)} ${Number(count) === 1 ? noun : plural}`;
 
 /** @param {bigint} seconds */
 export function timeText(seconds) {

@@ -3,37 +3,43 @@
 /** @import { Bytes } from "./bytes.js" */
 /** @import { Figures } from "./claim.js" */
 /** @import { JsonObject } from "./json.js" */
+/** @import { Labels } from "./labels.js" */
 /** @import { Tree } from "./merkle.js" */
 /** @import { Place } from "./policy.js" */
 /** @import { Entry } from "./record.js" */
 /** @import { Signer } from "./signers.js" */
 /** @import { RowFacts } from "./table.js" */
 /** @import { Trust } from "./trust.js" */
-import { Fault, grouped, timeText, utf8 } from "./bytes.js";
+import { Fault, counted, grouped, timeText, utf8 } from "./bytes.js";
 import { readCheckpoint } from "./checkpoint.js";
 import { canonical } from "./json.js";
-import { isIncluded } from "./merkle.js";
+import { isCutOff, isIncluded } from "./merkle.js";
 import { shownMeasureOf } from "./policy.js";
-import { isRun, measureText, readEntry, textAt, titleOf } from "./record.js";
+import { metricText, quantityText } from "./quantity.js";
+import { hasFailed, isRun, readEntry, textAt, titleOf } from "./record.js";
 import { checkCheckpoint } from "./trust.js";
 
-/** @typedef {"checked" | "finding" | "unchecked" | "fault"} Verdict */
+/** A caveat is a check that held, but that deserves no tick. */
+/** @typedef {"checked" | "caveat" | "finding" | "unchecked" | "fault"} Verdict */
 /** @typedef {{ verdict: Verdict, code: string, message: string }} Line */
 
 /**
  * @typedef {object} Facts what a file proves
  * @property {"citation" | "inclusion" | "table" | "checkpoint"} [format]
+ * @property {string} [origin] of the log
  * @property {string} [digest] of its subject, or of a table's claim
  * @property {string} [title] of its subject
  * @property {string} [kind]
  * @property {string} [state] of a run: active, superseded, retracted or unknown
  * @property {string} [status] of a run, as published
- * @property {string} [measurement] "median latency of 8.00 µs"
- * @property {string} [workload]
- * @property {string} [hardware]
+ * @property {boolean} [hasFailed] by that status
+ * @property {string} [correction] "retracted: the clocks were not locked"
+ * @property {Labels} [labels] of a run
  * @property {Place & { isHigherBetter: boolean }} [place]
+ * @property {number} [standingSize]
  * @property {number} [laterEntries] than its Standings entry, under its checkpoint
  * @property {Signer[]} [signers]
+ * @property {string[]} [namedFiles] the digests by which its records name files
  * @property {Figures} [table]
  * @property {RowFacts[]} [rows] of a table
  */
@@ -45,7 +51,6 @@ export class Check {
   facts = {};
   /** Holds no entry until a checkpoint is believed. @type {Tree} */
   tree = { size: 0n, root: new Uint8Array() };
-  origin = "";
   /** Those that the file is about, once they are checked. @type {Entry[]} */
   entries = [];
 
@@ -65,11 +70,16 @@ export class Check {
     const checkpoint = readCheckpoint(note);
     const { key, witnesses, time } = await checkCheckpoint(this.trust, checkpoint);
     this.tree = checkpoint.tree;
-    this.origin = checkpoint.origin;
-    const signed = `of size ${grouped(this.tree.size)}, is signed by ${key.name}+${key.id}`;
-    this.say("checked", "signature", `the checkpoint, ${signed}`);
+    this.facts.origin = checkpoint.origin;
+    const { size } = this.tree;
+    const what = `of size ${grouped(size)} (the log's first ${counted(size, "entry", "entries")})`;
+    this.say("checked", "signature", `the checkpoint, ${what}, is signed by ${key.name}+${key.id}`);
     if (time === null)
-      this.say("unchecked", "witnesses", "when this was logged, and that others see the same log");
+      this.say(
+        "unchecked",
+        "witnesses",
+        "when this was logged, and that others see the same log: that takes a policy with witnesses",
+      );
     else
       this.say(
         "checked",
@@ -80,11 +90,11 @@ export class Check {
 
   /** @param {Bytes} bytes @param {bigint} index @param {Bytes[]} proof */
   async entry(bytes, index, proof) {
+    const which = `entry ${grouped(index)}`;
+    if (isCutOff(this.tree, index, proof))
+      throw new Fault("inclusion", `the proof of ${which} is too short`, "a proof is cut off");
     if (!(await isIncluded(this.tree, index, bytes, proof)))
-      throw new Fault(
-        "inclusion",
-        `entry ${grouped(index)} is not in the signed tree: it or its proof was altered`,
-      );
+      throw new Fault("inclusion", `${which} is not what the log signed: it or its proof differs`);
     return readEntry(bytes, index);
   }
 
@@ -101,12 +111,17 @@ export class Check {
     Object.assign(facts, { digest: entry.digest, title: titleOf(entry), kind: entry.kind });
     this.say("checked", "digest", entry.digest);
     this.say("checked", "record", `entry ${grouped(entry.index)} is the ${entry.kind} ${name}`);
-    if (isRun(entry)) facts.status = textAt(entry.manifest, "spec.status");
-    if (entry.kind === "ServingRun")
-      facts.hardware = textAt(entry.manifest, "spec.topology.acceleratorModel");
+    if (isRun(entry)) {
+      facts.status = textAt(entry.manifest, "spec.status") ?? "missing";
+      facts.hasFailed = hasFailed(entry);
+    }
     if (measure) {
-      facts.measurement = measureText(measure);
-      this.say("checked", "published", `${facts.measurement}, with the status ${facts.status}`);
+      const { metric, value } = (facts.labels = {
+        metric: metricText(measure),
+        value: quantityText(measure),
+      });
+      const published = `${metric} of ${value}, with the status ${facts.status}`;
+      this.say(facts.hasFailed ? "caveat" : "checked", "published", published);
       this.say("unchecked", "measurement", "whether the published value is true");
     }
     this.say("unchecked", "schema", "that each field is valid; benchlog-verify checks that too");

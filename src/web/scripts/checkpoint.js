@@ -1,10 +1,11 @@
-/** Signed tree heads: c2sp.org/signed-note, tlog-checkpoint and tlog-cosignature. */
+/** Checkpoints: c2sp.org/signed-note, tlog-checkpoint and tlog-cosignature. */
 /** @import { Bytes } from "./bytes.js" */
 /** @import { Tree } from "./merkle.js" */
-import { Fault, bigEndian, decimal, fromBase64, hashFromBase64, hex, utf8 } from "./bytes.js";
+import { CUT_OFF, Fault, bigEndian, decimal, hex, utf8 } from "./bytes.js";
+import { fromBase64, hashFromBase64 } from "./bytes.js";
 import { isSigned } from "./ed25519.js";
 
-/** @typedef {{ name: string, id: string, isWitness: boolean, publicKey: Bytes }} Key */
+/** @typedef {{ text: string, name: string, id: string, isWitness: boolean, publicKey: Bytes }} Key */
 /** @typedef {{ name: string, id: string, body: Bytes }} Signature */
 /** @typedef {{ origin: string, tree: Tree, text: string, signatures: Signature[] }} Checkpoint */
 
@@ -68,6 +69,7 @@ export async function findSignature(checkpoint, key) {
       throw new Fault(
         "signature",
         `the signature of ${name}+${id} does not verify: the checkpoint was altered`,
+        body.length < 64 ? CUT_OFF : undefined,
       );
     first ??= time;
   }

@@ -5,9 +5,10 @@
 /** @import { Entry } from "./record.js" */
 import { Fault, grouped } from "./bytes.js";
 import { checkCorrection, checkEntries, checkOperations, checkReferences } from "./entries.js";
-import { followRole, isUnasserted } from "./entries.js";
+import { followRole } from "./entries.js";
+import { UNCHECKED_TITLES, labelsOf } from "./labels.js";
 import { ANY_LIST, DIGEST, LIST, OBJECT, TEXT, orAbsent, readMembers } from "./members.js";
-import { isRun, textAt, titleOf } from "./record.js";
+import { isRun } from "./record.js";
 import { checkSignatures } from "./signers.js";
 import { checkState } from "./state.js";
 
@@ -35,11 +36,8 @@ export const namesAnother = (link, digest) =>
 
 /** @param {Check} check @param {Entries} entries @param {Entry} run @param {bigint} first */
 function sayParts(check, entries, run, first) {
-  const [kernel, workload, machine] = ["implementation", "workload", "environment"].map((role) =>
-    followRole(entries, run, role),
-  );
-  check.facts.workload = workload && titleOf(workload);
-  check.facts.hardware ??= textAt(machine?.manifest, "spec.hardware.product");
+  const kernel = followRole(entries, run, "implementation");
+  check.facts.labels = labelsOf(entries, run, first);
   if (kernel && kernel.index > first)
     check.say(
       "unchecked",
@@ -47,7 +45,8 @@ function sayParts(check, entries, run, first) {
       `whose kernel this is: entry ${grouped(kernel.index)} was logged after the run, ` +
         "so anyone could have given it its title and authors",
     );
-  if (isUnasserted(entries, run))
+  check.say("unchecked", "titles", UNCHECKED_TITLES);
+  if (check.facts.labels.isUnasserted)
     check.say(
       "unchecked",
       "correctness",
@@ -88,5 +87,5 @@ export async function checkCitation(check, json) {
   if (namesAnother(citation.permalink ?? "", subject.digest))
     throw new Fault("permalink", "the permalink names another record");
   if (citation.permalink ?? citation.accessed)
-    check.say("unchecked", "permalink", "it and the access date are unsigned");
+    check.say("unchecked", "permalink", "the permalink and the access date are unsigned");
 }

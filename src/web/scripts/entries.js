@@ -2,7 +2,7 @@
 /** @import { Check } from "./check.js" */
 /** @import { Json } from "./json.js" */
 /** @import { Entry, Reference } from "./record.js" */
-import { Fault, grouped } from "./bytes.js";
+import { Fault, counted, grouped } from "./bytes.js";
 import { ENTRY, readMembers } from "./members.js";
 import { referenceOf, textAt } from "./record.js";
 
@@ -20,8 +20,8 @@ export async function checkEntries(check, objects, repeated) {
       throw new Fault(repeated, `the file holds ${entry.digest} twice`);
     entries.set(entry.digest, entry);
   }
-  const count = entries.size === 1 ? "1 entry is" : `${grouped(entries.size)} entries are`;
-  check.say("checked", "inclusion", `${count} in the signed tree`);
+  const count = counted(entries.size, "entry is", "entries are");
+  check.say("checked", "inclusion", `${count} in that log, unaltered`);
   check.entries = [...entries.values()];
   return entries;
 }

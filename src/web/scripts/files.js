@@ -24,6 +24,7 @@ function findFiles(value, role, named) {
 export function checkFiles(check, files) {
   const named = new Map();
   for (const { manifest } of check.entries) findFiles(manifest.spec, "spec", named);
+  check.facts.namedFiles = [...named.keys()];
   if (!files && named.size > 0)
     check.say(
       "unchecked",

@@ -74,5 +74,5 @@ export function placeText({ rank, of, position = 0, tied = 1 }) {
     : plain;
 }
 
-/** @param {Score} score */
-export const directionText = (score) => `${score.isHigherBetter ? "highest" : "lowest"} first`;
+/** @param {{ isHigherBetter: boolean }} order */
+export const directionText = (order) => `${order.isHigherBetter ? "highest" : "lowest"} first`;

@@ -77,6 +77,10 @@ export const hashOf = async (value) => `sha256:${hex(await sha256(utf8(canonical
 /** @param {Entry} entry */
 export const isRun = (entry) => RUNS.includes(entry.kind);
 
+/** Whether its status says that its number counts for nothing. @param {Entry} run */
+export const hasFailed = ({ kind, manifest }) =>
+  textAt(manifest, "spec.status") !== (kind === "BenchmarkRun" ? "passed" : "valid");
+
 /** @param {Entry} entry */
 export const titleOf = ({ manifest }) =>
   textAt(manifest, "metadata.title") ?? textAt(manifest, "metadata.name") ?? "without a name";
@@ -185,14 +189,4 @@ export function measureOf(run) {
   const statistic = isMean ? "mean" : "median";
   const value = latency[statistic];
   return { metric: "latency", statistic, declared, unit: "ns", value, isTiming: true };
-}
-
-/** "mean latency of 551.7 µs" @param {Measure} measure */
-export function measureText({ metric, statistic, unit, value }) {
-  if (unit !== "ns" && unit !== "s") return `${statistic} ${metric} of ${value} ${unit}`;
-  const nanoseconds = unit === "s" ? value * 1e9 : value;
-  const step = [1e3, 1e6, 1e9].filter((limit) => nanoseconds >= limit).length;
-  const scaled = nanoseconds / 1000 ** step;
-  const digits = scaled.toFixed(step === 0 ? 0 : scaled < 10 ? 2 : 1);
-  return `${statistic} ${metric} of ${digits} ${["ns", "µs", "ms", "s"][step]}`;
 }

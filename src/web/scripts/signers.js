@@ -44,8 +44,14 @@ function expectOfSignature(condition, otherwise) {
 async function checkEarlier(check, object, signature, run) {
   const given = readMembers(object, "the earlier checkpoint", { checkpoint: TEXT, proof: PROOF });
   const checkpoint = readCheckpoint(given.checkpoint);
-  expectOfSignature(checkpoint.origin === check.origin, "the earlier checkpoint is another log's");
-  expectOfSignature(checkpoint.tree.size <= run.index, "the earlier checkpoint is not earlier than the run");
+  expectOfSignature(
+    checkpoint.origin === check.facts.origin,
+    "the earlier checkpoint is another log's",
+  );
+  expectOfSignature(
+    checkpoint.tree.size <= run.index,
+    "the earlier checkpoint is not earlier than the run",
+  );
   expectOfSignature(
     await isIncluded(checkpoint.tree, signature.index, signature.bytes, given.proof),
     "the Signature is not among the earlier checkpoint's entries",
@@ -165,10 +171,17 @@ export function checkAuthor(check, who) {
   const theirs = (check.facts.signers ?? []).filter(({ fingerprint }) =>
     isAuthor(check.authors, fingerprint, who),
   );
-  expectOfSignature(
-    theirs.some(({ doubt }) => !doubt),
-    `expected the author ${who}, but ${theirs[0]?.doubt ?? "no key of theirs signed"}`,
-  );
+  const unsigned = !check.facts.signers?.length
+    ? "the file holds no signature"
+    : check.authors.length > 0
+      ? "no key that signed is theirs"
+      : "no key that signed has that fingerprint, and a name needs a file of that person's keys";
+  if (theirs.every(({ doubt }) => doubt))
+    throw new Fault(
+      "author",
+      `expected the author ${who}, but ${theirs[0]?.doubt ?? unsigned}`,
+      "nothing shows that the author whom you expect signed first",
+    );
   check.say(
     "checked",
     "expected",

@@ -5,9 +5,9 @@
 /** @import { Tree } from "./merkle.js" */
 /** @import { Place, Policy, Score } from "./policy.js" */
 /** @import { Entry } from "./record.js" */
-import { Fault, grouped, hashFromBase64, utf8 } from "./bytes.js";
+import { Fault, counted, grouped, hashFromBase64, utf8 } from "./bytes.js";
 import { canonical, isCount } from "./json.js";
-import { isIncluded } from "./merkle.js";
+import { isCutOff, isIncluded } from "./merkle.js";
 import { LATEST_POLICY, POLICIES, scoreOf } from "./policy.js";
 import { isReadable, valueAt } from "./record.js";
 
@@ -72,10 +72,14 @@ function checkPlace({ policy, rows }, { rank, of, position, tied }) {
  * @param {{ row: JsonObject, rowIndex: bigint, rowProof: Bytes[] }} given @returns {Promise<Row>}
  */
 export async function checkRow(standings, run, { row, rowIndex, rowProof }) {
-  expectOfStanding(
-    await isIncluded(standings.rows, rowIndex, utf8(canonical(row)), rowProof),
-    "the rank was altered: the row is not one of those that the Standings entry signs",
-  );
+  if (isCutOff(standings.rows, rowIndex, rowProof))
+    throw new Fault("standing", "the proof of the rank is too short", "a proof is cut off");
+  if (!(await isIncluded(standings.rows, rowIndex, utf8(canonical(row)), rowProof)))
+    throw new Fault(
+      "standing",
+      "the rank and state that this file gives a run are not those that the log signed",
+      "a rank or a state was altered",
+    );
   const { digest, index } = row;
   const state = STATES.findIndex((name) => name === row.state);
   expectOfStanding(digest === run.digest, "the row is another run's");
@@ -113,10 +117,10 @@ export async function checkMisranked(check, run, score) {
  */
 export function sayStanding(check, { size }, what, order) {
   const later = check.tree.size - size - 1n;
-  const entries = later === 1n ? "entry" : "entries";
-  const when = `at size ${grouped(size)}; ${grouped(later)} later ${entries} unchecked`;
-  check.facts.laterEntries = Number(later);
+  Object.assign(check.facts, { standingSize: Number(size), laterEntries: Number(later) });
   const ordered = order ? `; ordered ${order}` : "";
-  check.say("checked", "standing", `the log asserts ${what} ${when}${ordered}`);
+  const rest = later > 0n ? `; ${counted(later, "later entry", "later entries")} unchecked` : "";
+  const message = `the log asserts ${what} at size ${grouped(size)}${rest}${ordered}`;
+  check.say(later > 0n ? "caveat" : "checked", "standing", message);
   if (order) check.say("unchecked", "rank", "that the log ranked honestly; an audit recomputes it");
 }

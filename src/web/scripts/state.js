@@ -32,16 +32,9 @@ function sayCorrection(check, correction) {
   const state = STATES[forceOf(correction)];
   const by = referenceOf(correction, "replacement");
   const reason = textAt(correction.manifest, "spec.reason");
-  check.say(
-    "checked",
-    "state",
-    `${state}, by the Correction at index ${grouped(correction.index)}`,
-  );
-  check.say(
-    "finding",
-    state,
-    `this run was ${state}${by ? ` by ${by}` : ""}${reason ? `: ${reason}` : ""}`,
-  );
+  check.say("caveat", "state", `${state}, by the Correction at index ${grouped(correction.index)}`);
+  check.facts.correction = `${state}${by ? ` by ${by}` : ""}${reason ? `: ${reason}` : ""}`;
+  check.say("finding", state, `this run was ${check.facts.correction}`);
 }
 
 /** @param {Check} check @param {Entry[]} corrections @param {Standing | null} row */

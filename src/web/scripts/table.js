@@ -7,10 +7,11 @@
 import { Fault, counted, grouped } from "./bytes.js";
 import { checkClaim, expectOfTable } from "./claim.js";
 import { checkCorrection, checkEntries, checkOperations, checkReferences } from "./entries.js";
-import { followRole, isUnasserted } from "./entries.js";
+import { isUnasserted } from "./entries.js";
+import { UNCHECKED_TITLES, labelsOf } from "./labels.js";
 import { ANY_LIST, ENTRY, LIST, OBJECT, ROW, TEXT, orAbsent, readMembers } from "./members.js";
-import { LATEST_POLICY, directionText, placeText, scoreOf } from "./policy.js";
-import { isRun, measureText, referenceOf, textAt, titleOf } from "./record.js";
+import { LATEST_POLICY, scoreOf } from "./policy.js";
+import { isRun, referenceOf, textAt } from "./record.js";
 import { checkSignatures } from "./signers.js";
 import { checkMisranked, checkRow, checkStandings, sayStanding } from "./standing.js";
 
@@ -66,36 +67,39 @@ function checkReached(check, entries, runs) {
 }
 
 /** @param {Entries} entries @param {TableRun} run */
-function factsOf(entries, { entry, place, signed, score }) {
-  const workload = followRole(entries, entry, "workload");
-  return {
-    title: titleOf(entry),
-    workload: workload && titleOf(workload),
-    hardware: textAt(followRole(entries, entry, "environment")?.manifest, "spec.hardware.product"),
-    measurement: measureText(score.measure),
-    place: `${placeText(place)}, ${directionText(signed)}`,
-  };
-}
+const factsOf = (entries, { entry, place, signed }) => ({
+  ...labelsOf(entries, entry, entry.index),
+  place: { ...place, isHigherBetter: signed.isHigherBetter },
+});
 
 /** @typedef {ReturnType<typeof factsOf>} RunFacts */
-/** @typedef {{ run: RunFacts, baseline?: RunFacts, speedup?: number }} RowFacts */
+/** @typedef {{ run: RunFacts, baseline?: RunFacts, speedup?: number, loses?: boolean }} RowFacts */
+
+/** @param {Figures} figures */
+export const againstText = ({ baseline }) =>
+  baseline === "named" ? "baselines of the author's choice" : "the best other implementation";
 
 /** @param {Check} check @param {Figures} figures */
-function sayFigures(check, { digest, baseline, rows, unpaired, speedup, worst, losses }) {
+function sayFigures(check, figures) {
+  const { digest, rows, unpaired, speedup, worst, losses } = figures;
   check.say(
     "checked",
     "digest",
     `the digest of the table, of ${counted(rows, "row")}, is ${digest}`,
   );
   if (speedup === null || worst === null) return;
-  const against =
-    baseline === "named" ? "baselines of the author's choice" : "the best other implementation";
   check.say(
     "checked",
     "speedup",
-    `${speedupText(speedup)} against ${against}, geometric mean over ` +
+    `${speedupText(speedup)} against ${againstText(figures)}, geometric mean over ` +
       `${counted(rows - unpaired, "row")}; worst ${speedupText(worst)}, ` +
       `${counted(losses, "loss", "losses")}, ${grouped(unpaired)} unpaired`,
+  );
+  check.say(
+    "unchecked",
+    "baseline",
+    "that the baselines are strong: anyone may have logged them, and only runs with the same " +
+      "workload, protocol and machine compete",
   );
 }
 
@@ -118,11 +122,7 @@ function sayLimits(check, entries, rows) {
     );
   check.say("unchecked", "measurement", "whether the published values are true");
   check.say("unchecked", "omitted", "that no other workload was left out");
-  check.say(
-    "unchecked",
-    "titles",
-    "the titles of workloads, implementations and machines, which may be relabels",
-  );
+  check.say("unchecked", "titles", UNCHECKED_TITLES);
   check.say("unchecked", "schema", "that each field is valid; benchlog-verify checks that too");
 }
 
@@ -147,10 +147,10 @@ export async function checkTable(check, json) {
   const { rows, figures } = await checkClaim(table.claim, standings, runs);
   check.facts.digest = figures.digest;
   check.facts.table = figures;
-  check.facts.rows = rows.map(({ run, baseline, speedup }) => ({
+  check.facts.rows = rows.map(({ run, baseline, ...gain }) => ({
     run: factsOf(entries, run),
     baseline: baseline && factsOf(entries, baseline),
-    speedup,
+    ...gain,
   }));
   sayFigures(check, figures);
   sayStanding(check, standings, "these ranks", "as each row says");

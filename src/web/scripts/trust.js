@@ -1,10 +1,10 @@
 /** Whose checkpoints to believe: verifier keys, or a c2sp.org/tlog-policy text. */
 /** @import { Checkpoint, Key } from "./checkpoint.js" */
-import { Fault, Undecided, decimal, fromBase64, hex, sha256, utf8 } from "./bytes.js";
+import { Fault, OTHER_LOG, Undecided, decimal, fromBase64, hex, sha256, utf8 } from "./bytes.js";
 import { findSignature, isKeyName } from "./checkpoint.js";
 import { isValidKey } from "./ed25519.js";
 
-const MAX_NAME = 255;
+export const MAX_NAME = 255;
 const MAX_PARTIES = 64;
 
 /** A mistake in a line of the text. No message quotes the line, which might be a secret. */
@@ -16,7 +16,7 @@ function expectOfLine(condition, otherwise) {
 }
 
 /** @param {string} text @returns {Promise<Key>} */
-async function readKey(text) {
+export async function readKey(text) {
   const [, name = "", id = "", encoded] = /^([^+]*)\+([^+]*)\+(.*)$/.exec(text) ?? [];
   const typed = fromBase64(encoded);
   expectOfLine(
@@ -29,7 +29,7 @@ async function readKey(text) {
     "the key does not match its own check digits; was it copied whole?",
   );
   expectOfLine((typed[0] === 1 || typed[0] === 4) && isValidKey(publicKey), "not an Ed25519 key");
-  return { name, id, isWitness: typed[0] === 4, publicKey };
+  return { text, name, id, isWitness: typed[0] === 4, publicKey };
 }
 
 export class Trust {
@@ -130,7 +130,7 @@ export class Trust {
 }
 
 /** @param {string} text */
-export async function readTrust(text) {
+export async function parseTrust(text) {
   const trust = new Trust();
   const lines = text.replace(/^\ufeff/, "").split(/\r?\n/);
   for (const [index, line] of lines.entries())
@@ -145,6 +145,24 @@ export async function readTrust(text) {
   return trust;
 }
 
+/** @param {Trust} trust @param {string} origin */
+function wrongKey({ logs }, origin) {
+  const names = logs.map(({ name }) => name);
+  if (names.includes(origin))
+    return new Fault(
+      "signature",
+      `the file bears the name of the log ${origin}, but no signature by your key. Either the ` +
+        "log has changed its key, or someone else is using its name",
+      "the file is signed by another key",
+    );
+  return new Fault(
+    "signature",
+    `the file says that it is from the log ${origin}, and your key is for ` +
+      `${names.join(" and ") || "no log"}. Look for the right key in the paper's reference`,
+    OTHER_LOG,
+  );
+}
+
 /**
  * The log key that signed, the witnesses that cosigned, and the earliest time by which a whole
  * quorum had (null where the policy asks for none).
@@ -153,11 +171,7 @@ export async function readTrust(text) {
 export async function checkCheckpoint(trust, checkpoint) {
   let key;
   for (const log of trust.logs) if ((await findSignature(checkpoint, log)) !== null) key = log;
-  if (!key)
-    throw new Fault(
-      "signature",
-      `the checkpoint of ${checkpoint.origin.slice(0, MAX_NAME)} is not signed by a trusted key`,
-    );
+  if (!key) throw wrongKey(trust, checkpoint.origin.slice(0, MAX_NAME));
   const cosigned = [];
   for (const [name, witness] of trust.witnesses) {
     const time = await findSignature(checkpoint, witness);

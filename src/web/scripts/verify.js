@@ -1,18 +1,19 @@
 /** Checks a citation, a table, a .tlog-proof or a checkpoint, in the order of spec/verifying.md. */
+/** @import { Author } from "./authors.js" */
 /** @import { Bytes } from "./bytes.js" */
 /** @import { Facts, Line } from "./check.js" */
-import { readAuthors } from "./authors.js";
-import { Fault, Undecided, decimal, fromBase64, textOf } from "./bytes.js";
+/** @import { Trust } from "./trust.js" */
+import { CUT_OFF, Fault, Undecided, decimal, fromBase64, textOf } from "./bytes.js";
 import { Check } from "./check.js";
 import { CITATION, SIGNED_CITATION, checkCitation } from "./citation.js";
 import { checkFiles } from "./files.js";
 import { readJson } from "./json.js";
 import { readProof } from "./members.js";
+import { readTrust } from "./pasted.js";
 import { textAt } from "./record.js";
 import { checkAuthor } from "./signers.js";
 import { checkState } from "./state.js";
 import { TABLE, checkSpeedup, checkTable } from "./table.js";
-import { readTrust } from "./trust.js";
 
 /** That of a table. Any other file has MAX_DOCUMENT. */
 export const MAX_FILE = 32 * 2 ** 20;
@@ -27,10 +28,10 @@ async function checkInclusion(check, text) {
   const index = indexLine.startsWith("index ") ? decimal(indexLine.slice("index ".length)) : null;
   const proof = readProof(hashes);
   if (!bytes || index === null || !proof)
-    throw new Fault("format", 'expected "extra" with the entry, "index", hashes and a blank line');
+    throw new Fault("format", "the proof lacks its entry, index, hashes or checkpoint", CUT_OFF);
   await check.head(text.slice(end + 2));
   const entry = await check.entry(bytes, index, proof);
-  check.say("checked", "inclusion", "the entry is in the signed tree");
+  check.say("checked", "inclusion", "the entry is in that log, unaltered");
   check.entries = [entry];
   check.subject(entry);
   if (entry.references.length > 0)
@@ -56,7 +57,7 @@ async function checkFile(check, file) {
   checkSize(file, /"(benchlog-table\/v1|claim)"/.test(new TextDecoder().decode(file)));
   const saved = textOf(file)?.replace(/^\ufeff/, "");
   if (saved === undefined)
-    throw new Fault(file[0] === 0x7b ? "json" : "format", "the file is not UTF-8; save it as that");
+    throw new Fault(file[0] === 0x7b ? "json" : "format", "the file is not UTF-8 text", CUT_OFF);
   const text = restore(saved);
   const json = text.startsWith("{") ? readJson(saved) : null;
   const stamp = json ? (textAt(json, "format") ?? "") : text.slice(0, text.indexOf("\n"));
@@ -70,13 +71,13 @@ async function checkFile(check, file) {
   if (/^benchlog-(consistency|evidence)\//.test(stamp))
     throw new Undecided("this page checks citations and proofs; give this file to benchlog-verify");
   if (json || !text.includes("\n\n— "))
-    throw new Fault("format", "not a citation or a proof; a record's page offers its citation");
+    throw new Fault("format", "not a citation, a table or a proof; ask the authors for one");
   return check.head(text).then(() => "checkpoint");
 }
 
 /**
  * @typedef {object} Options as benchlog-verify's. An expectation fails where it does not apply.
- * @property {{ name: string, text: string }[]} [authors] files of public keys
+ * @property {Author[]} [authors]
  * @property {string[]} [expectAuthors] names or fingerprints
  * @property {number} [expectRank]
  * @property {string} [expectDigest]
@@ -109,41 +110,44 @@ function checkExpected(check, { expectRank, expectDigest, expectSpeedup, expectA
  * @property {"holds" | "fails" | "undecided"} result
  * @property {Line[]} lines
  * @property {Facts} facts empty unless it holds
+ * @property {string} [cause] of a fault, in a reviewer's words
  */
 
 /**
  * What held before the fault is left out, lest it be quoted.
  * @param {Fault} fault @returns {Outcome}
  */
-export const failure = ({ code, message }) => ({
+export const failure = ({ code, message, cause }) => ({
   result: "fails",
+  cause,
   lines: [{ verdict: "fault", code, message }],
   facts: {},
 });
 
+/** @param {unknown} reason @returns {Outcome} */
+export function undecided(reason) {
+  const message = reason instanceof Undecided ? reason.message : String(reason);
+  return { result: "undecided", lines: [{ verdict: "unchecked", code: "", message }], facts: {} };
+}
+
 /**
- * @param {Bytes} file @param {string} trustText @param {Options} options
+ * @param {Bytes} file @param {Trust | string} trust @param {Options} options
  * @returns {Promise<Outcome>}
  */
-export async function verify(file, trustText, options = {}) {
+export async function verify(file, trust, options = {}) {
   try {
-    const trust = await readTrust(trustText);
-    const authors = await Promise.all((options.authors ?? []).map(readAuthors));
-    const check = new Check(trust, authors.flat());
+    const parsed = typeof trust === "string" ? await readTrust(trust) : trust;
+    const check = new Check(parsed, options.authors ?? []);
     check.facts.format = await checkFile(check, file);
     checkExpected(check, options);
     checkFiles(check, options.files);
-    check.say("unchecked", "since", "what the log has done since this checkpoint");
+    check.say(
+      "unchecked",
+      "since",
+      "what the log has added since, such as a retraction or a better run",
+    );
     return { result: "holds", lines: check.lines, facts: check.facts };
   } catch (error) {
-    if (!(error instanceof Fault)) {
-      const message = error instanceof Undecided ? error.message : String(error);
-      return {
-        result: "undecided",
-        lines: [{ verdict: "unchecked", code: "", message }],
-        facts: {},
-      };
-    }
-    return failure(error);
+    return error instanceof Fault ? failure(error) : undecided(error);
   }
 }
