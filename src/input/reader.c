@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "input/decode.h"
+#include "verify/verify.h"
 
 #include <inttypes.h>
 
@@ -243,6 +244,7 @@ bl_status bl_reader_next(bl_reader *reader, bl_arena *arena, bl_document *docume
 
 bl_slice bl_reader_peek(bl_reader *reader) {
     fill(reader, WINDOW_MAX);
+    fill(reader, bl_verify_limit(reader->window) + LOOKAHEAD);
     return reader->failure.status == BL_OK ? bl_text_skip_bom(reader->window) : bl_str("");
 }
 

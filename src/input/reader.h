@@ -23,7 +23,7 @@ void bl_reader_keep_rows(bl_reader *reader);
 BL_MUST_USE bl_status bl_reader_next(bl_reader *reader, bl_arena *arena, bl_document *document,
                                      bl_error *error);
 
-/* Before the first document: all of a stream's text, or more than BL_DOCUMENT_MAX bytes of it, good
+/* Before the first document: all of a stream's text, or more of it than bl_verify_limit, good
  * until the next call. It is empty if the stream cannot be read that far. */
 bl_slice bl_reader_peek(bl_reader *reader);
 

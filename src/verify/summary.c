@@ -64,8 +64,10 @@ static const char *rank_of(bl_arena *arena, const bl_verified *file) {
                             bl_direction_text(file->descending));
     else if (!file->table)
         return NULL;
-    return bl_arena_printf(arena, "%s, at size %s (when the log held %s entries)", place, size.text,
-                           size.text);
+    bool stale = file->checkpoint.tree.size > file->standing_size + 1;
+    return bl_arena_printf(arena, "%s, at size %s (when the log held %s entries)%s", place,
+                           size.text, size.text,
+                           stale ? "; later entries may have changed that" : "");
 }
 
 cJSON *bl_summary_of_file(bl_arena *arena, const bl_verified *file) {

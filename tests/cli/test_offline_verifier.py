@@ -61,6 +61,7 @@ def test_the_verdict_ends_in_the_result_and_says_what_a_size_is():
         "hardware": "kestrel-k2",
         "rank": "rank 2 of 3, ordered lowest first, at size 8 (when the log held 8 entries)",
     }
+    assert in_short(verify(citation=full(ranked(RETRACTION))))["rank"].endswith("later entries may have changed that")
 
 
 @pytest.mark.parametrize("name, warning", [

@@ -135,6 +135,13 @@ def test_every_format_is_the_same_from_the_log_by_url_and_from_the_file(runs, se
     assert not benchlog("table", file, "--trust", runs.trust, "--format", "latex", status=1).out
 
 
+def test_every_command_reads_a_table_that_is_larger_than_other_files_may_be(runs):
+    file = save("table.json", runs("table", *BEST_OTHER).out.replace('"entries":', '"entries":' + " " * (5 << 20)))
+    runs("verify", file)
+    for command in ("verify",), ("table", "--format", "csv"):
+        benchlog(*command, "--trust", runs.trust, file)
+
+
 def test_a_named_baseline_shows_its_rank_and_a_tie_its_position(log):
     fill(log, run(RIVAL, 1, 1000), run(OURS, 1, 1000), run(SLOW, 1, 1399))
     line = log("table", "swift-1-1000", "--baseline", "heron", "--format", "markdown").out.splitlines()[2]

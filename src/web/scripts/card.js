@@ -43,7 +43,9 @@ function recordView(facts) {
   return [
     labels.value ? headline(labels.value, labels.metric ?? "") : [],
     factList({
-      Rank: place && `${placeText(place)}, ${directionText(place)}, ${whenText(facts)}`,
+      Rank: place
+        ? `${placeText(place)}, ${directionText(place)}, ${whenText(facts)}`
+        : facts.state && "none in this file",
       Workload: labels.workload,
       GPU: labels.hardware,
       Kernel: labels.implementation,
