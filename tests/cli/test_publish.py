@@ -11,6 +11,7 @@ import pytest
 from harness import BENCHLOG, ROOT, Log, benchlog, benchlog_verify, fiction, reference, wait_until
 from harness.hosts import Nginx, Seaweed, get
 from harness.liar import Liar, Reply
+from harness.remote import Client
 from harness.tiles import files_of, filler, tiles_of
 
 
@@ -230,6 +231,20 @@ def test_mirrors_and_old_citations_outlive_a_key_rotation(log):
     Log("late")("audit")
 
 
+def warns_of_permalink(log, source, **options):
+    return "permalink needs a server" in Client(source, log)("cite", "run-8000", **options).err
+
+
+def test_cite_says_that_a_permalink_needs_a_server_until_its_page_is_published(log, serve):
+    log.add(*fiction.parts(), fiction.run(8000))
+    with Nginx("nginx", f"root {Path.cwd()};") as host:
+        for flags in ((), ("--pages",)):
+            log("publish", "site", *flags)
+            for source in ("site", f"{host.address}/site"):
+                assert warns_of_permalink(log, source) == (not flags)
+    assert not warns_of_permalink(log, serve(log).url) and not warns_of_permalink(log, log.path)
+
+
 @pytest.fixture(scope="module")
 def s3(tmp_path_factory):
     store = Seaweed(tmp_path_factory.mktemp("s3"))
@@ -241,6 +256,15 @@ def s3(tmp_path_factory):
 
 
 on_s3 = pytest.mark.xdist_group("s3")
+
+
+@on_s3
+def test_cite_finds_a_page_in_a_bucket(log, s3):
+    log.add(*fiction.parts(), fiction.run(8000))
+    for flags in ((), ("--pages",)):
+        log("publish", "s3://logs/cited", *flags, env=s3.env)
+        for source in ("s3://logs/cited", f"{s3.address}/logs/cited"):
+            assert warns_of_permalink(log, source, env=s3.env) == (not flags)
 
 
 @on_s3
@@ -398,5 +422,7 @@ def test_nightly_jobs_race_on_s3_and_sign_one_history(log, s3, start):
     notes = [job.wait().json["checkpoint"] for job in jobs]
     for note in notes:
         Path("handed-out").write_text(note)
-        report = Log(f"{s3.address}/logs/nightly").json("audit", "--trust", log.trust, "--since", "handed-out")
+        report = Client(f"{s3.address}/logs/nightly", log).json("audit", "--since", "handed-out")
         assert report["size"] == len(fiction.parts()) + 6
+    cited = get(f"{s3.address}/logs/nightly/records/{reference.digest(fiction.run(1))}/citation.json")[2]
+    assert json.loads(cited)["standing"]["row"]["of"] == 3

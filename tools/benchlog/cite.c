@@ -6,6 +6,7 @@
 #include "mirror/cache.h"
 #include "query/ref.h"
 #include "remote/fetch_proof.h"
+#include "remote/static_page.h"
 #include "render/reference.h"
 #include "verify/citation.h"
 
@@ -42,6 +43,11 @@ static bl_status answer(cli_call *call, cli_reading *reading, bl_error *error) {
     cJSON *cited = NULL;
     BL_TRY(bl_ref_resolve(&reading->snapshot, call->arena, call->operands[0], &entry, error));
     BL_TRY(bl_query_cite(&reading->snapshot, call->arena, &entry, &options, &cited, error));
+    /* Not among the result's warnings, which are the same from any copy of the log. */
+    if (!cli_log_is_local(call) && bl_site_lacks_page(call->log, &entry.record.digest))
+        cli_note(
+            "warning: this published copy has no page for the record, so its permalink needs a "
+            "server; the log's operator can add the pages with `benchlog publish --pages`");
     return present(call, cited, error);
 }
 
