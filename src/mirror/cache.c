@@ -5,10 +5,6 @@
 #include "remote/cache_folder.h"
 #include "store/machine.h"
 
-#include <errno.h>
-#include <ftw.h>
-#include <stdio.h>
-
 #define NEAR 512 /* entries */
 
 typedef struct {
@@ -17,17 +13,6 @@ typedef struct {
     bl_log **log;
     bool fresh;
 } opening;
-
-static int remove_one(const char *path, const struct stat *about, int type, struct FTW *walk) {
-    (void)about, (void)type, (void)walk;
-    return remove(path);
-}
-
-static bl_status remove_folder(const char *folder, bl_error *error) {
-    if (nftw(folder, remove_one, 1, FTW_DEPTH | FTW_PHYS) != 0 && errno != ENOENT)
-        return bl_fail_errno(error, "cannot remove %s", folder);
-    return BL_OK;
-}
 
 /* Whether another copy might do better. What the site did, it would do again. */
 static bool blames_copy(const opening *self, bl_status status, const bl_error *error) {
@@ -57,11 +42,11 @@ static bl_status open_locked(const opening *self, const char *folder, bl_error *
         if (!blames_copy(self, status, error))
             return status;
     }
-    BL_TRY(remove_folder(folder, error));
+    BL_TRY(bl_folder_remove(folder, error));
     bl_status status = bring_up_to_date(self, folder, error);
     bl_error ignored;
     if (self->fresh || blames_copy(self, status, error))
-        (void)remove_folder(folder, &ignored);
+        (void)bl_folder_remove(folder, &ignored);
     return status;
 }
 

@@ -11,9 +11,6 @@
 #include "standings/standings.h"
 #include "web/web.h"
 
-#include <ftw.h>
-#include <stdio.h>
-
 #define ATTEMPTS 5
 #define SUBMITTER "operator"
 
@@ -33,20 +30,19 @@ typedef struct {
     uint64_t start;           /* the size that it found, reserved entries included */
 } attempt;
 
-static bl_status keep_state_in(void *folder, bl_txn *txn, bl_error *error) {
-    bl_arena arena = {0};
+static bl_status configure(void *context, bl_txn *txn, bl_error *error) {
+    const attempt *run = context;
     bl_settings settings;
-    bl_status status = bl_settings_get(txn, &arena, &settings, error);
-    settings.state = folder;
-    if (status == BL_OK)
-        status = bl_settings_put(txn, &settings, error);
-    bl_arena_free(&arena);
-    return status;
+    BL_TRY(bl_settings_get(txn, run->arena, &settings, error));
+    settings.state = bl_arena_printf(run->arena, "%s/state", run->folder);
+    if (run->job->permalink_base)
+        settings.permalink_base = run->job->permalink_base;
+    BL_TRY(bl_folder_make(settings.state, error));
+    return bl_settings_put(txn, &settings, error);
 }
 
 static bl_status fetch(attempt *run, bl_error *error) {
     const char *copy = bl_arena_printf(run->arena, "%s/log", run->folder);
-    char *state = bl_arena_printf(run->arena, "%s/state", run->folder);
     bl_sync sync = {.progress = run->job->progress};
     if (bl_remote_open(run->job->destination, run->trust, copy, &run->remote, error) != BL_OK)
         return bl_error_prefix(error, "cannot fetch the log, which `init` and `publish` must have "
@@ -54,14 +50,13 @@ static bl_status fetch(attempt *run, bl_error *error) {
     BL_TRY(bl_mirror_open(&run->remote, copy, &run->log, error));
     BL_TRY(bl_mirror_sync(&run->remote, run->log, &sync, error));
     bl_json_put_uint(run->arena, run->result, "from", run->remote.head.tree.size);
-    BL_TRY(bl_folder_make(state, error));
-    return bl_log_maintain(run->log, keep_state_in, state, error);
+    return bl_log_maintain(run->log, configure, run, error);
 }
 
 typedef enum {
-    TAKE_OVER, /* signs the published head again, which gives the copy a signer's state */
+    TAKE_OVER, /* signs the published checkpoint again, which gives the copy a signer's state */
     SIGN,      /* signs what is reserved, if the published copy has not gone further */
-    COSIGN,    /* only then: a witness may have cosigned that head for a job that was killed */
+    COSIGN, /* only then: a witness may have cosigned that checkpoint for a job that was killed */
 } signing;
 
 static bl_status sign(attempt *run, signing step, bl_error *error) {
@@ -112,7 +107,7 @@ static bl_status audit(attempt *run, bl_error *error) {
     const bl_nightly_job *job = run->job;
     bl_trust keys = {.logs = run->trust->logs, .log_count = run->trust->log_count};
     bl_source export = bl_source_open_bytes(job->export_name, job->export);
-    /* The fetch held the published head to the witnesses. A resumed one has none yet. */
+    /* The fetch held the published checkpoint to the witnesses. A resumed one has none yet. */
     bl_audit_options options = {.trust = &keys, .at = BL_LATEST, .max_age = -1, .against = &export};
     bl_report *report = bl_report_new(run->arena, false, codes_to_ignore(run));
     if (job->abridged)
@@ -225,11 +220,6 @@ static bl_status do_job(attempt *run, bl_error *error) {
     return describe_head(run, error);
 }
 
-static int remove_one(const char *path, const struct stat *about, int type, struct FTW *walk) {
-    (void)about, (void)type, (void)walk;
-    return remove(path);
-}
-
 static bl_status try_once(attempt *run, bl_error *error) {
     run->result = bl_json_new(run->arena, cJSON_Object);
     bl_json_put_text(run->arena, run->result, "destination",
@@ -240,7 +230,8 @@ static bl_status try_once(attempt *run, bl_error *error) {
     bl_status status = do_job(run, error);
     bl_log_close(run->log);
     bl_remote_close(&run->remote);
-    (void)nftw(run->folder, remove_one, 1, FTW_DEPTH | FTW_PHYS);
+    bl_error ignored;
+    (void)bl_folder_remove(run->folder, &ignored);
     return status;
 }
 

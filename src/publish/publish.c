@@ -109,7 +109,9 @@ static bl_status add_level(bl_uploads *uploads, bl_snapshot *snapshot,
 static bl_status add_pages(bl_uploads *uploads, bl_snapshot *snapshot, uint64_t from,
                            bl_error *error) {
     uint64_t first = 0, count = bl_list_count(snapshot->txn, BL_LIST_HEADS);
-    BL_TRY(bl_list_search(snapshot->txn, BL_LIST_HEADS, from, &first, error));
+    /* An empty log's page has nothing to tell but the permalink base. */
+    if (snapshot->size > 0 || !snapshot->settings.permalink_base)
+        BL_TRY(bl_list_search(snapshot->txn, BL_LIST_HEADS, from, &first, error));
     for (uint64_t position = first; position < count; position++) {
         if (position % BL_PAGE_HEADS != 0 && position != count - 1)
             continue;

@@ -3,7 +3,10 @@
 #include "base/file.h"
 #include "tlog/checkpoint.h"
 
+#include <errno.h>
+#include <ftw.h>
 #include <libgen.h>
+#include <stdio.h>
 
 #define PUBLIC 0644
 
@@ -87,4 +90,15 @@ void bl_folder_wait(bl_folder_job *job) {
     if (job->running)
         pthread_join(job->thread, NULL);
     job->running = false;
+}
+
+static int remove_one(const char *path, const struct stat *about, int type, struct FTW *walk) {
+    (void)about, (void)type, (void)walk;
+    return remove(path);
+}
+
+bl_status bl_folder_remove(const char *folder, bl_error *error) {
+    if (nftw(folder, remove_one, 1, FTW_DEPTH | FTW_PHYS) != 0 && errno != ENOENT)
+        return bl_fail_errno(error, "cannot remove %s", folder);
+    return BL_OK;
 }

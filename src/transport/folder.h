@@ -36,4 +36,7 @@ void bl_folder_start(bl_folder *folder, bl_folder_job *job);
 /* Waits for the job if it is running, after which its status is set. */
 void bl_folder_wait(bl_folder_job *job);
 
+/* Removes a folder with all that it holds, if it exists. */
+bl_status bl_folder_remove(const char *folder, bl_error *error);
+
 #endif

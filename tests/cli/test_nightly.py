@@ -63,6 +63,20 @@ def test_each_night_adds_what_is_new_and_keeps_nothing(hosted):
     assert os.listdir("scratch") == [] and not Path(f"{os.environ['BENCHLOG_KEY']}.state").exists()
 
 
+def test_the_permalink_base_lives_on_in_the_published_copy(log):
+    log("config", "--permalink-base", "https://example.org/site")
+    log("publish", "site")
+    Path(f"{log.key}.state").unlink()
+
+    def bases(*bundles, flags=()):
+        nightly(export("export", *bundles), "--key", log.key, "--pages", *flags)
+        cited = [json.loads(file.read_text()) for file in Path("site").glob("records/*/citation.json")]
+        return {citation["permalink"].split("/records/")[0] for citation in cited}
+
+    assert bases(A) == bases(A) == {"https://example.org/site"}
+    assert bases(A, B, flags=["--permalink-base", "https://example.net/"]) == bases(A, B, C) == {"https://example.net"}
+
+
 def test_a_retraction_is_logged_and_a_tampered_export_stops_everything(hosted):
     nightly(export("one", A, B))
     before = files_of("site")

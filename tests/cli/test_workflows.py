@@ -9,9 +9,10 @@ from pathlib import Path
 
 import pytest
 import yaml
-from harness import BUILD, EXAMPLES, ROOT, Log, benchlog_verify, run
+from harness import BUILD, EXAMPLES, ROOT, benchlog_verify, run
 from harness.api import new_token
 from harness.hosts import Nginx, Seaweed, get
+from harness.remote import Client
 from harness.witnesses import Witness, write_policy
 
 pytestmark = pytest.mark.plain
@@ -112,7 +113,7 @@ def follow_real_exports(runner, log, data, address):
     for export in sorted(data.glob("catalog/*.zst")):
         runner.settings["vars.BENCHLOG_EXPORT"] = latest_json(export)
         runner.run("nightly.yml")
-    report = Log(address).json("audit", "--trust", log.trust, "--against", export)
+    report = Client(address, log).json("audit", "--against", export)
     assert report["size"] == 19765 + 2 and report["export"] == {"runs": 8579, "newer": 0, "conflicts": 0}
     digest, _, rank = (data / "expected/runs.tsv").read_text().splitlines()[-1].split("\t")[:3]
     Path("citation.json").write_bytes(get(f"{address}/records/{digest}/citation.json")[2])

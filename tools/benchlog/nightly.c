@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "benchlog/common/reading.h"
 #include "cli/output.h"
+#include "log/settings.h"
 #include "render/audit.h"
 #include "render/result.h"
 #include "transport/download.h"
@@ -61,6 +62,9 @@ static bl_status run(cli_call *call, bl_error *error) {
     };
     if (!call->key)
         return cli_usage(error, "name the log's key file with --key");
+    if (cli_flag(call, "permalink-base"))
+        BL_TRY(bl_permalink_base_parse(call->arena, cli_text(call, "permalink-base"),
+                                       &job.permalink_base, error));
     BL_TRY(cli_trust(call, &job.trust, error));
     bl_buf export = {0};
     bl_status status = read_export(call, &job, &export, error);
@@ -79,6 +83,7 @@ const cli_command cli_nightly = {
     .options =
         (const cli_option[]){
             {"pages", CLI_FLAG, NULL, "publish the web pages too"},
+            {"permalink-base", CLI_TEXT, "URL", "the public address of DESTINATION, if it is new"},
             {"witness-policy", CLI_TEXT, "FILE",
              "have checkpoints cosigned by the witnesses in this file"},
             {"policy", CLI_TEXT, "ranking-v1|ranking-v2", "the ranking policy of the Standings"},
