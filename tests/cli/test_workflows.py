@@ -56,7 +56,8 @@ class Runner:
         }
         for name, value in step["env"].items():
             env[name] = self.settings.get(re.fullmatch(r"\$\{\{ (\S+) }}", value)[1], "")
-        return run("bash", "-e", "-o", "pipefail", "-c", step["run"], env=env, cwd=self.folder, status=None, timeout=900)
+        shell = ("bash", "-e", "-o", "pipefail", "-c")
+        return run(*shell, step["run"], env=env, cwd=self.folder, status=None, timeout=900)
 
     def run(self, workflow, status=0):
         """Gives the result of the last step that ran."""
