@@ -4,7 +4,7 @@ info:
   version: "1"
   description: >
     What `benchlog serve` answers; http.md has the rules that all routes share. Every GET also
-    takes HEAD, and every route OPTIONS. Other paths outside /api/ are pages. Only checkpoints,
+    takes HEAD, and every route OPTIONS. pages.md has the other paths. Only checkpoints,
     and what is proven under them, can be checked: the rest is the server's word. Later versions
     may add members to any object. The examples fit the log of tests/examples/catalog.
 
@@ -12,32 +12,245 @@ components:
   securitySchemes:
     token: {type: http, scheme: bearer, description: Made by `benchlog token add`.}
   schemas:
-    Digest: &digest {type: string, pattern: "^sha256:[0-9a-f]{64}$"}
-    Hash: &hash {type: string, format: byte}
-    Checkpoint: &checkpoint {type: string, description: A signed note (c2sp.org/tlog-checkpoint).}
-    Problem: &problem
+    Digest: {type: string, pattern: "^sha256:[0-9a-f]{64}$"}
+    OptionalDigest: {type: string, pattern: "^sha256:[0-9a-f]{64}$", nullable: true}
+    Hash: {type: string, format: byte}
+    Proof: {type: array, items: {$ref: "#/components/schemas/Hash"}}
+    Checkpoint: {type: string, description: A signed note (c2sp.org/tlog-checkpoint).}
+    Manifest:
+      type: object
+      nullable: true
+      description: As in records.md; null where there is none to give.
+    Problem:
       type: object
       required: [code, message]
       properties:
         code: {type: string, description: Stable; for programs.}
         message: {type: string}
-    Item: &item
+    Problems: {type: array, items: {$ref: "#/components/schemas/Problem"}}
+    Measure:
       type: object
-      description: A record in a list. The members from `state` on are a run's.
-      required: [digest, index, kind, name, title]
       properties:
-        digest: *digest
-        index: {type: integer}
-        kind: {type: string}
-        name: {type: string, nullable: true}
-        title: {type: string, nullable: true}
-        state: {type: string, enum: [active, retracted, superseded]}
-        comparisonKey: {type: string, nullable: true}
-        rank: {type: integer, nullable: true, description: In this log at the answer's size.}
-        of: {type: integer, nullable: true}
-        value: {type: number, nullable: true}
+        metric: {type: string, nullable: true}
+        statistic: {type: string, nullable: true}
         unit: {type: string, nullable: true}
-        evidence: {type: string, enum: [reported, reproducible]}
+        descending: {type: boolean, nullable: true, description: Whether a higher value is better.}
+    Item:
+      description: A record in a list. The measure, and the members from `state` on, are a run's.
+      allOf:
+        - {$ref: "#/components/schemas/Measure"}
+        - type: object
+          required: [digest, index, kind, name, title, relabel]
+          properties:
+            digest: {$ref: "#/components/schemas/OptionalDigest"}
+            index: {type: integer}
+            kind: {type: string}
+            name: {type: string, nullable: true}
+            title: {type: string, nullable: true}
+            relabel: {type: boolean, description: Whether an earlier entry has its digest.}
+            state: {type: string, enum: [active, retracted, superseded]}
+            status: {type: string}
+            group: {$ref: "#/components/schemas/Digest"}
+            comparisonKey: {$ref: "#/components/schemas/OptionalDigest"}
+            rank: {type: integer, nullable: true, description: In this log at the answer's size.}
+            of: {type: integer, nullable: true}
+            position: {type: integer, nullable: true}
+            tied: {type: integer, nullable: true, description: "The runs with its rank, itself too."}
+            unranked: {type: string, nullable: true, description: Why it has no rank.}
+            value: {type: number, nullable: true}
+            evidence: {type: string, enum: [reported, reproducible]}
+            implementationLogged: {type: boolean}
+            correctnessChecked: {type: boolean, nullable: true}
+            project: {type: string, nullable: true}
+            hardware: {type: string, nullable: true}
+            source: {type: string, nullable: true}
+            observedAt: {type: string, format: date-time}
+    Context:
+      type: object
+      description: What a run measured, or the `subject` of a note or correction.
+      properties:
+        workload: {$ref: "#/components/schemas/OptionalDigest"}
+        implementation: {$ref: "#/components/schemas/OptionalDigest"}
+        environment: {$ref: "#/components/schemas/OptionalDigest"}
+        workloadTitle: {type: string, nullable: true}
+        shape: {type: string, nullable: true}
+        operation: {type: string, nullable: true, description: Or a serving run's model.}
+        operationDigest: {$ref: "#/components/schemas/OptionalDigest"}
+        accelerators: {type: number, nullable: true}
+        subject: {$ref: "#/components/schemas/Digest"}
+    Match: {allOf: [{$ref: "#/components/schemas/Item"}, {$ref: "#/components/schemas/Context"}]}
+    GroupMember:
+      allOf:
+        - {$ref: "#/components/schemas/Match"}
+        - type: object
+          properties:
+            interval: {type: array, nullable: true, items: {type: number}}
+            ratio: {type: number, nullable: true, description: Its value over the first run's.}
+            correction: {$ref: "#/components/schemas/Remark"}
+    Leader:
+      allOf:
+        - {$ref: "#/components/schemas/Match"}
+        - type: object
+          required: [count, ranked, second, lead, shared, matching]
+          properties:
+            count: {type: integer, description: The runs of its group.}
+            ranked: {type: integer}
+            second: {type: number, nullable: true, description: The second run's value.}
+            lead: {type: number, nullable: true, description: "How many times better, from 1."}
+            shared: {type: boolean, description: Whether it shares first place.}
+            matching: {type: integer, description: The runs of its group that pass the filter.}
+    Holder:
+      allOf:
+        - {$ref: "#/components/schemas/Match"}
+        - type: object
+          required: [logged, sealed, marks]
+          properties:
+            logged: {$ref: "#/components/schemas/Arrival"}
+            sealed: {type: string, nullable: true, description: When an earlier Signature came.}
+            marks: {type: array, items: {type: string, enum: [late-record, future]}}
+    Remark:
+      type: object
+      nullable: true
+      description: An Attestation or a Correction.
+      required: [digest, index, manifest]
+      properties:
+        digest: {$ref: "#/components/schemas/Digest"}
+        index: {type: integer}
+        manifest: {$ref: "#/components/schemas/Manifest"}
+    Arrival:
+      type: object
+      required: [size, time, submitter, witnessed]
+      properties:
+        size: {type: integer, description: Of the first checkpoint that covers the entry.}
+        time: {type: string, nullable: true, description: Unsigned.}
+        submitter: {type: string, nullable: true, description: Unsigned.}
+        witnessed: {type: string, nullable: true, description: A time that witnesses prove.}
+    Page:
+      type: object
+      required: [size, offset, next]
+      properties:
+        size: {type: integer, description: Of the log that this answer shows.}
+        offset: {type: integer}
+        next: {type: integer, nullable: true}
+    CountedPage:
+      allOf:
+        - {$ref: "#/components/schemas/Page"}
+        - type: object
+          required: [total, previous]
+          properties:
+            total: {type: integer}
+            previous: {type: integer, nullable: true, description: The page before's `offset`.}
+    Record:
+      allOf:
+        - {$ref: "#/components/schemas/Item"}
+        - {$ref: "#/components/schemas/Page"}
+        - type: object
+          required: [origin, permalink, manifest, references, attestations, corrections,
+                     supersedes, relabels, totals, logged, signers]
+          properties:
+            origin: {type: string}
+            permalink: {type: string, nullable: true}
+            manifest: {$ref: "#/components/schemas/Manifest"}
+            flaw: {type: string, nullable: true, description: Why the entry is not understood.}
+            leader: {$ref: "#/components/schemas/OptionalDigest"}
+            references:
+              type: object
+              description: By role. All but `digest` is null for a record that is not logged.
+              additionalProperties:
+                type: object
+                properties:
+                  digest: {$ref: "#/components/schemas/Digest"}
+                  index: {type: integer, nullable: true}
+                  kind: {type: string, nullable: true}
+                  manifest: {$ref: "#/components/schemas/Manifest"}
+            credit:
+              type: object
+              nullable: true
+              description: Whom a reference names, by the first entry with this digest.
+              properties:
+                index: {type: integer}
+                relabel: {type: boolean}
+                title: {type: string, nullable: true}
+                authors: {type: array, items: {type: string}}
+                kernelAuthors: {type: array, items: {type: string}}
+            signers:
+              type: array
+              items:
+                type: object
+                properties:
+                  fingerprint: {type: string}
+                  name: {type: string, nullable: true}
+                  index: {type: integer}
+                  witnessed: {type: string, nullable: true}
+            warnings: {$ref: "#/components/schemas/Problems"}
+            attestations: {type: array, items: {$ref: "#/components/schemas/Remark"}}
+            corrections: {type: array, items: {$ref: "#/components/schemas/Remark"}}
+            supersedes: {type: array, items: {$ref: "#/components/schemas/Remark"}}
+            relabels:
+              type: array
+              items:
+                type: object
+                properties:
+                  index: {type: integer}
+                  name: {type: string, nullable: true}
+                  title: {type: string, nullable: true}
+            totals:
+              type: object
+              description: The whole length of each of those four lists.
+              additionalProperties: {type: integer}
+            correction: {$ref: "#/components/schemas/Remark"}
+            attested:
+              type: object
+              description: How many Attestations have each type.
+              additionalProperties: {type: integer}
+            logged: {$ref: "#/components/schemas/Arrival"}
+    Citation:
+      type: object
+      description: As in formats.md.
+      required: [format, subject, checkpoint, entries]
+      properties:
+        format: {type: string, enum: [benchlog-citation/v1, benchlog-citation/v2]}
+        subject: {$ref: "#/components/schemas/Digest"}
+        permalink: {type: string}
+        accessed: {type: string, format: date}
+        checkpoint: {$ref: "#/components/schemas/Checkpoint"}
+        entries: {type: array, items: {type: object}}
+        standing: {type: object}
+        signatures: {type: array, items: {type: object}}
+    Proven:
+      type: object
+      required: [size, root, proof, checkpoint, text]
+      properties:
+        size: {type: integer}
+        root: {$ref: "#/components/schemas/Hash"}
+        proof: {$ref: "#/components/schemas/Proof"}
+        checkpoint: {$ref: "#/components/schemas/Checkpoint"}
+        text: {type: string, description: The file that `benchlog prove` writes.}
+    Submission:
+      type: object
+      properties:
+        added: {type: integer}
+        duplicates: {type: integer}
+        rejected: {type: integer}
+        kinds: {type: object, additionalProperties: {type: integer}}
+        errors: {$ref: "#/components/schemas/Problems"}
+        warnings: {$ref: "#/components/schemas/Problems"}
+        size: {type: integer}
+        root: {$ref: "#/components/schemas/Hash"}
+        checkpoint: {$ref: "#/components/schemas/Checkpoint"}
+        standings: {type: object, description: As `benchlog standings` gives them.}
+        entries:
+          type: array
+          items:
+            type: object
+            required: [index, digest, leaf, kind, added]
+            properties:
+              index: {type: integer, description: A duplicate's is the first.}
+              digest: {$ref: "#/components/schemas/Digest"}
+              leaf: {$ref: "#/components/schemas/Hash"}
+              kind: {type: string}
+              added: {type: boolean}
+              relabelOf: {type: integer, description: The first entry with its digest.}
   parameters:
     ref: &ref
       name: ref
@@ -69,18 +282,17 @@ components:
       content:
         application/json:
           schema:
-            type: object
-            required: [error]
-            properties:
-              error: *problem
-              errors: {type: array, items: *problem, description: Of a refused submission.}
+            description: A refused submission has its other members too.
+            allOf:
+              - {$ref: "#/components/schemas/Submission"}
+              - {type: object, required: [error], properties: {error: {$ref: "#/components/schemas/Problem"}}}
 
 paths:
   /checkpoint:
     get:
-      summary: The latest signed head
+      summary: The latest checkpoint
       responses:
-        "200": {description: Never cached., content: {text/plain: {schema: *checkpoint}}}
+        "200": {description: Never cached., content: {text/plain: {schema: {$ref: "#/components/schemas/Checkpoint"}}}}
         default: *error
 
   /tile/{path}:
@@ -101,14 +313,14 @@ paths:
 
   /checkpoints/:
     get:
-      summary: Leads to the latest page of earlier heads
+      summary: Leads to the latest page of earlier checkpoints
       responses:
         "302": {description: To /checkpoints/SIZE.}
         default: *error
 
   /checkpoints/{size}:
     get:
-      summary: The heads that were signed before the one of this size
+      summary: The checkpoints that were signed before the one of this size
       parameters:
         - {name: size, in: path, required: true, schema: {type: integer}, example: 28}
       responses:
@@ -125,17 +337,22 @@ paths:
           in: query
           description: Refuse unresolved references. Always so, unless the token is a maintainer's.
           schema: {type: boolean}
-          example: 1
+          example: true
         - name: keep-going
           in: query
           description: Append the good records even if others are refused.
           schema: {type: boolean}
-          example: 0
+          example: false
         - name: dry-run
           in: query
           description: Check everything and append nothing.
           schema: {type: boolean}
-          example: 0
+          example: false
+        - name: standings
+          in: query
+          description: Wait for the Standings that rank these runs. Needs `serve --standings`.
+          schema: {type: boolean}
+          example: false
         - name: name
           in: query
           description: What to call the input in messages.
@@ -147,30 +364,14 @@ paths:
         content: {"*/*": {schema: {type: string, format: binary}}}
       responses:
         "200":
-          description: Every entry is under the checkpoint.
+          description: Every entry is under the checkpoint. A dry run has none.
           content:
             application/json:
               schema:
-                type: object
-                required: [added, duplicates, rejected, errors, size, root, checkpoint, entries]
-                properties:
-                  added: {type: integer}
-                  duplicates: {type: integer}
-                  rejected: {type: integer}
-                  errors: {type: array, items: *problem}
-                  size: {type: integer}
-                  root: *hash
-                  checkpoint: *checkpoint
-                  entries:
-                    type: array
-                    items:
-                      type: object
-                      properties:
-                        index: {type: integer, description: A duplicate's is the first.}
-                        digest: *digest
-                        leaf: *hash
-                        kind: {type: string}
-                        added: {type: boolean}
+                allOf:
+                  - {$ref: "#/components/schemas/Submission"}
+                  - type: object
+                    required: [added, duplicates, rejected, errors, size, root]
         default: *error
 
   /api/v1/token:
@@ -195,21 +396,29 @@ paths:
   /api/v1/records:
     get:
       summary: Find records, as `benchlog find` does
-      parameters:
+      parameters: &filters
         - *at
         - {name: kind, in: query, schema: {type: string}, example: BenchmarkRun}
         - {name: text, in: query, schema: {type: string}, example: tern}
         - {name: name, in: query, schema: {type: string}, example: tern}
         - {name: title, in: query, schema: {type: string}, example: tern}
         - {name: hardware, in: query, schema: {type: string}, example: k2}
-        - {name: source, in: query, schema: {type: string}, example: lab}
+        - {name: source, in: query, schema: {type: string}}
         - {name: operation, in: query, schema: {type: string}, example: softmax}
         - {name: project, in: query, schema: {type: string}, example: tern}
+        - {name: workload, in: query, schema: {type: string}}
+        - {name: implementation, in: query, schema: {type: string}}
+        - {name: environment, in: query, schema: {type: string}}
+        - {name: model, in: query, schema: {type: string}}
+        - {name: group, in: query, schema: {type: string}, example: tern-4096x4096-k2}
+        - {name: rank, in: query, schema: {type: string}, example: 1-3}
+        - {name: signer, in: query, schema: {type: string}}
         - {name: state, in: query, schema: {type: string}, example: active}
-        - {name: since, in: query, schema: {type: string, format: date}, example: "2026-01-01"}
-        - {name: until, in: query, schema: {type: string, format: date}, example: "2026-12-31"}
+        - {name: since, in: query, schema: {type: string}, example: "2026-01"}
+        - {name: until, in: query, schema: {type: string}, example: "2026-12-31"}
         - {name: order, in: query, schema: {type: string, enum: [oldest, newest]}, example: oldest}
         - {name: start, in: query, schema: {type: integer}, example: 0, description: A page's `next`.}
+        - {name: offset, in: query, schema: {type: integer}}
         - {name: limit, in: query, schema: {type: integer, default: 25, maximum: 1000}, example: 10}
       responses:
         "200":
@@ -217,12 +426,31 @@ paths:
           content:
             application/json:
               schema:
-                type: object
-                required: [size, results, next]
-                properties:
-                  size: {type: integer}
-                  results: {type: array, items: *item}
-                  next: {type: integer, nullable: true}
+                allOf:
+                  - {$ref: "#/components/schemas/CountedPage"}
+                  - type: object
+                    required: [results]
+                    properties:
+                      results: {type: array, items: {$ref: "#/components/schemas/Match"}}
+        default: *error
+
+  /api/v1/leaders:
+    get:
+      summary: The first run of each matching group, as `benchlog leaders` gives them
+      parameters: *filters
+      responses:
+        "200":
+          description: One page, contested groups first. `next` is an `offset`.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - {$ref: "#/components/schemas/CountedPage"}
+                  - type: object
+                    required: [runs, results]
+                    properties:
+                      runs: {type: integer, description: The matching runs of all those groups.}
+                      results: {type: array, items: {$ref: "#/components/schemas/Leader"}}
         default: *error
 
   /api/v1/records/{ref}:
@@ -238,10 +466,7 @@ paths:
           description: An item, with its manifest and all that the log knows of it.
           content:
             application/json:
-              schema:
-                allOf: [*item]
-                required: [digest, index, origin, size, permalink, manifest, references,
-                           attestations, corrections, relabels, logged]
+              schema: {$ref: "#/components/schemas/Record"}
         default: *error
 
   /api/v1/records/{ref}/citation:
@@ -254,12 +479,17 @@ paths:
           in: query
           schema: {type: string, enum: [json, text, markdown, bibtex, csl-json], default: json}
           example: json
+        - name: signatures
+          in: query
+          description: Add the authors' signatures, which gives benchlog-citation/v2.
+          schema: {type: boolean}
+          example: true
       responses:
         "200":
           description: In the format's own media type.
           content:
             application/json:
-              schema: {type: object, required: [format, subject, checkpoint, entries]}
+              schema: {$ref: "#/components/schemas/Citation"}
             "*/*": {schema: {type: string}}
         default: *error
 
@@ -272,14 +502,21 @@ paths:
           description: The proof and the checkpoint are of one snapshot.
           content:
             application/json:
-              schema: {type: object, required: [digest, index, size, root, proof, checkpoint]}
+              schema:
+                allOf:
+                  - {$ref: "#/components/schemas/Proven"}
+                  - type: object
+                    required: [digest, index]
+                    properties:
+                      digest: {$ref: "#/components/schemas/OptionalDigest"}
+                      index: {type: integer}
             text/plain: {schema: {type: string}}
         default: *error
 
   /api/v1/records/{ref}/group:
     get:
-      summary: The run's comparison group, as `benchlog rank` gives it
-      parameters:
+      summary: The run's group, as `benchlog rank` gives it
+      parameters: &groupPage
         - *ref
         - *at
         - *metric
@@ -291,12 +528,57 @@ paths:
           content:
             application/json:
               schema:
-                type: object
-                required: [size, group, count, ranked, run, results, next]
-                properties:
-                  run: *item
-                  results: {type: array, items: *item}
-                  next: {type: integer, nullable: true}
+                allOf:
+                  - {$ref: "#/components/schemas/Page"}
+                  - {$ref: "#/components/schemas/Measure"}
+                  - type: object
+                    required: [group, count, ranked, run, results]
+                    properties:
+                      group: {$ref: "#/components/schemas/Digest"}
+                      comparisonKey: {$ref: "#/components/schemas/OptionalDigest"}
+                      title: {type: string, nullable: true}
+                      policy: {type: string}
+                      metrics: {type: array, items: {type: string}}
+                      count: {type: integer}
+                      ranked: {type: integer}
+                      curve:
+                        type: array
+                        description: At most 300 of the values, evenly spaced.
+                        items:
+                          type: object
+                          properties: {position: {type: integer}, value: {type: number}}
+                      run: {$ref: "#/components/schemas/GroupMember"}
+                      results: {type: array, items: {$ref: "#/components/schemas/GroupMember"}}
+        default: *error
+
+  /api/v1/records/{ref}/history:
+    get:
+      summary: Who held first place in the run's group, as `benchlog history` gives it
+      parameters: *groupPage
+      responses:
+        "200":
+          description: One page, oldest first.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - {$ref: "#/components/schemas/CountedPage"}
+                  - {$ref: "#/components/schemas/Measure"}
+                  - type: object
+                    required: [group, steps, results]
+                    properties:
+                      group: {$ref: "#/components/schemas/Digest"}
+                      title: {type: string, nullable: true}
+                      steps:
+                        type: array
+                        description: At most 300 of the holders of all pages, evenly spaced.
+                        items:
+                          type: object
+                          properties:
+                            observedAt: {type: string, format: date-time}
+                            value: {type: number}
+                            loggedAt: {type: string, nullable: true}
+                      results: {type: array, items: {$ref: "#/components/schemas/Holder"}}
         default: *error
 
   /api/v1/records/{ref}/comparison:
@@ -316,7 +598,24 @@ paths:
           description: Their ratio, or why they are not comparable.
           content:
             application/json:
-              schema: {type: object, required: [size, a, b, comparable, ratio, differences]}
+              schema:
+                type: object
+                required: [size, a, b, comparable, ratio, differences]
+                properties:
+                  size: {type: integer}
+                  a: {$ref: "#/components/schemas/GroupMember"}
+                  b: {$ref: "#/components/schemas/GroupMember"}
+                  comparable: {type: boolean}
+                  ratio: {type: number, nullable: true, description: Of a to b.}
+                  gapPercent: {type: number, nullable: true}
+                  better: {type: string, nullable: true, enum: [a, b, neither, null]}
+                  tie: {type: string, nullable: true, enum: [equal, intervals, indirect, null]}
+                  differences:
+                    type: array
+                    items:
+                      type: object
+                      required: [field]
+                      properties: {field: {type: string}, a: {nullable: true}, b: {nullable: true}}
         default: *error
 
   /api/v1/consistency:
@@ -331,7 +630,14 @@ paths:
           description: The proof and the checkpoint are of one snapshot.
           content:
             application/json:
-              schema: {type: object, required: [from, fromRoot, size, root, proof, checkpoint]}
+              schema:
+                allOf:
+                  - {$ref: "#/components/schemas/Proven"}
+                  - type: object
+                    required: [from, fromRoot]
+                    properties:
+                      from: {type: integer}
+                      fromRoot: {$ref: "#/components/schemas/Hash"}
             text/plain: {schema: {type: string}}
         default: *error
 
@@ -355,5 +661,5 @@ paths:
     get:
       summary: Metrics in Prometheus's text format
       responses:
-        "200": {description: See serving.md., content: {text/plain: {schema: {type: string}}}}
+        "200": {description: See reference/serving.md., content: {text/plain: {schema: {type: string}}}}
         default: *error

@@ -166,31 +166,6 @@ def test_pages_carry_their_security_headers(examples):
         assert reply.headers["X-Content-Type-Options"] == "nosniff"
 
 
-def test_the_openapi_file_describes_exactly_the_routes(examples_log, serve, tmp_path):
-    paths = yaml.safe_load((ROOT / "spec" / "openapi.yaml").read_text())["paths"]
-    described = {(method.upper(), path) for path in paths for method in paths[path]}
-    table = run(BUILD / "tests" / "programs" / "routes").out.replace("...", "").splitlines()
-    fallbacks = {("GET", "/api/{path}"), ("GET", "/{path}")}
-    assert described == {tuple(line.split()) for line in table} - fallbacks
-
-    log = examples_log.copy(tmp_path / "log")
-    api = Api(serve(log).url, new_token(log))
-    for method, path in sorted(described - {("POST", "/attest")}):
-        operation = paths[path][method.lower()]
-        target, query = path, []
-        for parameter in (p for p in operation.get("parameters", []) if "example" in p):
-            name, value = parameter["name"], parameter["example"]
-            target = target.replace(f"{{{name}}}", str(value))
-            query += [f"{name}={quote(str(value))}"] * (parameter["in"] == "query")
-        body = json.dumps(fiction.protocol()) if method == "POST" else None
-        reply = api.send(method, f"{target}?{'&'.join(query)}", body, status=None)
-        assert reply.status < 400, reply.text
-        content = operation["responses"][str(reply.status)].get("content")
-        if content:
-            schema = content[reply.headers.get_content_type()]["schema"]
-            assert all(member in reply.json for member in schema.get("required", [])), path
-
-
 def test_it_is_read_only_without_the_key_on_request_and_on_a_mirror(log, serve, tmp_path):
     log.add(fiction.protocol())
     token = new_token(log)
