@@ -20,7 +20,7 @@ static bl_status read_head(bl_snapshot *snapshot, uint64_t at, bl_error *error) 
 
 bl_status bl_snapshot_open_store(bl_store *store, uint64_t at, bl_snapshot *snapshot,
                                  bl_error *error) {
-    *snapshot = (bl_snapshot){0};
+    *snapshot = (bl_snapshot){.store = store};
     BL_TRY(bl_txn_open(store, false, &snapshot->txn, error));
     bl_status status = read_head(snapshot, at, error);
     if (status != BL_OK)
@@ -30,6 +30,14 @@ bl_status bl_snapshot_open_store(bl_store *store, uint64_t at, bl_snapshot *snap
 
 bl_status bl_snapshot_open(bl_log *log, uint64_t at, bl_snapshot *snapshot, bl_error *error) {
     return bl_snapshot_open_store(bl_log_store(log), at, snapshot, error);
+}
+
+bl_status bl_snapshot_share(const bl_snapshot *snapshot, bl_snapshot *copy, bl_error *error) {
+    *copy = (bl_snapshot){.store = snapshot->store,
+                          .settings = snapshot->settings,
+                          .size = snapshot->size,
+                          .head = snapshot->head};
+    return bl_txn_open(snapshot->store, false, &copy->txn, error);
 }
 
 void bl_snapshot_close(bl_snapshot *snapshot) {

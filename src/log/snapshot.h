@@ -12,6 +12,7 @@
 
 /* For one thread at a time. */
 typedef struct {
+    bl_store *store; /* NULL for a writer's */
     bl_txn *txn;
     bl_settings settings;
     uint64_t size; /* entries at and past this index are not seen */
@@ -26,6 +27,10 @@ BL_MUST_USE bl_status bl_snapshot_open(bl_log *log, uint64_t at, bl_snapshot *sn
                                        bl_error *error);
 BL_MUST_USE bl_status bl_snapshot_open_store(bl_store *store, uint64_t at, bl_snapshot *snapshot,
                                              bl_error *error);
+
+/* The same state for another thread. `snapshot` is a reader's, and must outlive it. */
+BL_MUST_USE bl_status bl_snapshot_share(const bl_snapshot *snapshot, bl_snapshot *copy,
+                                        bl_error *error);
 void bl_snapshot_close(bl_snapshot *snapshot);
 
 /* A writer's snapshot of all that its transaction holds, signed or not, with no settings or head.

@@ -9,8 +9,7 @@
 
 #define SLUG_MAX 40 /* bytes, before the hash that tells similar names apart */
 
-/* The filter that a route stands for, or NULL. */
-static const char *filter_of(const char *route) {
+const char *bl_route_filter(const char *route) {
     return strcmp(route, "hardware") == 0   ? "hardware"
            : strcmp(route, "projects") == 0 ? "project"
                                             : NULL;
@@ -23,7 +22,7 @@ const char *bl_exact_filter(bl_arena *arena, const char *name) {
 }
 
 const char *bl_static_folder(bl_arena *arena, const char *route, const char *key) {
-    if (!key || !filter_of(route))
+    if (!key || !bl_route_filter(route))
         return bl_arena_printf(arena, "%s%s%s", route, key ? "/" : "", key ? key : "");
     char slug[SLUG_MAX + 1] = {0};
     size_t size = 0;
@@ -54,8 +53,8 @@ const char *bl_href(const bl_page_context *context, const char *route, const cha
                                bl_static_folder(arena, route, key));
     }
     bl_buf link = {0};
-    if (filter_of(route)) {
-        bl_buf_printf(&link, "%sleaders?%s=", context->root, filter_of(route));
+    if (bl_route_filter(route)) {
+        bl_buf_printf(&link, "%sleaders?%s=", context->root, bl_route_filter(route));
         bl_buf_add_encoded(&link, bl_exact_filter(arena, key));
     } else {
         bl_buf_printf(&link, "%s%s%s", context->root, route, key ? "/" : "");
