@@ -40,8 +40,15 @@ const char *bl_workload_shape(bl_arena *arena, const bl_record *workload,
     return shape.size ? bl_arena_adopt(arena, &shape).data : NULL;
 }
 
-static bl_status put_run(bl_lookup *lookup, bl_arena *arena, const bl_record *run, cJSON *item,
-                         bl_error *error) {
+/* A serving run's group depends on these too. */
+static const char *serving_shape(bl_arena *arena, const bl_record *run) {
+    const char *harness = bl_joined(arena, bl_json_text(run->spec, "harness.name"), " ",
+                                    bl_json_text(run->spec, "harness.version"));
+    return bl_joined(arena, harness, ", ", bl_json_text(run->spec, "qualityPolicy"));
+}
+
+bl_status bl_run_context_put(bl_lookup *lookup, bl_arena *arena, const bl_record *run, cJSON *item,
+                             bl_error *error) {
     bool kernel = run->kind == BL_KIND_RUN;
     bl_role workload_role = kernel ? BL_ROLE_WORKLOAD : BL_ROLE_SERVING_WORKLOAD;
     bl_role operation_role = kernel ? BL_ROLE_OPERATION : BL_ROLE_MODEL;
@@ -54,7 +61,9 @@ static bl_status put_run(bl_lookup *lookup, bl_arena *arena, const bl_record *ru
     put_reference(arena, item, "environment", run, BL_ROLE_ENVIRONMENT);
     bl_json_put_text(arena, item, "workloadTitle", bl_record_label(workload));
     bl_json_put_text(arena, item, "shape",
-                     workload && kernel ? bl_workload_shape(arena, workload, operation) : NULL);
+                     !kernel    ? serving_shape(arena, run)
+                     : workload ? bl_workload_shape(arena, workload, operation)
+                                : NULL);
     bl_json_put_text(arena, item, "operation", bl_record_label(operation));
     put_reference(arena, item, "operationDigest", kernel ? workload : run, operation_role);
     const cJSON *each = bl_json_at(run->spec, "topology.acceleratorsPerNode");
@@ -73,7 +82,7 @@ bl_status bl_item_in_context(bl_lookup *lookup, bl_arena *arena, uint64_t index,
     if (status == BL_OK)
         status = bl_item_fill(lookup, arena, &entry, wanted, item, error);
     if (status == BL_OK && bl_kind_is_run(record->kind))
-        status = put_run(lookup, arena, record, item, error);
+        status = bl_run_context_put(lookup, arena, record, item, error);
     else if (status == BL_OK && bl_record_reference(record, BL_ROLE_SUBJECT))
         put_reference(arena, item, "subject", record, BL_ROLE_SUBJECT);
     bl_arena_free(&scratch);

@@ -2,6 +2,7 @@
 
 #include "base/key_map.h"
 #include "query/context.h"
+#include "query/question.h"
 #include "query/select.h"
 #include "store/budget.h"
 
@@ -184,7 +185,9 @@ bl_status bl_search_leaders(bl_search *search, bl_arena *arena, const bl_filter 
     groups all = {.search = search};
     bl_bits *selected = NULL;
     cJSON *answer = bl_json_new(arena, cJSON_Object);
-    bl_status status = bl_search_select(search, filter, &selected, error);
+    bl_filter asked = *filter;
+    asked.text = bl_question_keywords(arena, filter->text);
+    bl_status status = bl_search_select(search, &asked, &selected, error);
     if (status == BL_OK)
         status = count_groups(&all, selected, error);
     if (status == BL_OK)

@@ -1,6 +1,7 @@
 #include "query/rank.h"
 
 #include "query/attached.h"
+#include "query/context.h"
 #include "query/difference.h"
 #include "query/item.h"
 #include "store/budget.h"
@@ -103,6 +104,7 @@ static bl_status put_page(table *state, const bl_record *run, const bl_group_pag
     size_t count = state->group.runs.count;
     cJSON *item = bl_json_new(arena, cJSON_Object);
     BL_TRY(fill_member(state, state->group.place, item, error));
+    BL_TRY(bl_run_context_put(&state->lookup, arena, run, item, error));
     BL_TRY(put_heading(state, run, item, result, error));
 
     size_t first = BL_MIN(page->offset, count), end = first + BL_MIN(page->limit, count - first);

@@ -117,6 +117,12 @@ const char *bl_amount_text(bl_arena *arena, const cJSON *item) {
     return unit && cJSON_IsNumber(value) ? bl_quantity_text(arena, value->valuedouble, unit) : "";
 }
 
+const char *bl_hardware_text(bl_arena *arena, const cJSON *item) {
+    uint64_t count = bl_count_at(item, "accelerators");
+    const char *hardware = bl_text_at(item, "hardware");
+    return count && hardware ? bl_joined(arena, bl_grouped(count).text, " × ", hardware) : hardware;
+}
+
 const char *bl_latency_text(bl_arena *arena, const cJSON *nanoseconds) {
     if (cJSON_IsArray(nanoseconds) && nanoseconds->child)
         return bl_arena_printf(arena, "%s to %s", bl_latency_text(arena, nanoseconds->child),

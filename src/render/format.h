@@ -28,7 +28,7 @@ const char *bl_names_text(bl_arena *arena, const cJSON *names);
 /* "sha256:4a8d4a411bb3…", which is a REF still. */
 const char *bl_digest_short(bl_arena *arena, const char *digest);
 
-/* The time of a head, or "unknown" for 0, as in a mirror of a log that publishes none. */
+/* The time of a checkpoint, or "unknown" for 0, as in a mirror of a log that publishes none. */
 const char *bl_head_time_text(bl_arena *arena, uint64_t time);
 
 /* The day of an instant: "2026-04-14". */
@@ -42,6 +42,9 @@ bool bl_item_is_run(const cJSON *item);
 
 /* The quantity that a run's item has as its value; empty if it has none. */
 const char *bl_amount_text(bl_arena *arena, const cJSON *item);
+
+/* "8 × NVIDIA B200", for an item in its context; NULL if it is not known. */
+const char *bl_hardware_text(bl_arena *arena, const cJSON *item);
 
 /* The same of a number of nanoseconds, or of an interval: "7.90 µs to 8.10 µs". */
 const char *bl_latency_text(bl_arena *arena, const cJSON *nanoseconds);

@@ -67,6 +67,19 @@ static bool has_tie(const cJSON *group) {
     return item;
 }
 
+/* What all the runs of a group share, from one of them. */
+static void add_setting(bl_layout *layout, const cJSON *item) {
+    bool serving = bl_kind_named(bl_text_at(item, "kind")) == BL_KIND_SERVING_RUN;
+    bl_layout_link_page(layout,
+                        bl_layout_row(layout, "hardware", bl_hardware_text(layout->arena, item)),
+                        "hardware", bl_text_at(item, "hardware"), NULL);
+    bl_layout_link(
+        layout,
+        bl_layout_row(layout, serving ? "model" : "operation", bl_text_at(item, "operation")),
+        bl_text_at(item, "operationDigest"));
+    bl_layout_row(layout, serving ? "rules" : "shape", bl_text_at(item, "shape"));
+}
+
 static void add_summary(bl_layout *layout, const cJSON *group) {
     bl_arena *arena = layout->arena;
     const cJSON *run = bl_member_at(group, "run"), *metrics = bl_member_at(group, "metrics");
@@ -82,6 +95,7 @@ static void add_summary(bl_layout *layout, const cJSON *group) {
         bl_layout_warn(layout,
                        bl_layout_say(layout, layout->summary, "%s: the harness compares no outputs",
                                      bl_unchecked_text(run)));
+    add_setting(layout, run);
     if (cJSON_GetArraySize(metrics) > 1)
         bl_layout_row(layout, "metrics", bl_value_text(arena, metrics));
     bl_layout_row(layout, "comparison key", bl_text_at(group, "comparisonKey"));
@@ -172,6 +186,7 @@ cJSON *bl_layout_of_history(bl_arena *arena, const cJSON *answer) {
     if (bl_unchecked_text(item))
         bl_layout_warn(&layout,
                        bl_layout_say(&layout, layout.summary, "%s", bl_unchecked_text(item)));
+    add_setting(&layout, item);
     bl_layout_section(&layout, "holders", NULL);
     bl_layout_table(&layout, "observed|logged|#record|#change|digest|holder");
     for (; item; before = item, item = item->next)

@@ -74,7 +74,9 @@ cJSON *bl_layout_row(bl_layout *layout, const char *label, const char *text) {
 static void add_field(bl_layout *layout, const cJSON *field) {
     bl_arena *arena = layout->arena;
     if (!cJSON_IsObject(field) && !cJSON_IsObject(field->child)) {
-        bl_layout_row(layout, field->string, bl_value_text(arena, field));
+        const char *text = bl_value_text(arena, field);
+        bl_layout_row(layout, field->string,
+                      strcmp(text, "unspecified") == 0 ? "not stated" : text);
         return;
     }
     const cJSON *part = field->child;

@@ -27,13 +27,9 @@ static const char *shortened(bl_arena *arena, const char *text) {
     return bl_arena_printf(arena, "%.*s…", BL_SLICE_ARGS(bl_text_cut(bl_str(text), SHAPE_MAX)));
 }
 
-static cJSON *add_hardware(bl_layout *layout, const cJSON *item) {
-    const char *hardware = bl_text_at(item, "hardware");
-    uint64_t count = bl_count_at(item, "accelerators");
-    cJSON *cell = bl_layout_cell(
-        layout, bl_joined(layout->arena, count ? bl_grouped(count).text : NULL, " × ", hardware));
-    bl_layout_link_page(layout, cell, "hardware", hardware, NULL);
-    return cell;
+static void add_hardware(bl_layout *layout, const cJSON *item) {
+    bl_layout_link_page(layout, bl_layout_cell(layout, bl_hardware_text(layout->arena, item)),
+                        "hardware", bl_text_at(item, "hardware"), NULL);
 }
 
 static void add_record(bl_layout *layout, const cJSON *item) {
@@ -53,11 +49,8 @@ static void add_record(bl_layout *layout, const cJSON *item) {
         add_hardware(layout, item);
     else
         bl_layout_cell(layout, NULL);
-    cJSON *title = bl_cell_title(layout, item);
-    if (run)
-        bl_layout_detail(layout, title,
-                         bl_joined(arena, shortened(arena, bl_text_at(item, "shape")), " · ",
-                                   bl_unchecked_text(item)));
+    bl_layout_cell(layout, run ? shortened(arena, bl_text_at(item, "shape")) : NULL);
+    bl_layout_detail(layout, bl_cell_title(layout, item), run ? bl_unchecked_text(item) : NULL);
 }
 
 cJSON *bl_layout_of_find(bl_arena *arena, const cJSON *answer) {
@@ -65,7 +58,7 @@ cJSON *bl_layout_of_find(bl_arena *arena, const cJSON *answer) {
     const cJSON *item = bl_first_at(answer, "results");
     if (item) {
         bl_layout_section(&layout, "records", NULL);
-        bl_layout_table(&layout, "#entry|digest|kind|#value|#rank|hardware|title");
+        bl_layout_table(&layout, "#entry|digest|kind|#value|#rank|hardware|shape|title");
     }
     for (; item; item = item->next)
         add_record(&layout, item);

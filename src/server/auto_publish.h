@@ -7,8 +7,8 @@
 
 typedef struct bl_auto_publish bl_auto_publish;
 
-/* Looks at the log each second, and leaves a head that lacks the quorum of `witnesses`, which may
- * be NULL, until it has it. */
+/* Looks at the log each second, and leaves a checkpoint that lacks the quorum of `witnesses`, which
+ * may be NULL, until it has it. */
 BL_MUST_USE bl_status bl_auto_publish_open(bl_log *log, const bl_serve_options *options,
                                            const bl_trust *witnesses,
                                            bl_auto_publish **auto_publish, bl_error *error);

@@ -41,7 +41,7 @@ bl_status bl_get_file(void *context, bl_exchange *exchange, bl_error *error) {
     return bl_serving_read(context, BL_LATEST, read_file, exchange, error);
 }
 
-/* Leads to the latest head's page, which names the others. */
+/* Leads to the latest checkpoint's page, which names the others. */
 static bl_status read_history(const bl_serving *serving, bl_snapshot *snapshot,
                               bl_exchange *exchange, bl_error *error) {
     (void)serving, (void)error;

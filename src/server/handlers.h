@@ -26,6 +26,4 @@ BL_MUST_USE bl_status bl_serving_read(const bl_serving *serving, uint64_t at,
 
 bl_handler bl_get_file, bl_get_history, bl_get_health, bl_get_metrics;
 
-#include "server/pages.h"
-
 #endif

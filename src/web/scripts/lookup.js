@@ -34,7 +34,25 @@ async function withName({ folder, chunks }, text) {
     .flat()
     .map((line) => line.split(" "))
     .filter(([, name]) => words.every((word) => name.toLowerCase().includes(word)))
-    .map(([digits, name]) => ({ label: name, href: `?text=sha256:${digits}`, sure: name.toLowerCase() === text }));
+    .map(([digits, name]) => ({ label: `${name} (${digits.slice(0, 12)})`, href: `?text=sha256:${digits}`, sure: name.toLowerCase() === text }));
+}
+
+/** @param {string} text */
+function wordsOf(text) {
+  return text.toLowerCase().split(/[^\p{L}\p{N}]+/u).filter(Boolean);
+}
+
+/** The operations, GPUs, models and projects of this page that have a word of `text`. @param {string} text */
+function withWord(text) {
+  const asked = wordsOf(text);
+  return [...document.querySelectorAll(".chips a")]
+    .map((link) => {
+      const label = link.firstChild?.textContent?.trim() ?? "";
+      const fit = wordsOf(label).filter((word) => asked.includes(word)).length;
+      return { label, href: link.getAttribute("href") ?? "", sure: false, fit };
+    })
+    .filter(({ fit }) => fit)
+    .sort((a, b) => b.fit - a.fit);
 }
 
 /** Leads to the one record that `typed` names, or lists those that fit. @param {HTMLElement} target @param {string} typed */
@@ -44,12 +62,13 @@ export async function lookUp(target, typed) {
   if (!found.some(({ sure }) => sure)) found.push(...(await withName(target.dataset, text)));
   const certain = found.filter(({ sure }) => sure);
   if (certain.length === 1) return location.replace(certain[0].href);
-  const links = [...certain, ...found.filter(({ sure }) => !sure)]
+  const matches = [...certain, ...withWord(text), ...found.filter(({ sure }) => !sure)];
+  const links = matches
     .slice(0, MATCHES_SHOWN)
     .map(({ label, href }) => element("li", "", Object.assign(element("a", "", label), { href })));
-  const count = found.length > links.length ? `${links.length} of ${found.length}` : found.length;
-  const says = found.length
-    ? `${count} matching ${found.length === 1 ? "record" : "records"}:`
+  const count = matches.length > links.length ? `${links.length} of ${matches.length}` : matches.length;
+  const says = matches.length
+    ? `${count} ${matches.length === 1 ? "match" : "matches"}:`
     : `No record’s name or digest matches “${typed}”. Try a part of the name, or the lists below.`;
   target.replaceChildren(element("p", "", says), element("ul", "rows", ...links));
 }

@@ -1,0 +1,81 @@
+"""Every kind of page in Chromium, served and as a static site in a folder of a plain web server."""
+
+from urllib.parse import quote
+
+import pytest
+from harness import BENCHLOG, Process
+from harness.hosts import Nginx
+
+pytestmark = [pytest.mark.plain, pytest.mark.xdist_group("browser")]
+
+RUN = "heron-4096x4096-k2"
+
+
+@pytest.fixture(scope="module")
+def site(examples_log, tmp_path_factory):
+    """`url` serves it, `files` is its static site, and `run` is the digest of RUN."""
+    folder = tmp_path_factory.mktemp("site")
+    log = examples_log.copy(folder / "log")
+    log("attest", RUN, "--type", "could_not_reproduce", "--author", "robin", "--note", "slower here")
+    log("standings")
+    log("publish", folder / "www/team/runs", "--pages")
+    log.run = log.json("show", RUN)["digest"]
+    with (
+        Process(BENCHLOG, "serve", "--log", log.path, "--listen", "127.0.0.1:0") as server,
+        Nginx(folder / "nginx", f"include /etc/nginx/mime.types; root {folder}/www;") as host,
+    ):
+        log.url, log.files = server.url, f"{host.address}/team/runs"
+        yield log
+
+
+def test_no_page_is_wider_than_a_phone(page, site):
+    for path in ("browse", "leaders", "search?hardware=k2", "search?text=sofmax", f"history/{RUN}", "nowhere"):
+        page.visit(f"{site.url}/{path}")
+        assert page.evaluate("document.documentElement.scrollWidth") == page.viewportSize()["width"], path
+
+
+def test_a_phones_first_screen_has_the_gpu_and_what_others_found(open_page, site):
+    page = open_page(viewport={"width": 390, "height": 660}, javaScriptEnabled=False)
+    page.visit(f"{site.url}/records/{RUN}")
+    for fact in ("hardware", "1 failed reproduction"):
+        box = page.box(f"header li:has-text('{fact}')")
+        assert box["y"] + box["height"] < 660
+    assert page.inputValue("select[name=type]") == ""
+
+
+def test_copying_moves_nothing(open_page, site):
+    page = open_page(permissions=["clipboard-write"])
+    page.visit(f"{site.url}/records/{RUN}")
+    page.verdict()
+    button = "[data-copy]:has(+ #cite-text)"
+    page.hover(button)
+    before = page.box(button), page.box("#cite-text")
+    page.click(button)
+    page.innerText(f"{button}:text('Copied')")
+    assert (page.box(button), page.box("#cite-text")) == before
+
+
+def test_a_static_permalink_verifies_and_leads_on(page, site):
+    assert page.visit(f"{site.files}/records/{site.run}") == 200
+    assert page.verdict() == "holds"
+    assert page.evaluate("document.images[0].naturalWidth") > 0
+    page.click("text=Who held the record")
+    page.waitForURL("**/history/**")
+    assert page.texts("td[data-label=holder]")
+
+
+@pytest.mark.parametrize("form", ["{name}", "{digest:.15}", "{hex:.8}", "{files}/records/{digest})."])
+def test_a_static_site_finds_a_record_by_name_digest_or_permalink(page, site, form):
+    page.visit(f"{site.files}/")
+    page.fill("[name=text]", form.format(name=RUN.upper(), digest=site.run, hex=site.run[7:], files=site.files))
+    page.press("[name=text]", "Enter")
+    page.waitForURL(f"{site.files}/records/{site.run}/index.html")
+
+
+@pytest.mark.parametrize(
+    "text, says", [("heron 4096", RUN), ("the fastest softmax on a K2", "Kestrel K2"), ("zebra", "No record")]
+)
+def test_a_static_search_lists_what_fits(page, site, text, says):
+    page.visit(f"{site.files}/browse/index.html?text={quote(text)}")
+    page.waitForSelector("#lookup > p")
+    assert says in page.innerText("#lookup")
