@@ -35,7 +35,9 @@ static void read_name(bl_result *result, const char **timer) {
         if (bl_slice_is(part, "manual_time"))
             *timer = "manual";
         if (is_among(clocks, part))
-            bl_result_parameter_text(result, result->choices, "clock", part);
+            bl_result_parameter_text(result, result->choices,
+                                     bl_slice_is(part, "process_time") ? "cpu_clock" : "clock",
+                                     part);
         else if (bl_slice_contains(part, "::") || !bl_take_until(&part, ':', &key))
             bl_result_parameter_text(result, result->parameters,
                                      bl_arena_printf(result->arena, "arg%d", position), part);

@@ -132,6 +132,14 @@ def test_a_time_below_50_ns_keeps_its_fraction_and_its_group(log):
     assert (run["value"], run["rank"], run["of"], run["earlier"]["value"]) == (0.31, 1, 2, 72)
 
 
+def test_how_google_benchmark_timed_stays_out_of_the_workload():
+    names = ("Fixture/Sort/8", "Fixture/Sort/8/iterations:9/process_time/real_time")
+    plain, timed = convert(write("in.json", google_file(*map(google_row, names))))
+    assert (plain["workload"], plain["protocol"]) == (timed["workload"], timed["protocol"])
+    settings = ['clock = "real_time"', 'cpu_clock = "process_time"', "iterations = 9"]
+    assert timed["implementation"]["spec"]["support"]["axes"] == settings
+
+
 def test_old_google_benchmark_tells_aggregates_by_name_and_leaves_paths_unescaped():
     times = [("BM/8", 90), ("BM/8", 130), ("BM/8_mean", 110), ("BM/8_median", 105), ("BM/8_stddev", 9)]
     rows = [{"name": name, "real_time": time, "time_unit": "ns"} for name, time in times]
