@@ -69,8 +69,8 @@ typedef struct {
     const bl_reference *references;
     size_t reference_count;
     bl_place place;
-    uint64_t index; /* where the log had it, or else a size at which it did not */
-    bl_derived derived;
+    uint64_t index;     /* where the log had it, or else a size at which it did not */
+    bl_derived derived; /* only its leaf, digest and kind, if the log had it */
 } bl_staged;
 
 /* Whether a record goes in only after what it refers to. A supersession waits for its replacement.

@@ -114,14 +114,18 @@ static bl_status spool(bl_stager *stager, const bl_record *record, bl_place plac
                        bl_error *error) {
     bl_target known;
     BL_TRY(look_up(stager, &record->leaf, &known, error));
-    bl_staged staged = {.entry = known.found ? bl_str("") : record->entry,
-                        .derived = bl_derive(record),
-                        .references = record->references,
-                        .reference_count = record->reference_count,
-                        .place = place,
-                        .index = known.index};
-    if (!known.found)
+    bl_staged staged = {
+        .entry = bl_str(""),
+        .references = record->references,
+        .reference_count = record->reference_count,
+        .place = place,
+        .index = known.index,
+        .derived = {.leaf = record->leaf, .digest = record->digest, .kind = (uint8_t)record->kind}};
+    if (!known.found) {
+        staged.entry = record->entry;
+        staged.derived = bl_derive(record);
         bl_warnings_add(&stager->warnings, record, &staged.derived, place);
+    }
     bl_stager_keep(stager, &staged);
     return BL_OK;
 }
