@@ -5,12 +5,12 @@
 #include <pthread.h>
 #include <sched.h>
 
-/* One thread feeds and finishes all jobs, and cannot keep many more than a dozen others busy. Each
- * thread also costs memory, for its share of the slots. */
+/* One thread feeds and finishes all jobs, and cannot keep more than about a dozen others busy. */
 #define DEFAULT_THREADS_MAX 16
 #define THREADS_MAX 256
-#define SLOTS_A_THREAD 3
-#define SLOTS_MIN 12
+
+/* Besides one for each thread, so that none waits for a job. Each costs an import 2 MiB. */
+#define SPARE_SLOTS 6
 
 typedef struct {
     void *job;
@@ -43,7 +43,7 @@ static size_t count_threads(void) {
 }
 
 bl_pipeline *bl_pipeline_new(const bl_stages *stages, void *context) {
-    size_t threads = count_threads(), slots = BL_MAX(threads * SLOTS_A_THREAD, SLOTS_MIN);
+    size_t threads = count_threads(), slots = threads + SPARE_SLOTS;
     bl_pipeline *pipeline = bl_alloc(1, sizeof *pipeline + slots * sizeof(slot));
     pipeline->threads_wanted = threads - 1;
     pipeline->slot_count = slots;
