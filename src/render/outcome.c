@@ -67,12 +67,16 @@ static void add_citations(bl_buf *out, const cJSON *citations) {
         bl_buf_printf(out, "and %s more citations\n", bl_grouped(count - LINES_SHOWN).text);
 }
 
-static void add_author(bl_buf *out, const cJSON *author) {
+static void add_author(bl_buf *out, const cJSON *result) {
+    static const char *const verbs[2][2] = {{"signed", "sealed"}, {"would sign", "would seal"}};
+    const cJSON *author = bl_json_get(result, "author");
+    if (!author)
+        return;
     uint64_t count = bl_count_at(author, "signed");
-    bool sealed = bl_flag_at(author, "sealed");
-    bl_buf_printf(out, "%s %s run%s with the key %s\n", sealed ? "sealed" : "signed",
+    bool sealed = bl_flag_at(author, "sealed"), dry_run = bl_flag_at(result, "dryRun");
+    bl_buf_printf(out, "%s %s run%s with the key %s\n", verbs[dry_run][sealed],
                   bl_grouped(count).text, count == 1 ? "" : "s", bl_text_at(author, "fingerprint"));
-    if (!sealed)
+    if (!sealed || dry_run || count == 0)
         return;
     if (bl_text_at(author, "saved")) {
         bl_buf_add_str(out, "keep ");
@@ -87,6 +91,8 @@ static void add_author(bl_buf *out, const cJSON *author) {
 static void add_import(bl_buf *out, const cJSON *result, size_t runs_shown) {
     uint64_t added = bl_count_at(result, "added"), duplicates = bl_count_at(result, "duplicates");
     uint64_t rejected = bl_count_at(result, "rejected");
+    if (added + duplicates + rejected == 0) /* as when a seal finds every run logged */
+        add_author(out, result);
     if (added + duplicates == 0)
         return;
     bl_buf_printf(out, "%s %s %s",
@@ -99,8 +105,7 @@ static void add_import(bl_buf *out, const cJSON *result, size_t runs_shown) {
         bl_buf_printf(out, ", refused %s", bl_grouped(rejected).text);
     bl_buf_add_byte(out, '\n');
     add_entries(out, result);
-    if (bl_json_get(result, "author"))
-        add_author(out, bl_json_get(result, "author"));
+    add_author(out, result);
     if (bl_json_get(result, "standings"))
         bl_buf_printf(out, "standings of %s runs %s @%" PRIu64 "\n",
                       bl_grouped(bl_count_at(result, "standings.count")).text,

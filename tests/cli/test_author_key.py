@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from harness import benchlog, benchlog_verify, fiction, reference, run, wait_until
+from harness import EXAMPLES, benchlog, benchlog_verify, fiction, reference, run, wait_until
 from harness.api import Api, lines, new_token
 from harness.liar import Liar
 from harness.remote import Client
@@ -140,9 +140,41 @@ def test_mistaken_options_and_keys_are_named(log):
     assert "ECDSA" in log.add(RUN, flags=["--author-key", "old"], status=2)["error"]["message"]
     assert "absent" in log.add(RUN, flags=["--author-key", "absent"], status=3)["error"]["message"]
     assert "OpenSSH" in log.add(RUN, flags=ADA, env={"PATH": "/nowhere"}, status=3)["error"]["message"]
-    for flags in (["--seal"], [*ADA, "--save", "f"], [*ADA, "--seal", "--standings"]):
+    for flags in (["--seal"], [*ADA, "--save", "f"], [*ADA, "--seal", "--save", "-"], [*ADA, "--seal", "--standings"]):
         log.add(RUN, flags=flags, status=2)
     assert log.add(fiction.protocol(), flags=[*ADA, "--seal"], status=1)["error"]["code"] == "empty"
+
+
+def test_a_key_file_that_openssh_refuses_is_named_with_its_reason(log):
+    def refusal(key, status):
+        return log.add(*fiction.parts(), RUN, flags=["--author-key", key], status=status)["error"]["message"]
+
+    keygen("bo")
+    Path("both").write_text(Path("ada.pub").read_text() + Path("bo.pub").read_text())
+    assert "several keys" in refusal("both", 2)
+    Path("bo.pub").replace("ada.pub")
+    assert "doesn't match" in refusal("ada", 3)
+    Path("bo").chmod(0o644)
+    assert "says: Permissions 0644" in refusal("bo", 3)
+
+
+def test_a_seal_says_when_it_sealed_nothing(target):
+    Path("run.json").write_text(json.dumps(RUN))
+    rehearsal = target("import", "run.json", *ADA, "--seal", "--dry-run").out
+    assert "would seal 1 run " in rehearsal and "keep" not in rehearsal
+    target.add(RUN)
+    done = target("import", "run.json", *ADA, "--seal")
+    assert "sealed 0 runs" in done.out and "keep" not in done.out and "logged already" in done.err
+
+
+def test_a_seal_of_a_harness_s_output_is_opened_by_the_same_command_or_by_what_it_saved(log, ada):
+    source = [EXAMPLES / "results/hyperfine.json", "--hardware", "Kestrel C1", "--observed-at"]
+    assert "--save" in log("import", *source, "now", *ADA, "--seal", status=2).err
+    log("import", *source, "now", *ADA, "--seal", "--save", "saved.jsonl")
+    log("import", *source, "2026-03-01T00:00:00Z", *ADA, "--seal")
+    for reveal in (["saved.jsonl"], [*source, "2026-03-01T00:00:00Z"]):
+        receipts = log.json("import", *reveal, "--standings", "--cite", "receipts")["citations"]
+        benchlog_verify("--trust", log.trust, "--expect-author", ada, *receipts)
 
 
 def askpass(answer):

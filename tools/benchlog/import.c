@@ -177,6 +177,8 @@ static bl_status check_options(const cli_call *call, bl_error *error) {
                          "--seal logs your signatures of the runs, so it needs --author-key");
     if (!seal && cli_flag(call, "save"))
         return cli_usage(error, "--save keeps what is sealed, so it needs --seal");
+    if (cli_flag(call, "save") && strcmp(cli_text(call, "save"), "-") == 0)
+        return cli_usage(error, "--save needs a file's name, since it must outlast this command");
     const char *observed = cli_text(call, "observed-at");
     if (seal && !cli_flag(call, "save") && observed &&
         (strcmp(observed, "now") == 0 || strcmp(observed, "file") == 0))

@@ -38,6 +38,16 @@ static int spawn_and_wait(const char **words, const char *folder, int output, in
     return failure;
 }
 
+/* Joins the lines, less the banner of @ signs that heads a warning. */
+static const char *on_one_line(bl_arena *arena, bl_slice printed) {
+    bl_buf joined = {0};
+    for (bl_slice line; bl_take_field(&printed, '\n', &line);)
+        if (!bl_slice_starts(line, "@"))
+            bl_buf_printf(&joined, "%s%.*s", joined.size ? " " : "",
+                          BL_SLICE_ARGS(bl_slice_trim(line)));
+    return bl_arena_adopt(arena, &joined).data;
+}
+
 /* Runs ssh-keygen in `folder`, and gives the start of what it printed. */
 static bl_status run(bl_arena *arena, const char **words, const char *folder, bl_slice *printed,
                      bl_error *error) {
@@ -55,8 +65,8 @@ static bl_status run(bl_arena *arena, const char **words, const char *folder, bl
     if (WIFSIGNALED(ending))
         return bl_fail(error, BL_TROUBLE, BL_E_NO_KEY, PROGRAM " was interrupted");
     if (WEXITSTATUS(ending) != 0)
-        return bl_fail(error, BL_TROUBLE, BL_E_NO_KEY, PROGRAM " says: %.*s",
-                       BL_SLICE_ARGS(*printed));
+        return bl_fail(error, BL_TROUBLE, BL_E_NO_KEY, PROGRAM " says: %s",
+                       on_one_line(arena, *printed));
     return BL_OK;
 }
 
@@ -72,15 +82,17 @@ static bl_status absolute(bl_arena *arena, const char **path, bl_error *error) {
     return BL_OK;
 }
 
-/* The listing reads "256 SHA256:… any comment (ED25519)". */
+/* The listing reads "256 SHA256:… any comment (ED25519)", after any warnings. */
 bl_status cli_ssh_fingerprint(bl_arena *arena, const char *key_path, const char **fingerprint,
                               bl_error *error) {
     bl_slice listing, bits, print;
     BL_TRY(absolute(arena, &key_path, error));
     const char *words[] = {PROGRAM, "-l", "-E", "sha256", "-f", key_path, NULL};
     BL_TRY(run(arena, words, "/", &listing, error));
-    if (memchr(listing.data, '\n', listing.size))
-        return bl_fail(error, BL_USAGE, BL_E_USAGE, "%s holds several keys; name one", key_path);
+    for (bl_slice line; bl_take_until(&listing, '\n', &line);)
+        if (bl_slice_contains(line, " SHA256:"))
+            return bl_fail(error, BL_USAGE, BL_E_USAGE, "%s holds several keys; name one",
+                           key_path);
     const char *type = strrchr(bl_arena_copy(arena, listing), '(');
     if (!type || !bl_take_field(&listing, ' ', &bits) || !bl_take_field(&listing, ' ', &print))
         return bl_fail(error, BL_TROUBLE, BL_E_NO_KEY, PROGRAM " cannot describe %s", key_path);
