@@ -16,14 +16,18 @@ static uint32_t *find_slot(const bl_map *map, const bl_hash *key) {
     return &map->slots[at];
 }
 
-static void double_slots(bl_map *map) {
+void bl_map_reserve(bl_map *map, size_t count) {
+    if (count == 0 || (map->slots && 2 * count <= (size_t)1 << map->bits))
+        return;
     if (!map->slots) {
         randombytes_buf(&map->salt, sizeof map->salt);
         map->salt |= 1;
-        map->bits = 3;
+        map->bits = 4;
     }
+    while (2 * count > (size_t)1 << map->bits)
+        map->bits++;
     free(map->slots);
-    map->slots = bl_alloc((size_t)1 << ++map->bits, sizeof *map->slots);
+    map->slots = bl_alloc((size_t)1 << map->bits, sizeof *map->slots);
     for (size_t i = 0; i < map->count; i++)
         *find_slot(map, &map->items[i].key) = (uint32_t)i + 1;
 }
@@ -34,8 +38,7 @@ uint64_t *bl_map_get(const bl_map *map, const bl_hash *key) {
 }
 
 uint64_t *bl_map_put(bl_map *map, const bl_hash *key, uint64_t value) {
-    if (!map->slots || 2 * map->count >= (size_t)1 << map->bits)
-        double_slots(map);
+    bl_map_reserve(map, map->count + 1);
     uint32_t *slot = find_slot(map, key);
     if (!*slot) {
         *BL_PUSH(map) = (bl_map_item){.key = *key, .value = value};

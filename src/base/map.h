@@ -24,6 +24,8 @@ uint64_t *bl_map_get(const bl_map *map, const bl_hash *key);
 /* Adds the pair unless the key is there. Returns the address of the value now under the key. */
 uint64_t *bl_map_put(bl_map *map, const bl_hash *key, uint64_t value);
 
+/* Spares the map from growing until it has `count` pairs. */
+void bl_map_reserve(bl_map *map, size_t count);
 void bl_map_free(bl_map *map);
 
 #endif

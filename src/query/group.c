@@ -130,6 +130,7 @@ static bl_status add_members(reader *state, bl_error *error) {
     bl_range range = bl_snapshot_range(state->snapshot);
     bl_numbers indexes = {0};
     bl_status status = bl_store_candidates(txn, BL_BY_GROUP, state->key, range, &indexes, error);
+    bl_map_reserve(&state->states, indexes.count);
     for (size_t i = 0; status == BL_OK && i < indexes.count; i++)
         status = add_member(state, indexes.items[i], error);
     if (status == BL_OK)

@@ -1,5 +1,6 @@
 #include "record/rank.h"
 
+#include "base/sort.h"
 #include "base/text.h"
 #include "json/write.h"
 
@@ -133,6 +134,16 @@ static int compare(const void *first, const void *second) {
     return memcmp(&a->digest, &b->digest, sizeof a->digest);
 }
 
+static uint32_t key_of_group(const void *item) {
+    const uint8_t *bytes = ((const bl_group_member *)item)->group.bytes;
+    return (uint32_t)(bytes[0] << 16 | bytes[1] << 8 | bytes[2]);
+}
+
+static uint32_t key_in_group(const void *item) {
+    const bl_group_member *run = item;
+    return run->rank ? bl_sort_key(run->descending ? -run->value : run->value) : UINT32_MAX;
+}
+
 /* `runs` are the ranked runs of one group, in order. */
 static void rank_group(bl_group_member *runs, size_t count) {
     bool by_interval = true;
@@ -164,12 +175,13 @@ static void rank_group(bl_group_member *runs, size_t count) {
 }
 
 void bl_rank(bl_group_member *runs, size_t count) {
+    bool one_group = true;
     for (size_t i = 0; i < count; i++) {
+        one_group &= bl_hash_equal(&runs[i].group, &runs[0].group);
         runs[i].rank = bl_unranked_code(&runs[i]) == NULL;
         runs[i].of = runs[i].position = runs[i].tied = 0;
     }
-    if (count > 1)
-        qsort(runs, count, sizeof *runs, compare);
+    bl_sort(runs, count, sizeof *runs, one_group ? key_in_group : key_of_group, compare);
     for (size_t first = 0, next = 0; first < count; first = next) {
         size_t ranked = 0;
         for (; next < count && bl_hash_equal(&runs[next].group, &runs[first].group); next++)
