@@ -42,22 +42,32 @@ void bl_block_free(bl_block *block) {
     bl_buf_free(&block->plain);
 }
 
-bl_status bl_store_entry(bl_txn *txn, uint64_t index, bl_slice *entry, bl_error *error) {
+static bl_status find_unpacked(bl_txn *txn, uint64_t index, bl_unpacked_block **found,
+                               bl_error *error) {
     bl_blocks *blocks = &txn->blocks;
-    bl_block *last = &blocks->last;
-    if (index < last->first || index >= last->first + last->count) {
-        bl_status status = bl_block_fetch(txn, index, last, error);
-        if (status == BL_OK)
-            status =
-                bl_block_unpack(last, &blocks->unpacker, txn->tapes.folder, blocks->entries, error);
-        if (status != BL_OK) {
-            last->count = 0;
-            return status;
-        }
-        blocks->bytes_unpacked += last->plain.size;
+    for (size_t i = 0; i < BL_COUNT(blocks->recent); i++) {
+        *found = &blocks->recent[i];
+        if (index - (*found)->block.first < (*found)->block.count)
+            return BL_OK;
     }
-    *entry = blocks->entries[index - last->first];
-    blocks->bytes_read += entry->size;
+    *found = &blocks->recent[blocks->oldest++ % BL_COUNT(blocks->recent)];
+    bl_block *block = &(*found)->block;
+    bl_status status = bl_block_fetch(txn, index, block, error);
+    if (status == BL_OK)
+        status =
+            bl_block_unpack(block, &blocks->unpacker, txn->tapes.folder, (*found)->entries, error);
+    if (status == BL_OK)
+        blocks->bytes_unpacked += block->plain.size;
+    else
+        block->count = 0;
+    return status;
+}
+
+bl_status bl_store_entry(bl_txn *txn, uint64_t index, bl_slice *entry, bl_error *error) {
+    bl_unpacked_block *found = NULL;
+    BL_TRY(find_unpacked(txn, index, &found, error));
+    *entry = found->entries[index - found->block.first];
+    txn->blocks.bytes_read += entry->size;
     return BL_OK;
 }
 
@@ -165,5 +175,6 @@ bl_status bl_blocks_flush(bl_txn *txn, bl_error *error) {
 void bl_blocks_free(bl_blocks *blocks) {
     bl_pipeline_free(blocks->packers);
     ZSTD_freeDCtx(blocks->unpacker);
-    bl_block_free(&blocks->last);
+    for (size_t i = 0; i < BL_COUNT(blocks->recent); i++)
+        bl_block_free(&blocks->recent[i].block);
 }

@@ -24,13 +24,18 @@ BL_MUST_USE bl_status bl_block_unpack(bl_block *block, ZSTD_DCtx **unpacker, con
                                       bl_slice *entries, bl_error *error);
 void bl_block_free(bl_block *block);
 
+typedef struct {
+    bl_block block;
+    bl_slice entries[BL_BLOCK_SIZE];
+} bl_unpacked_block;
+
 /* A transaction's entries in flight. */
 typedef struct {
     uint64_t stored; /* entries from here on may still be with the packers */
     bl_pipeline *packers;
     ZSTD_DCtx *unpacker;
-    bl_block last; /* the one read last */
-    bl_slice entries[BL_BLOCK_SIZE];
+    bl_unpacked_block recent[8];         /* enough for a run and all that it names */
+    size_t oldest;                       /* of those */
     uint64_t bytes_unpacked, bytes_read; /* by bl_store_entry so far, for budget.h */
 } bl_blocks;
 

@@ -9,7 +9,6 @@
 #include <sodium.h>
 
 #define SLOT_BITS 10
-#define KIND_BITS 64 /* at the start of a filter */
 #define LEVEL 1
 
 bl_family bl_family_of(bl_term term) {
@@ -173,7 +172,7 @@ bool bl_family_read(bl_slice part, bl_family_part *family) {
 /* `recent` ends with three bytes in a row. */
 static size_t bit_of(size_t family, uint32_t recent) {
     uint64_t hash = (recent << 8 | (uint32_t)family) * BL_MIXER >> 32;
-    return KIND_BITS + (hash * (BL_FILTER_BITS - KIND_BITS) >> 32);
+    return BL_KIND_BITS + (hash * (BL_FILTER_BITS - BL_KIND_BITS) >> 32);
 }
 
 void bl_filter_bits_of_word(bl_family family, bl_slice word, bl_numbers *bits) {
@@ -196,7 +195,7 @@ static void build_filter(const collector *families, uint64_t kinds, bl_block_fil
         }
     }
     *filter = (bl_block_filter){.words = {kinds}};
-    for (size_t bit = KIND_BITS; bit < BL_FILTER_BITS; bit++)
+    for (size_t bit = BL_KIND_BITS; bit < BL_FILTER_BITS; bit++)
         filter->words[bit / 64] |= (uint64_t)set[bit] << bit % 64;
 }
 
@@ -224,9 +223,10 @@ void bl_search_block_build(bl_search_block *block) {
     for (size_t i = 0; i < BL_SPAN_SIZE; i++) {
         bl_links entry = {0};
         bl_slice stored, line = {0};
-        if (bl_take(&links, sizeof entry, &stored) && bl_take_until(&terms, BL_TERMS_END, &line))
+        if (bl_take(&links, sizeof entry, &stored))
             memcpy(&entry, stored.data, sizeof entry);
-        kinds |= (uint64_t)1 << bl_filter_bit_of_kind((bl_kind)entry.kind) % KIND_BITS;
+        (void)bl_take_until(&terms, BL_TERMS_END, &line);
+        kinds |= (uint64_t)1 << bl_filter_bit_of_kind((bl_kind)entry.kind) % BL_KIND_BITS;
         collect_entry(parts, i, &entry, line);
     }
     build_filter(&parts[BL_COLUMN_COUNT], kinds, &block->filter);

@@ -48,10 +48,15 @@ static inline bl_traits bl_traits_of(uint64_t value) {
 /* The columns, and then the families. */
 #define BL_PART_COUNT ((size_t)BL_COLUMN_COUNT + BL_FAMILY_COUNT)
 
+static inline bool bl_part_needs_terms(size_t part) {
+    return part >= BL_COLUMN_PRODUCT;
+}
+
 /* An entry has at most 64 KiB, and its terms repeat some of that. */
 #define BL_PART_MAX ((size_t)BL_SPAN_SIZE << 17)
 
 #define BL_FILTER_BITS 16384
+#define BL_KIND_BITS 64 /* the first of those; the others are of words */
 
 typedef struct {
     uint64_t words[BL_FILTER_BITS / 64];

@@ -100,7 +100,7 @@ static bl_status submit(bl_search_check *check, comparison *block, bl_error *err
 static bl_status finish(bl_search_check *check, bl_error *error) {
     const comparison *block = bl_pipeline_job(check->pipeline);
     bl_search_block tail = {0};
-    bl_status status = bl_search_tapes_tail(check->txn, &tail, error);
+    bl_status status = bl_search_tapes_tail(check->txn, true, &tail, error);
     bool same = bl_slice_equal(bl_buf_slice(&tail.links), bl_buf_slice(&block->due.links)) &&
                 bl_slice_equal(bl_buf_slice(&tail.terms), bl_buf_slice(&block->due.terms));
     bl_search_block_free(&tail);

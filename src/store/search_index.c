@@ -14,6 +14,7 @@ struct bl_search_index {
     bl_txn *txn;
     uint64_t size, full;            /* entries, and blocks on the tapes */
     BL_VECTOR(unstored_block) rest; /* the blocks after those */
+    bool lacks_terms; /* of the stored tail, which may be large, until a search needs them */
     bl_buf part;
 };
 
@@ -51,6 +52,24 @@ static void release_span(void *scratch) {
     bl_search_block_free(&((parsed_span *)scratch)->block);
 }
 
+static void drop_rest(bl_search_index *index) {
+    for (; index->rest.count > 0; index->rest.count--)
+        for (size_t part = 0; part < BL_PART_COUNT; part++)
+            bl_buf_free(&index->rest.items[index->rest.count - 1].parts[part]);
+}
+
+static bl_status read_tail(bl_search_index *index, bool terms, bl_error *error) {
+    bl_search_block tail = {0};
+    bl_status status = bl_search_tapes_tail(index->txn, terms, &tail, error);
+    if (status == BL_OK)
+        status = bl_search_block_pack(&tail, error);
+    drop_rest(index);
+    keep_block(index, &tail);
+    bl_search_block_free(&tail);
+    index->lacks_terms = !terms || status != BL_OK;
+    return status;
+}
+
 static bl_status read_rest(bl_search_index *index, bl_error *error) {
     static const bl_scanner scanner = {.scratch_size = sizeof(parsed_span),
                                        .work = parse_span,
@@ -61,13 +80,7 @@ static bl_status read_rest(bl_search_index *index, bl_error *error) {
         return BL_OK;
     if (index->size > bl_search_tapes_entries(index->txn))
         return bl_store_scan(index->txn, first, index->size, &scanner, index, error);
-    bl_search_block tail = {0};
-    bl_status status = bl_search_tapes_tail(index->txn, &tail, error);
-    if (status == BL_OK)
-        status = bl_search_block_pack(&tail, error);
-    keep_block(index, &tail);
-    bl_search_block_free(&tail);
-    return status;
+    return read_tail(index, false, error);
 }
 
 bl_status bl_search_index_open(bl_txn *txn, uint64_t size, bl_search_index **index,
@@ -87,9 +100,7 @@ bl_status bl_search_index_open(bl_txn *txn, uint64_t size, bl_search_index **ind
 void bl_search_index_close(bl_search_index *index) {
     if (!index)
         return;
-    for (size_t i = 0; i < index->rest.count; i++)
-        for (size_t part = 0; part < BL_PART_COUNT; part++)
-            bl_buf_free(&index->rest.items[i].parts[part]);
+    drop_rest(index);
     free(index->rest.items);
     bl_buf_free(&index->part);
     free(index);
@@ -103,6 +114,8 @@ bl_status bl_search_index_probe(bl_search_index *index, const bl_numbers *bits, 
         BL_TRY(bl_search_tapes_probe(index->txn, from, bits, &row, error));
         blocks[from / BL_ROW_BLOCKS] |= row;
     }
+    if (index->lacks_terms && bits->count > 0 && bits->items[0] >= BL_KIND_BITS)
+        BL_TRY(read_tail(index, true, error));
     for (size_t i = 0; i < index->rest.count; i++) {
         size_t had = 0;
         while (had < bits->count &&
@@ -120,6 +133,8 @@ static bl_status add_part(bl_search_index *index, uint64_t block, size_t part, b
         return bl_search_tapes_fail(index->txn, error);
     if (block < index->full)
         return bl_search_tapes_part(index->txn, block, part, bytes, error);
+    if (index->lacks_terms && bl_part_needs_terms(part))
+        BL_TRY(read_tail(index, true, error));
     bl_buf_add(bytes, bl_buf_slice(&index->rest.items[block - index->full].parts[part]));
     return BL_OK;
 }

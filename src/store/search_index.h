@@ -20,7 +20,7 @@ static inline uint64_t bl_blocks_of(uint64_t entries) {
     return (entries + BL_SPAN_SIZE - 1) / BL_SPAN_SIZE;
 }
 
-/* Adds to `blocks` the numbers of those whose filter has all of `bits`. */
+/* Adds to `blocks` the numbers of those whose filter has all of `bits`, a kind's or a word's. */
 BL_MUST_USE bl_status bl_search_index_probe(bl_search_index *index, const bl_numbers *bits,
                                             bl_bits *blocks, bl_error *error);
 

@@ -43,9 +43,9 @@ bl_status bl_search_tapes_part(bl_txn *txn, uint64_t block, size_t part, bl_buf 
     return add_range(txn, (bl_tape)(BL_TAPE_SEARCH_PARTS + part), range, bytes, error);
 }
 
-bl_status bl_search_tapes_tail(bl_txn *txn, bl_search_block *block, bl_error *error) {
+bl_status bl_search_tapes_tail(bl_txn *txn, bool terms, bl_search_block *block, bl_error *error) {
     BL_TRY(add_whole(txn, BL_TAPE_LAST_LINKS, &block->links, error));
-    return add_whole(txn, BL_TAPE_LAST_TERMS, &block->terms, error);
+    return terms ? add_whole(txn, BL_TAPE_LAST_TERMS, &block->terms, error) : BL_OK;
 }
 
 static bl_status read_word(bl_txn *txn, bl_tape tape, uint64_t position, uint64_t *word,
@@ -133,7 +133,7 @@ static bl_status submit_tail(bl_txn *txn, bl_error *error) {
                                      .release = release_block};
     if (!txn->search.packers)
         txn->search.packers = bl_pipeline_new(&stages, txn);
-    BL_TRY(bl_search_tapes_tail(txn, bl_pipeline_job(txn->search.packers), error));
+    BL_TRY(bl_search_tapes_tail(txn, true, bl_pipeline_job(txn->search.packers), error));
     BL_TRY(bl_tape_truncate(&txn->tapes, BL_TAPE_LAST_LINKS, 0, error));
     BL_TRY(bl_tape_truncate(&txn->tapes, BL_TAPE_LAST_TERMS, 0, error));
     txn->search.waiting++;

@@ -30,8 +30,9 @@ uint64_t bl_search_tapes_blocks(const bl_txn *txn);
 BL_MUST_USE bl_status bl_search_tapes_part(bl_txn *txn, uint64_t block, size_t part, bl_buf *bytes,
                                            bl_error *error);
 
-/* Gives `block` the links and terms of the entries after the last full one. */
-BL_MUST_USE bl_status bl_search_tapes_tail(bl_txn *txn, bl_search_block *block, bl_error *error);
+/* Gives `block` the links, and perhaps the terms, of the entries after the last full one. */
+BL_MUST_USE bl_status bl_search_tapes_tail(bl_txn *txn, bool terms, bl_search_block *block,
+                                           bl_error *error);
 
 /* Of full blocks [from, from + BL_ROW_BLOCKS), which start a row: a bit for each whose filter has
  * all of `bits`. */
