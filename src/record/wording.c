@@ -1,5 +1,7 @@
 #include "record/wording.h"
 
+#include "json/number.h"
+
 static bool cut_suffix(bl_slice *text, const char *suffix) {
     size_t size = strlen(suffix);
     if (text->size <= size || !bl_slice_is(bl_slice_part(*text, text->size - size, size), suffix))
@@ -51,9 +53,14 @@ const char *bl_metric_text(bl_arena *arena, const char *metric, const char *stat
 }
 
 const char *bl_published_text(bl_arena *arena, const bl_measure *measure) {
-    bl_measure shown = *measure;
-    shown.unit = bl_unit_text(arena, measure->unit);
-    return bl_arena_printf(arena, "%s of %s",
-                           bl_metric_text(arena, measure->metric, measure->statistic),
-                           bl_measure_text(arena, &shown));
+    const char *metric = bl_metric_text(arena, measure->metric, measure->statistic);
+    double scale = strcmp(measure->unit, "s") == 0 ? 1e9 : strcmp(measure->unit, "ns") == 0;
+    /* A time is rounded to whole nanoseconds, which would leave too little of a few. */
+    if (measure->value * scale >= 100)
+        return bl_arena_printf(arena, "%s of %s", metric, bl_measure_text(arena, measure));
+    bl_buf text = {0};
+    bl_buf_printf(&text, "%s of ", metric);
+    bl_buf_add_number(&text, measure->value);
+    bl_buf_printf(&text, " %s", bl_unit_text(arena, measure->unit));
+    return bl_arena_adopt(arena, &text).data;
 }

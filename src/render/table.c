@@ -185,7 +185,7 @@ static widths widths_of(const grid *table) {
     }
     made.prose = LINE_ROOM - BL_MIN(made.numbers, LINE_ROOM - 2 * PROSE_ROOM);
     if (table->columns > BASELINE)
-        made.room[BASELINE] = BL_MAX(made.prose * 2 / 5, PROSE_ROOM);
+        made.room[BASELINE] = BL_MAX(made.prose / 2 - 1, PROSE_ROOM);
     made.room[WORKLOAD] = made.prose - made.room[BASELINE];
     return made;
 }

@@ -191,6 +191,8 @@ bl_status bl_check_signatures(bl_check *check, const cJSON *signatures, const bl
 bl_status bl_check_author(bl_check *check, const char *who, bl_error *error) {
     const bl_authors *authors = check->options->authors;
     const char *cause = "the file holds no signature; `benchlog cite --signatures` adds them";
+    if (!check->proven.table && !bl_kind_is_run(check->proven.subject.kind))
+        cause = "the file is not about a run; a sealed run must first be revealed";
     if (check->proven.signer_count > 0)
         cause = authors ? "no key that signed is theirs"
                         : "no key that signed has that fingerprint, and names need --authors";

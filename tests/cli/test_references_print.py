@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from harness import Log, benchlog_verify, fiction
 from harness.latex import squeezed, typeset
+from harness.programs import run as run_program
 from harness.reference import digest
 
 pytestmark = pytest.mark.plain
@@ -32,7 +33,9 @@ def test_the_key_that_comes_out_of_the_pdf_verifies_the_citation(package):
     assert squeezed(text).count(digest(run)) == 1
     key = re.search(r"verifierkey(.*)\.Accessed", squeezed(text))[1]
     Path("run.json").write_text(log("cite", digest(run)).out)
-    assert key == log.vkey and "OK" in benchlog_verify("--trust", key, "run.json").out
+    assert key == log.vkey
+    for pasted in text, run_program("pdftotext", "paper.pdf", "-").out:
+        benchlog_verify("--trust", pasted, "--expect-digest", digest(run), "run.json")
 
 
 def test_real_authors_print(catalog_log):

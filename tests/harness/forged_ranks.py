@@ -101,4 +101,16 @@ def directions():
         yield case(f"{metric} in {unit} under v1", cited, state="active", rank=1, findings=findings)
 
 
-GROUPS = places, misreadings, directions
+def wording():
+    for run, said in [
+        (measured(0.31, "ns", "latency"), "latency of 0.31 ns"),
+        (measured(2.191e-4, "s", "score"), "score of 219.1 µs"),
+        (measured(1.5, "tokens_s", "output_rate_tps"), "output rate of 1.5 tokens/s"),
+        (measured(900, "gib_per_s"), " of 900 GiB/s"),
+    ]:
+        run = changed(run, "spec.measurements.0.statistic", "unspecified")
+        cited = Ledger(KEY, *NEEDED, run).cite(run, *NEEDED)
+        yield case(f"the words {said.strip()}", cited, state="unknown", both_say=said, neither_says="unspecified")
+
+
+GROUPS = wording, places, misreadings, directions

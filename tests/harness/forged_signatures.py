@@ -49,6 +49,8 @@ def authors():
     yield case("no signature", unsigned, **FIRST, both_say="holds no signature")
     yield case("an expected author with no signature", unsigned, "author", **AS_ADA)
     yield case("an expected author of a checkpoint", plain().head(), "author", **AS_ADA)
+    seal = Ledger(KEY, SIGNED).cite(SIGNED)
+    yield case("an expected author of a seal alone", seal, "author", **AS_ADA, says="must first be revealed")
     bare = changed(GOOD, "standing", GONE)
     yield case("a signature without a standing", bare, state="unknown", **by_ada(None), both_say="who had it first")
     yield case("an expected author without a standing", bare, "author", **AS_ADA)

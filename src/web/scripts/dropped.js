@@ -1,4 +1,5 @@
 /** Reads the files that a reviewer drops, and tells what each is for. */
+/// <reference lib="dom.asynciterable" />
 /** @import { Author } from "./authors.js" */
 /** @import { Bytes } from "./bytes.js" */
 import { readAuthors } from "./authors.js";
@@ -54,22 +55,30 @@ export function readFile(file, name = file.webkitRelativePath || file.name) {
 
 /**
  * The files of a folder and below, less those whose names start with a dot.
- * @param {FileSystemEntry} entry @returns {Promise<Dropped[]>}
+ * @param {FileSystemDirectoryHandle} folder @returns {Promise<Dropped[]>}
  */
-export async function readFolder(entry) {
-  const name = entry.fullPath.slice(1);
+async function readFolder(folder, path = folder.name) {
   const found = [];
-  try {
-    if (entry.isFile) {
-      const file = /** @type {FileSystemFileEntry} */ (entry);
-      return [await readFile(await new Promise(file.file.bind(file)), name)];
-    }
-    const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
-    for (let batch; (batch = await new Promise(reader.readEntries.bind(reader))).length > 0;)
-      for (const child of batch)
-        if (!child.name.startsWith(".")) found.push(...(await readFolder(child)));
-  } catch {
-    found.push({ name });
+  for await (const [name, handle] of folder) {
+    if (name.startsWith(".")) continue;
+    if (handle instanceof FileSystemDirectoryHandle)
+      found.push(...(await readFolder(handle, `${path}/${name}`)));
+    else if (handle instanceof FileSystemFileHandle)
+      found.push(await readFile(await handle.getFile(), `${path}/${name}`));
   }
   return found;
+}
+
+/**
+ * Takes hold of an item while its drop lasts, and gives the function that reads it. A browser that
+ * has no handles cannot read a dropped folder.
+ * @param {DataTransferItem & { getAsFileSystemHandle?: () => Promise<FileSystemDirectoryHandle> }} item
+ * @returns {() => Promise<Dropped | Dropped[]>}
+ */
+export function readerOf(item) {
+  const [file, entry] = [item.getAsFile(), item.webkitGetAsEntry()];
+  if (file && !entry?.isDirectory) return () => readFile(file);
+  const unread = { name: entry?.name ?? "an item" };
+  const handle = item.getAsFileSystemHandle?.();
+  return async () => handle?.then(readFolder).catch(() => unread) ?? unread;
 }

@@ -114,7 +114,9 @@ export async function review(dropped, trustText, expected, isStale) {
     const { proofs, spare } = await checkAll(dropped, trustText, expected(), isStale);
     const unread = dropped
       .filter(({ proof, digest, authors }) => !proof && !digest && !authors)
-      .map(({ name }) => notChecked(name, "this could not be read; choose it again"));
+      .map(({ name }) =>
+        notChecked(name, "this could not be read; choose it with one of the buttons above"),
+      );
     const files = [...proofs, ...unread].sort((a, b) => gradeOf(a) - gradeOf(b));
     if (files.length === 0)
       return [cardOf(notChecked(all, "there is no citation, table or proof here; add one"), true)];

@@ -1,7 +1,7 @@
 /** The stand-alone verifier's page: its fields, and the files that it has been given. */
 /** @import { Dropped } from "./dropped.js" */
 import { Undecided, counted } from "./bytes.js";
-import { readFile, readFolder } from "./dropped.js";
+import { readFile, readerOf } from "./dropped.js";
 import { readTrust } from "./pasted.js";
 import { byId, element, listText, refresher, trustIn } from "./report.js";
 import { review } from "./review.js";
@@ -96,12 +96,7 @@ function onDrag(event) {
   event.preventDefault();
   document.body.classList.toggle("dragging", event.type === "dragover");
   if (event.type !== "drop") return;
-  add(
-    [...event.dataTransfer.items].flatMap((item) => {
-      const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
-      return entry?.isDirectory ? () => readFolder(entry) : file ? () => readFile(file) : [];
-    }),
-  );
+  add([...event.dataTransfer.items].filter(({ kind }) => kind === "file").map(readerOf));
 }
 
 for (const id of ["files", "folder"]) {
