@@ -1,5 +1,7 @@
 """Seeds for the fuzzers of harnesses.c, from the fictional results."""
 
+import json
+
 from harness.converting import RESULTS
 
 
@@ -12,8 +14,22 @@ def harness_seeds():
     seeds["flashinfer"] = ["".join(read("flashinfer/*"))]
     seeds["csv"] = [*read("*.csv"), "Title\n\nN;A;B\n1.024;0,5;nan\n2.048;1,5;2\n"]
     seeds["any-harness"] = [seed for family in seeds.values() for seed in family]
+    for name in names:
+        seeds[name] += map(json.dumps, retyped(json.loads(seeds[name][0])))
+    parts = [json.loads(text.split("\n{")[0]) for text in read("flashinfer/*")]
+    for at, part in enumerate(parts):
+        seeds["flashinfer"] += (json.dumps([*parts[:at], other, *parts[at + 1:]]) for other in retyped(part))
     seeds["gpus"] = [
         "name, count, memory.total [MiB], compute_cap, ecc.mode.current\nKestrel K2, 1, 81920 MiB, 9.0, [N/A]\n",
         '{"card0": {"Card Series": "Osprey", "GFX Version": "gfx90a"}, "system": {"Driver version": "6.8"}}',
     ]
     return seeds
+
+
+def retyped(value):
+    """Copies of a JSON value, each with one part of another type. A fuzzer is slow to find these."""
+    yield from (None, "", "/home/ada", -1e308, [1, {"a": []}], {"a": {"value": None}})
+    if isinstance(value, dict):
+        yield from ({**value, key: other} for key in value for other in retyped(value[key]))
+    if isinstance(value, list) and value:
+        yield from ([other, *value[1:2]] for other in retyped(value[0]))
