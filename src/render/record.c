@@ -7,9 +7,7 @@
 
 static void add_plain(bl_layout *layout, const cJSON *answer) {
     const cJSON *reference = NULL;
-    const char *description = bl_json_text(answer, "manifest.metadata.description");
-    if (description)
-        bl_layout_say(layout, layout->summary, "%s", description);
+    bl_layout_row(layout, "description", bl_json_text(answer, "manifest.metadata.description"));
     bl_layout_section(layout, "identity", "Identity");
     bl_layout_row(layout, "kind", bl_json_text(answer, "manifest.kind"));
     bl_layout_authors(layout, answer);

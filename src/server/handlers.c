@@ -17,13 +17,15 @@ bl_status bl_serving_read(const bl_serving *serving, uint64_t at, bl_serving_rea
     return status;
 }
 
-/* A file has one name, so its path is not decoded. */
+/* A file has one name, so its path is not decoded. A forgiving route is of just one file. */
 static bl_status read_file(const bl_serving *serving, bl_snapshot *snapshot, bl_exchange *exchange,
                            bl_error *error) {
     (void)serving;
     bl_answer *answer = &exchange->answer;
     const bl_media *media = NULL;
-    bl_slice path = bl_slice_part(exchange->path, 1, SIZE_MAX);
+    const bl_route *route = exchange->route;
+    bl_slice path =
+        bl_slice_part(route->forgiving ? bl_str(route->pattern) : exchange->path, 1, SIZE_MAX);
     bool packed = false;
     BL_TRY(exchange->accepts_zstd
                ? bl_static_file_get_packed(snapshot, path, &answer->body, &media, &packed, error)

@@ -14,7 +14,7 @@
 #define PAGE(path) GET(path, QUERIES, bl_get_page), .bare_percent = true
 
 const bl_route bl_routes[] = {
-    {GET("/checkpoint", FILES, bl_get_file)},
+    {GET("/checkpoint", FILES, bl_get_file), .forgiving = true},
     {GET("/tile/{path...}", FILES, bl_get_file)},
     {GET("/checkpoints/", FILES, bl_get_history)},
     {GET("/checkpoints/{size}", FILES, bl_get_file)},

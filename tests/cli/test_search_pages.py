@@ -152,6 +152,10 @@ def test_a_browser_is_never_given_json_or_a_command_for_an_error(api, path):
     assert not re.search(r"benchlog \w|--\w|with find|\{", page.text)
 
 
+def test_the_checkpoint_is_found_with_a_stray_slash_or_full_stop(api):
+    assert api.get("/checkpoint/").text == api.get("/checkpoint.").text == api.get("/checkpoint").text
+
+
 def test_a_program_at_a_wrong_address_is_told_the_right_one(api):
     for path, right in [("/api/v1/search", "/api/v1/records?"), ("/api/v1/records/@9/cite", "/citation?")]:
         assert right in api.get(path, status=404).json["error"]["message"]

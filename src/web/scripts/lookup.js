@@ -39,7 +39,7 @@ async function withName({ folder, chunks }, text) {
 
 /** @param {string} text */
 function wordsOf(text) {
-  return text.toLowerCase().split(/[^\p{L}\p{N}]+/u).filter(Boolean);
+  return text.toLowerCase().split(/[^\p{L}\p{N}]+/u).filter((word) => word.length > 1);
 }
 
 /** The operations, GPUs, models and projects of this page that have a word of `text`. @param {string} text */
