@@ -56,6 +56,15 @@ def test_a_hostile_input_is_refused_by_name_in_little_memory(case, log):
     assert SANITIZE or int(Path("kilobytes").read_text()) < 100000
 
 
+@pytest.mark.plain
+def test_large_documents_take_no_more_memory_on_many_threads(log):
+    """Each makes a tree of 16 MB."""
+    Path("in").write_text(lines({"apiVersion": [0] * 250000}) * 16)
+    measure = ("/usr/bin/time", "--quiet", "--format=%M", "--output=kilobytes")
+    run(*measure, BENCHLOG, "import", "--log", log.path, "in", "--keep-going", env={"BENCHLOG_THREADS": 16}, status=1)
+    assert SANITIZE or int(Path("kilobytes").read_text()) < 130000
+
+
 def codes(text, status):
     result = benchlog("digest", "--json", "-", input=text, status=status).json
     return len(result["results"]), [error["code"] for error in result.get("errors", [])]

@@ -96,11 +96,42 @@ static void a_failed_finish_comes_before_a_later_failed_job(void **state) {
     }
 }
 
+/* Ends only once every thread is in a job. */
+static bl_status meet(void *context, void *job, bl_error *error) {
+    (void)job, (void)error;
+    (void)pthread_barrier_wait(context);
+    return BL_OK;
+}
+
+static bl_status do_nothing(void *context, void *job, bl_error *error) {
+    (void)context, (void)job, (void)error;
+    return BL_OK;
+}
+
+static void as_many_jobs_run_at_once_as_there_are_threads(void **state) {
+    static const bl_stages stages = {
+        .job_size = sizeof(square_job), .work = meet, .finish = do_nothing, .release = release};
+    pthread_barrier_t all;
+    bl_error error;
+    (void)state;
+    assert_int_equal(setenv("BENCHLOG_THREADS", "20", 1), 0);
+    assert_int_equal(pthread_barrier_init(&all, NULL, 20), 0);
+    bl_pipeline *pipeline = bl_pipeline_new(&stages, &all);
+    for (int i = 0; i < 20; i++) {
+        (void)bl_pipeline_job(pipeline);
+        assert_ok(bl_pipeline_submit(pipeline, &error), &error);
+    }
+    assert_ok(bl_pipeline_drain(pipeline, &error), &error);
+    bl_pipeline_free(pipeline);
+    assert_int_equal(pthread_barrier_destroy(&all), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(jobs_finish_in_order_on_the_calling_thread),
         cmocka_unit_test(the_earliest_failed_job_is_reported_and_none_after_it_finishes),
         cmocka_unit_test(a_failed_finish_comes_before_a_later_failed_job),
+        cmocka_unit_test(as_many_jobs_run_at_once_as_there_are_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
