@@ -1,6 +1,7 @@
 #include "query/history.h"
 
 #include "base/clock.h"
+#include "base/sort.h"
 #include "query/arrival.h"
 #include "query/context.h"
 #include "query/find.h"
@@ -44,6 +45,10 @@ static int compare_dated(const void *first, const void *second) {
     return (a->index > b->index) - (a->index < b->index);
 }
 
+static uint32_t key_of_dated(const void *run) {
+    return bl_sort_key((double)((const dated *)run)->seconds);
+}
+
 static bl_status read_date(const history *past, const bl_group_member *member, dated *run,
                            bl_error *error) {
     bl_summary summary;
@@ -63,8 +68,7 @@ static bl_status history_read(history *past, const bl_record *run, const char *m
     BL_TRY(bl_group_read(past->snapshot, &past->arena, run, metric, &past->group, error));
     for (size_t i = 0; i < past->group.ordered; i++)
         BL_TRY(read_date(past, &past->group.runs.items[i], BL_PUSH(&past->runs), error));
-    if (past->runs.count > 0)
-        qsort(past->runs.items, past->runs.count, sizeof(dated), compare_dated);
+    bl_sort(past->runs.items, past->runs.count, sizeof(dated), key_of_dated, compare_dated);
     double best = INFINITY;
     for (size_t i = 0; i < past->runs.count; i++) {
         if (past->runs.items[i].cost < best)
