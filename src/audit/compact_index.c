@@ -48,6 +48,11 @@ void bl_compact_index_add(bl_compact_index *compact_index, const bl_hash *key, u
     place(compact_index, (slot){.tag = tag_of(compact_index, key), .index = index});
 }
 
+void bl_compact_index_prefetch(const bl_compact_index *compact_index, const bl_hash *key) {
+    if (compact_index->slots)
+        __builtin_prefetch(slot_at(compact_index, tag_of(compact_index, key), 0));
+}
+
 uint32_t *bl_compact_index_next(const bl_compact_index *compact_index, const bl_hash *key,
                                 size_t *step) {
     uint32_t tag = tag_of(compact_index, key);

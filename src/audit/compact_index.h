@@ -18,6 +18,9 @@ typedef struct {
 void bl_compact_index_reserve(bl_compact_index *compact_index, size_t count);
 void bl_compact_index_add(bl_compact_index *compact_index, const bl_hash *key, uint32_t index);
 
+/* Starts to load the memory that a search for `key` will read. */
+void bl_compact_index_prefetch(const bl_compact_index *compact_index, const bl_hash *key);
+
 /* The next index that may be filed under `key`, or NULL. `*step` starts as 0. The index may be
  * replaced through the pointer, which is good until the next addition. */
 uint32_t *bl_compact_index_next(const bl_compact_index *compact_index, const bl_hash *key,

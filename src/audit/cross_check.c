@@ -6,7 +6,16 @@
 #include "record/signature.h"
 #include "store/derive.h"
 
+#define RECENT_COUNT 4096
+
+/* A digest's first entry never changes, and most references name one of a few. */
+typedef struct {
+    bl_hash digest;
+    bl_target first;
+} recent_target;
+
 struct bl_cross_check {
+    recent_target *recent;    /* by the digest's first bytes */
     bl_compact_index digests; /* to the first entry with each */
     bl_compact_index
         identities;    /* to the earliest run with each that is not known to be superseded */
@@ -31,7 +40,9 @@ void bl_entry_facts_of(const bl_record *record, bl_entry_facts *facts) {
 }
 
 bl_cross_check *bl_cross_check_new(void) {
-    return bl_alloc(1, sizeof(bl_cross_check));
+    bl_cross_check *cross_check = bl_alloc(1, sizeof *cross_check);
+    cross_check->recent = bl_alloc(RECENT_COUNT, sizeof *cross_check->recent);
+    return cross_check;
 }
 
 void bl_cross_check_free(bl_cross_check *cross_check) {
@@ -42,6 +53,7 @@ void bl_cross_check_free(bl_cross_check *cross_check) {
     bl_map_free(&cross_check->operations);
     bl_map_free(&cross_check->corrected);
     bl_successions_free(&cross_check->successions);
+    free(cross_check->recent);
     free(cross_check->signatures.items);
     free(cross_check->named.items);
     free(cross_check->unsettled.items);
@@ -101,6 +113,18 @@ static bl_status find_identity(const bl_cross_check *cross_check, bl_snapshot *s
     return status;
 }
 
+static bl_status find_referenced(const bl_cross_check *cross_check, bl_snapshot *snapshot,
+                                 const bl_hash *digest, bl_target *target, bl_error *error) {
+    recent_target *recent =
+        &cross_check->recent[(digest->bytes[0] << 8 | digest->bytes[1]) % RECENT_COUNT];
+    if (!recent->first.found || !bl_hash_equal(&recent->digest, digest)) {
+        recent->digest = *digest;
+        BL_TRY(bl_cross_check_find(cross_check, snapshot, digest, &recent->first, error));
+    }
+    *target = recent->first;
+    return BL_OK;
+}
+
 bl_status bl_cross_check_resolve(const bl_cross_check *cross_check, bl_snapshot *snapshot,
                                  const bl_reference *references, size_t count,
                                  bl_resolution *resolution, bl_error *error) {
@@ -108,7 +132,7 @@ bl_status bl_cross_check_resolve(const bl_cross_check *cross_check, bl_snapshot 
     for (size_t i = 0; i < count; i++) {
         bl_role role = references[i].role;
         bl_target *target = &resolution->targets[i];
-        BL_TRY(bl_cross_check_find(cross_check, snapshot, &references[i].digest, target, error));
+        BL_TRY(find_referenced(cross_check, snapshot, &references[i].digest, target, error));
         if ((role == BL_ROLE_IMPLEMENTATION || role == BL_ROLE_WORKLOAD) &&
             bl_role_accepts(role, target->kind))
             *(role == BL_ROLE_WORKLOAD ? &resolution->measured : &resolution->implemented) =
@@ -155,6 +179,12 @@ static bl_status enter(bl_cross_check *cross_check, bl_snapshot *snapshot,
     else
         bl_compact_index_add(&cross_check->identities, &facts->identity, index);
     return BL_OK;
+}
+
+void bl_cross_check_prefetch(const bl_cross_check *cross_check, const bl_entry_facts *facts) {
+    bl_compact_index_prefetch(&cross_check->digests, &facts->derived.digest);
+    if (bl_kind_is_run(facts->derived.kind))
+        bl_compact_index_prefetch(&cross_check->identities, &facts->identity);
 }
 
 bl_status bl_cross_check_add(bl_cross_check *cross_check, bl_snapshot *snapshot,

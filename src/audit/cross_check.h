@@ -30,6 +30,9 @@ void bl_cross_check_free(bl_cross_check *cross_check);
 /* How many entries it has been given. */
 uint64_t bl_cross_check_size(const bl_cross_check *cross_check);
 
+/* For an entry that is about to be added: lets the memory that it needs load meanwhile. */
+void bl_cross_check_prefetch(const bl_cross_check *cross_check, const bl_entry_facts *facts);
+
 /* Gives it the next entry of the snapshot. Most are settled at once. */
 BL_MUST_USE bl_status bl_cross_check_add(bl_cross_check *cross_check, bl_snapshot *snapshot,
                                          const bl_entry_facts *facts, bl_error *error);

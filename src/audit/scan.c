@@ -42,6 +42,8 @@ static bl_status finish_span(void *context, const bl_span *span, bl_error *error
     scratch *own = span->scratch;
     for (size_t i = 0; i < span->count; i++) {
         const bl_derived *derived = &own->facts[i].derived;
+        if (pass->cross_check && i + 1 < span->count)
+            bl_cross_check_prefetch(pass->cross_check, &own->facts[i + 1]);
         BL_TRY(check_stored(pass, parses(pass) ? derived : &(bl_derived){.leaf = span->leaves[i]},
                             error));
         /* A canonical entry spells out its kind. */
