@@ -27,7 +27,8 @@ def audit_within(log, kind, limit, *flags):
 def test_no_limit_on_memory_makes_a_sound_log_faulty(log, kind):
     log.add(*ENTRIES, flags=["--standings"])
     Path("export").write_bytes(b"\n".join(map(canonical, ENTRIES)))
-    limits = [int(1.3**step) << 20 for step in range(7, 34)]  # with less, the kernel cannot map the program
+    first = 7 if kind == resource.RLIMIT_AS else 4  # with less, the kernel cannot map the program
+    limits = [int(1.3**step) << 20 for step in range(first, 34)]
     outcomes = {audit_within(log, kind, limit, "--against", "export") for limit in limits}
     assert {"memory", None} <= outcomes
 
