@@ -53,7 +53,7 @@ static bl_status read_state(bl_arena *arena, bl_slice bytes, site_state *state, 
                        "a later version of benchlog wrote the pages there; upgrade, or "
                        "remove " BL_STATIC_STATE_PATH " to write them all again");
     if (bl_json_as_digest(bl_json_get(json, "build"), &state->build) &&
-        bl_json_as_digest(bl_json_get(json, "note"), &state->note)) {
+        bl_json_as_digest(bl_json_get(json, "head"), &state->note)) {
         state->size = bl_optional_count_at(json, "size");
         state->ranked = bl_optional_count_at(json, "ranked");
     }
@@ -74,7 +74,7 @@ static bl_status write_state(site *out, const site_state *state, bl_error *error
     bl_json_put_uint(arena, json, "size", state->size);
     bl_json_put_uint(arena, json, "ranked", state->ranked);
     bl_json_put_digest(arena, json, "build", &state->build);
-    bl_json_put_digest(arena, json, "note", &state->note);
+    bl_json_put_digest(arena, json, "head", &state->note);
     bl_buf text = {0};
     bl_json_write_line(&text, json);
     return write_file(out, BL_STATIC_STATE_PATH, bl_arena_adopt(arena, &text), "application/json",
