@@ -128,7 +128,7 @@ static bl_status check_in_time(attempt *self, const bl_staged *signature, bl_err
         BL_TRY(bl_store_find_leaf(self->txn, &leaf, (bl_range){.to = BL_LATEST}, &entry, error));
     if (!entry.found)
         return BL_OK;
-    return bl_fail(error, BL_NO, "too-late",
+    return bl_fail(error, BL_NO, BL_E_TOO_LATE,
                    "comes too late: it must be logged before the entry that it signs, @%" PRIu64,
                    entry.index);
 }

@@ -20,15 +20,17 @@ bool bl_serving_measure(const bl_record *run, const bl_measure *wanted, bl_measu
     return false;
 }
 
+static const char *name_of(bl_arena *arena, bl_measure measure) {
+    return bl_arena_printf(arena, "%s:%s", measure.metric, measure.statistic);
+}
+
 cJSON *bl_group_metrics(bl_arena *arena, const bl_record *run) {
     cJSON *names = bl_json_new(arena, cJSON_Array);
     const cJSON *measurement = NULL;
     if (run->kind != BL_KIND_SERVING_RUN)
         return names;
     cJSON_ArrayForEach (measurement, bl_json_get(run->spec, "measurements")) {
-        bl_measure measure = bl_measure_of(measurement);
-        bl_json_put_text(arena, names, NULL,
-                         bl_arena_printf(arena, "%s:%s", measure.metric, measure.statistic));
+        bl_json_put_text(arena, names, NULL, name_of(arena, bl_measure_of(measurement)));
     }
     return names;
 }
@@ -45,13 +47,13 @@ static bl_status choose_measure(bl_arena *arena, const bl_record *run, const cha
                        "only serving runs are ordered by a chosen metric; this group's is %s",
                        bl_metric_key(arena, run));
     const char *choices = "";
-    const cJSON *name = bl_group_metrics(arena, run)->child, *measurement = NULL;
+    const cJSON *measurement = NULL;
     cJSON_ArrayForEach (measurement, bl_json_get(run->spec, "measurements")) {
         *measure = bl_measure_of(measurement);
-        if (strcmp(metric, measure->metric) == 0 || strcmp(metric, name->valuestring) == 0)
+        const char *name = name_of(arena, *measure);
+        if (strcmp(metric, measure->metric) == 0 || strcmp(metric, name) == 0)
             return BL_OK;
-        choices = bl_arena_printf(arena, "%.500s %s", choices, name->valuestring);
-        name = name->next;
+        choices = bl_arena_printf(arena, "%.500s %s", choices, name);
     }
     return bl_fail(error, BL_USAGE, BL_E_METRIC, "this group has no metric \"%s\"; choose from:%s",
                    metric, choices);
@@ -65,8 +67,7 @@ typedef struct {
     bl_group *group;
     uint64_t measure_key; /* of a serving group's order */
     bl_map states;        /* of the members so far, in their order */
-    /* What their values are: the statistic that the group declares, or one that stands in for it.
-     */
+    /* What their values are: the statistic that the group declares, or a stand-in for it. */
     bool declared, mean, median;
 } reader;
 

@@ -340,7 +340,7 @@ bl_status bl_ref_resolve_implementation(bl_snapshot *snapshot, bl_arena *arena, 
                                ? &entry.record.digest
                                : bl_record_reference(&entry.record, BL_ROLE_IMPLEMENTATION);
     if (!named)
-        return bl_fail(error, BL_NO, "not-an-implementation",
+        return bl_fail(error, BL_NO, BL_E_NOT_AN_IMPLEMENTATION,
                        "entry %ju is of the kind %s, not an implementation or a run of one",
                        (uintmax_t)entry.index, bl_kind_name(entry.record.kind));
     *implementation = *named;

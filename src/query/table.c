@@ -94,7 +94,7 @@ bl_status bl_query_table(bl_snapshot *snapshot, bl_arena *arena, const bl_table_
     bl_standings_spec spec;
     BL_TRY(bl_standings_latest(snapshot, arena, &standings, error));
     if (!standings || !bl_standings_parse(&standings->record, &spec))
-        return bl_fail(error, BL_NO, "no-standing",
+        return bl_fail(error, BL_NO, BL_E_NO_STANDING,
                        "a table proves its ranks by a Standings entry, and this log has none; "
                        "`benchlog standings --policy ranking-v2` logs one");
     cJSON *answer = bl_table_answer_new(arena);

@@ -207,7 +207,7 @@ static bl_status resolve(const chooser *state, const char *ref, bl_logged *run, 
         return bl_fail(error, BL_NO, BL_E_TABLE, "%s is a serving run, and those have no rank",
                        name_of(state, run->index));
     if (run->index > state->standings->size)
-        return bl_fail(error, BL_NO, "no-standing",
+        return bl_fail(error, BL_NO, BL_E_NO_STANDING,
                        "%s came after the latest Standings entry; " NEW_STANDINGS,
                        name_of(state, run->index));
     return BL_OK;
@@ -324,7 +324,7 @@ static bl_status choose(chooser *state, const bl_table_request *request, bl_erro
     }
     BL_TRY(add_implementations(state, request->implementations, error));
     if (!state->choice->pairs.count && state->late.count)
-        return bl_fail(error, BL_NO, "no-standing",
+        return bl_fail(error, BL_NO, BL_E_NO_STANDING,
                        "its runs came after the latest Standings entry; " NEW_STANDINGS);
     if (!state->choice->pairs.count)
         return bl_fail(error, BL_NO, BL_E_TABLE, "the implementation has no ranked run%s",

@@ -44,7 +44,7 @@ bool bl_signature_key(const bl_record *signature, bl_ssh_key *key) {
 }
 
 static bl_status refuse(bl_error *error, const char *cause) {
-    return bl_fail(error, BL_NO, "author", "the Signature does not count: %s", cause);
+    return bl_fail(error, BL_NO, BL_E_AUTHOR, "the Signature does not count: %s", cause);
 }
 
 bl_status bl_signature_check(const bl_record *signature, uint64_t signature_index,

@@ -74,7 +74,7 @@ bl_status bl_admit_entries(void *context, bl_exchange *exchange, bl_error *error
     BL_TRY(bl_parameter_switch(exchange, "keep-going", &job->options.keep_going, error));
     BL_TRY(bl_parameter_switch(exchange, "standings", &job->standings, error));
     if (job->standings && !bl_writer_ranks(((const bl_serving *)context)->writer))
-        return bl_fail(error, BL_USAGE, "no-standings",
+        return bl_fail(error, BL_USAGE, BL_E_NO_STANDINGS,
                        "standings: this server was started without --standings, and logs none");
     return bl_parameter_switch(exchange, "dry-run", &job->dry_run, error);
 }
@@ -193,7 +193,7 @@ static bl_status use_latest_head(const bl_serving *serving, bl_exchange *exchang
     double head = bl_writer_head_wait(serving->writer);
     double ranks = job->standings ? bl_writer_standings_wait(serving->writer) : 0;
     exchange->answer.retry_after = (unsigned)ceil(BL_MAX(head, ranks)) + 1;
-    return bl_fail(error, BL_TROUBLE, "too-soon",
+    return bl_fail(error, BL_TROUBLE, BL_E_TOO_SOON,
                    "the entries are stored, and the log's next checkpoint%s in %u s%s",
                    job->standings ? " and Standings come" : " comes", exchange->answer.retry_after,
                    job->form ? "; do not send the form again"

@@ -143,7 +143,7 @@ static bl_status start(bl_database *database, const char *folder, bl_store_mode 
         warn_of_network(folder);
     int result = open_registered(database, folder, size);
     if (result == EAGAIN)
-        return bl_fail(error, BL_TROUBLE, "pid-taken",
+        return bl_fail(error, BL_TROUBLE, BL_E_PID_TAKEN,
                        "%s: a process in another container has the log open with this process ID, "
                        "%d; let the containers share their process IDs, or open the log from a "
                        "child process",

@@ -44,6 +44,12 @@ def test_each_source_implements_the_header_of_its_name():
         assert f'#include "{source.parent.name}/{source.stem}.h"' in source.read_text(), source
 
 
+def test_error_codes_come_from_their_table():
+    spelled = re.compile(r'BL_(?:NO|USAGE|TROUBLE),\s*"[a-z0-9-]+",')
+    sources = [*ROOT.glob("src/**/*.c"), *ROOT.glob("tools/**/*.c")]
+    assert [source.name for source in sources if spelled.search(source.read_text())] == []
+
+
 def test_the_verifier_links_no_database_network_or_yaml():
     needed = set(re.findall(r"NEEDED.*\[lib(\w+)", run("readelf", "-d", VERIFY).out))
     assert {"sodium", "crypto"} <= needed <= {"sodium", "crypto", "cjson", "m", "c", "pthread"}
