@@ -147,6 +147,12 @@ def test_imports_that_wait_share_the_next_checkpoint(log, start):
     assert len(log.json("checkpoint", "--list")["checkpoints"]) == 3
 
 
+def test_an_import_and_its_standings_use_up_one_interval(log):
+    log("config", "--checkpoint-interval", "1h")
+    assert log.add(*fiction.parts(), fiction.run(), flags=["--standings"])["standings"]["added"]
+    assert len(log.json("checkpoint", "--list")["checkpoints"]) == 2
+
+
 @pytest.mark.parametrize("note", ["", "benchlog-signer-pace/v1\n99999999999999\n1\n"])
 def test_a_damaged_or_future_pace_costs_one_interval(log, note):
     log("config", "--checkpoint-interval", "50ms")

@@ -110,19 +110,45 @@ static bl_status conclude(appender *self, bl_log *log, uint64_t copied, bl_error
     return show_refusals(self->call, self->result, self->options.keep_going, error);
 }
 
+static bl_status commit(appender *self, bl_signer *signer, const bl_change *then, bl_error *error) {
+    bl_commit_options options = {
+        .signer = signer, .dry_run = cli_flag(self->call, "dry-run"), .then = then};
+    return bl_import_commit(&self->import, 1, &options, &self->outcome, error);
+}
+
+/* Standings get a checkpoint of their own, unless the log's interval would make that wait. */
+static bl_status commit_and_rank(appender *self, bl_log *log, bl_signer *signer,
+                                 bl_standings *standings, bl_error *error) {
+    bl_change ranking = bl_standings_change(standings);
+    bl_settings settings;
+    BL_TRY(bl_log_settings(log, self->call->arena, &settings, error));
+    if (settings.checkpoint_interval > 0)
+        return commit(self, signer, &ranking, error);
+    BL_TRY(commit(self, signer, NULL, error));
+    if (!took_effect(self))
+        return BL_OK;
+    bl_outcome ranked = {0};
+    if (bl_log_write(log, signer, &ranking, &ranked, error) != BL_OK) {
+        bl_buf_free(&ranked.note);
+        return bl_error_prefix(error, "the entries are stored, but --standings failed");
+    }
+    bl_buf_free(&self->outcome.note);
+    self->outcome.tree = ranked.tree;
+    self->outcome.note = ranked.note;
+    return BL_OK;
+}
+
 static bl_status append_to(appender *self, bl_log *log, bl_signer *signer, bl_error *error) {
     BL_TRY(stage(self, log, error));
     self->result = bl_import_result_of(self->import);
     bool dry_run = cli_flag(self->call, "dry-run"), ranked = self->appending->standings && !dry_run;
     bl_standings standings;
-    bl_change then = ranked ? bl_standings_change(&standings)
-                            : (bl_change){.apply = report_dry_run, .context = self};
-    bl_commit_options options = {
-        .signer = signer, .dry_run = dry_run, .then = ranked || dry_run ? &then : NULL};
-    bl_status status = bl_import_commit(&self->import, 1, &options, &self->outcome, error);
+    bl_change rehearsal = {.apply = report_dry_run, .context = self};
+    bl_status status = ranked ? commit_and_rank(self, log, signer, &standings, error)
+                              : commit(self, signer, dry_run ? &rehearsal : NULL, error);
     if (status == BL_OK || self->outcome.committed)
         describe(self);
-    if (ranked && took_effect(self))
+    if (status == BL_OK && ranked && took_effect(self))
         bl_json_put(self->call->result, "standings",
                     bl_standings_json(self->call->arena, &standings));
     BL_TRY(cli_conclude(status, &self->outcome, error));
