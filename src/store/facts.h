@@ -1,4 +1,5 @@
-/* The facts of runs and remarks: what ranking and paging need, without parsing an entry.
+/* The facts of runs, and of remarks, which are the entries about a run: what ranking and paging
+ * need, without parsing an entry.
  *
  * They cover the log's first entries. The first release stored none, so those of later entries are
  * parsed when they are asked for, until the next commit stores them. */

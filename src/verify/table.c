@@ -2,12 +2,12 @@
 
 #include "base/text.h"
 #include "record/wording.h"
-#include "verify/claim.h"
 #include "verify/entries.h"
 #include "verify/members.h"
 #include "verify/readable.h"
 #include "verify/signers.h"
 #include "verify/standing.h"
+#include "verify/table_claim.h"
 #include "json/write.h"
 
 #include <math.h>

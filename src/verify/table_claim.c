@@ -1,4 +1,4 @@
-#include "verify/claim.h"
+#include "verify/table_claim.h"
 
 #include "verify/members.h"
 #include "json/write.h"

@@ -1,6 +1,6 @@
 /* A table's claim, held against the runs and rows that the file has proven. */
-#ifndef BL_VERIFY_CLAIM_H
-#define BL_VERIFY_CLAIM_H
+#ifndef BL_VERIFY_TABLE_CLAIM_H
+#define BL_VERIFY_TABLE_CLAIM_H
 
 #include "verify/standing.h"
 #include "verify/table.h"
