@@ -88,8 +88,7 @@ def test_a_greater_size_that_is_heard_only_after_signing_still_stops_the_log(res
     ada, _, cy = public
     replies = iter([Reply(502)])
     cy.post = lambda honest: next(replies, None)
-    ada.post = lambda honest: time.sleep(0.5 * (len(cy.times) > before + 1))
-    before = len(cy.times)
+    ada.post = lambda honest: time.sleep(0.5)  # so that cy is heard before the quorum is met
     restored.add(fiction.operation(), fiction.protocol("other"), flags=POLICY, status=1)
     assert restored.json("checkpoint")["size"] == 1
     assert "witness cy has cosigned size 2" in restored("sign", status=1).err

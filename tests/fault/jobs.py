@@ -155,6 +155,9 @@ class SignedImport(Standings):
         Path("new.json").write_text(json.dumps(self.ADDED))
         return command(self.log, "import", "new.json", "--standings", env=env)
 
+    def check(self, done, written):
+        carries_on(self.log, written, self.AFTER, *([] if done else [self.BEFORE, self.BEFORE + self.ADDED]))
+
 
 class ServeStandings(SignedImport):
     def prepare(self):
@@ -167,9 +170,6 @@ class ServeStandings(SignedImport):
             Process(*argv, env=env),
             lambda url: Api(url, self.token).submit(*self.ADDED, query="?standings=1", status=None),
         )
-
-    def check(self, done, written):
-        carries_on(self.log, written, self.AFTER, *([] if done else [self.BEFORE, self.BEFORE + self.ADDED]))
 
 
 class Upgrade(Job):
