@@ -104,11 +104,11 @@ test-slow:
 	@tools/scripts/packages install build test slow
 	@$(MAKE) test PYTEST_FLAGS='--slow -m "slow and not torture" $(PYTEST_FLAGS)'
 
-# The tests, installing nothing.
+# The tests, installing nothing. Many wait on timers, so one more runs than there are cores.
 PYTHON ?= /usr/bin/python3
 check: test-programs
-	@BUILD=$(abspath $(BUILD)) SANITIZE=$(SANITIZE) $(PYTHON) -m pytest -n auto --dist loadgroup tests \
-	    $(PYTEST_FLAGS)
+	@BUILD=$(abspath $(BUILD)) SANITIZE=$(SANITIZE) $(PYTHON) -m pytest -n $$(($$(nproc) + 1)) \
+	    --dist loadgroup tests $(PYTEST_FLAGS)
 
 clean:
 	rm -rf $(BUILD)
