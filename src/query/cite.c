@@ -1,7 +1,6 @@
 #include "query/cite.h"
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/text.h"
 #include "log/settings.h"
 #include "query/credit.h"
@@ -205,32 +204,4 @@ bl_status bl_query_cite(bl_snapshot *snapshot, bl_arena *arena, const bl_logged 
     }
     *result = answer;
     return BL_OK;
-}
-
-static bl_status write_receipt(bl_snapshot *snapshot, bl_arena *arena, uint64_t index,
-                               const char *folder, bl_buf *path, bl_error *error) {
-    bl_logged entry = {.index = index};
-    cJSON *answer = NULL;
-    BL_TRY(bl_snapshot_record(snapshot, arena, index, &entry.record, error));
-    BL_TRY(bl_query_cite(snapshot, arena, &entry, &(bl_cite_options){.now = bl_clock_now()},
-                         &answer, error));
-    BL_TRY(bl_folder_make(folder, error));
-    /* A valid name has no slash and starts with a letter or a digit. */
-    bl_buf_printf(path, "%.*s/%.100s-%.12s.json", BL_SLICE_ARGS(bl_without_slashes(bl_str(folder))),
-                  entry.record.name ? entry.record.name : "entry",
-                  &bl_digest_text(&entry.record.digest).text[strlen("sha256:")]);
-    bl_buf text = {0};
-    bl_citation_write(&text, bl_json_get(answer, "citation"));
-    bl_slice bytes = bl_arena_adopt(arena, &text);
-    return bl_file_write(path->data, bytes, BL_FILE_REPLACE, 0644, error);
-}
-
-bl_status bl_receipt_write(bl_snapshot *snapshot, bl_arena *arena, uint64_t index,
-                           const char *folder, const char **path, bl_error *error) {
-    bl_arena scratch = {0};
-    bl_buf name = {0};
-    bl_status status = write_receipt(snapshot, &scratch, index, folder, &name, error);
-    *path = bl_arena_adopt(arena, &name).data;
-    bl_arena_free(&scratch);
-    return status;
 }

@@ -21,9 +21,4 @@ BL_MUST_USE bl_status bl_query_cite(bl_snapshot *snapshot, bl_arena *arena, cons
                                     const bl_cite_options *options, cJSON **result,
                                     bl_error *error);
 
-/* Writes the citation of the entry at `index` to "<folder>/<name>-<12 digits of its digest>.json",
- * creating the folder, and gives that path. */
-BL_MUST_USE bl_status bl_receipt_write(bl_snapshot *snapshot, bl_arena *arena, uint64_t index,
-                                       const char *folder, const char **path, bl_error *error);
-
 #endif

@@ -23,12 +23,6 @@ typedef bl_status bl_search_query(bl_search *search, bl_arena *arena, const bl_f
 BL_MUST_USE bl_status bl_search_once(bl_snapshot *snapshot, bl_search_query *query, bl_arena *arena,
                                      const bl_filter *filter, cJSON **result, bl_error *error);
 
-static inline BL_MUST_USE bl_status bl_query_find(bl_snapshot *snapshot, bl_arena *arena,
-                                                  const bl_filter *filter, cJSON **result,
-                                                  bl_error *error) {
-    return bl_search_once(snapshot, bl_search_find, arena, filter, result, error);
-}
-
 static inline uint64_t bl_filter_limit(const bl_filter *filter) {
     return filter->limit ? filter->limit : BL_FIND_LIMIT;
 }

@@ -9,11 +9,6 @@
 
 #define NAMES_SHOWN 12
 
-const char *bl_rank_text(bl_arena *arena, uint64_t rank, uint64_t of, uint64_t size) {
-    return bl_arena_printf(arena, "rank %s of %s in this log at size %s", bl_grouped(rank).text,
-                           bl_grouped(of).text, bl_grouped(size).text);
-}
-
 const char *bl_state_alarm(const char *state) {
     if (state && strcmp(state, bl_state_name(BL_STATE_RETRACTED)) == 0)
         return "RETRACTED";

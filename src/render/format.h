@@ -5,9 +5,6 @@
 #include "render/quantity.h"
 #include "render/result.h"
 
-/* "rank 2 of 2 in this log at size 19,770" */
-const char *bl_rank_text(bl_arena *arena, uint64_t rank, uint64_t of, uint64_t size);
-
 /* "RETRACTED" or "SUPERSEDED" for the name of such a state; NULL for another, and for NULL. */
 const char *bl_state_alarm(const char *state);
 

@@ -35,7 +35,7 @@ struct bl_writer {
 
 static void record(bl_writer *writer, bl_status status, const bl_error *error) {
     /* A command beside the server has just signed. That is no failure, but work is left. */
-    if (status != BL_OK && bl_error_is(error, "too-soon")) {
+    if (status != BL_OK && bl_error_is(error, BL_E_TOO_SOON)) {
         writer->due = 0;
         return;
     }
@@ -43,23 +43,6 @@ static void record(bl_writer *writer, bl_status status, const bl_error *error) {
     bl_job_status_update(&writer->job_status, status, error);
     if (status != BL_OK)
         writer->failure = *error;
-}
-
-bool bl_note_witnessed(const bl_trust *witnesses, bl_slice note) {
-    bl_checkpoint checkpoint;
-    bl_error error;
-    uint64_t present = 0;
-    if (!witnesses)
-        return true;
-    if (bl_checkpoint_parse(note, &checkpoint, &error) != BL_OK)
-        return false;
-    for (size_t i = 0; i < witnesses->witness_count; i++) {
-        bl_signature signature;
-        if (bl_checkpoint_signature(&checkpoint, &witnesses->witnesses[i].key, &signature,
-                                    &error) == BL_OK)
-            present |= (uint64_t)signature.present << i;
-    }
-    return bl_trust_quorum_met(witnesses, present);
 }
 
 static bool lacks_quorum(const bl_writer *writer) {

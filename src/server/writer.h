@@ -38,10 +38,6 @@ BL_MUST_USE bl_status bl_writer_commit(bl_writer *writer, bl_import *const *impo
  * left unsigned. When `idle`, also if the latest checkpoint lacks the quorum. */
 void bl_writer_renew(bl_writer *writer, bool idle);
 
-/* Whether a note has the quorum of `witnesses`, which may be NULL. A command beside the server may
- * have signed without them. */
-bool bl_note_witnessed(const bl_trust *witnesses, bl_slice note);
-
 void bl_writer_metrics(const bl_writer *writer, bl_buf *page);
 
 #endif

@@ -1,6 +1,7 @@
 """The shape of the code and of what is built from it."""
 
 import re
+from collections import Counter
 
 import pytest
 from harness import BENCHLOG, BUILD, ROOT, VERIFY, run
@@ -45,7 +46,7 @@ def test_each_source_implements_the_header_of_its_name():
 
 
 def test_error_codes_come_from_their_table():
-    spelled = re.compile(r'BL_(?:NO|USAGE|TROUBLE),\s*"[a-z0-9-]+",')
+    spelled = re.compile(r'BL_(?:NO|USAGE|TROUBLE),\s*"[a-z0-9-]+",|bl_error_is\([^,]+,\s*"')
     sources = [*ROOT.glob("src/**/*.c"), *ROOT.glob("tools/**/*.c")]
     assert [source.name for source in sources if spelled.search(source.read_text())] == []
 
@@ -60,6 +61,14 @@ def test_the_shared_library_exports_just_the_public_header():
     declared = re.findall(r"^BL_API[^(]*?(\w+)\(", (ROOT / "src/benchlog.h").read_text(), re.MULTILINE)
     assert "bl_append" in declared
     assert symbols(SHARED, "--dynamic", "--defined-only") == set(declared)
+
+
+def test_the_product_uses_every_name_in_the_static_library():
+    """One that is used stands three times: declared, defined and called."""
+    sources = [*ROOT.glob("src/**/*.[ch]"), *ROOT.glob("tools/**/*.[ch]"), *BUILD.glob("gen/*.c")]
+    mentions = Counter(name for source in sources for name in re.findall(r"\bbl_\w+", source.read_text()))
+    inner = symbols(STATIC, "--extern-only", "--defined-only") - symbols(SHARED, "--dynamic", "--defined-only")
+    assert [name for name in inner if mentions[name] < 3] == []
 
 
 def test_every_name_in_the_static_library_has_the_prefix():
