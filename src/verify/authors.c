@@ -34,15 +34,26 @@ static bl_slice unquoted(bl_slice text) {
     return inside;
 }
 
-/* ssh_config(5), PATTERNS: * stands for any text, and ? for one character. */
+/* ssh_config(5), PATTERNS: * stands for any text, and ? for one byte. On a mismatch only the latest
+ * star takes more of the text, so the time does not grow exponentially with the stars. */
 static bool matches(bl_slice pattern, const char *text) {
-    bl_slice rest = bl_slice_part(pattern, 1, SIZE_MAX);
-    if (pattern.size == 0)
-        return text[0] == '\0';
-    if (pattern.data[0] == '*')
-        return matches(rest, text) || (text[0] && matches(pattern, &text[1]));
-    return text[0] && (pattern.data[0] == '?' || pattern.data[0] == text[0]) &&
-           matches(rest, &text[1]);
+    bl_slice after_star = {0};
+    const char *star_end = "";
+    while (pattern.size > 0 || *text) {
+        if (bl_take_literal(&pattern, "*")) {
+            after_star = pattern;
+            star_end = text;
+        } else if (pattern.size > 0 && *text && (*pattern.data == '?' || *pattern.data == *text)) {
+            pattern = bl_slice_part(pattern, 1, SIZE_MAX);
+            text++;
+        } else if (!*star_end) {
+            return false;
+        } else {
+            pattern = after_star;
+            text = ++star_end;
+        }
+    }
+    return true;
 }
 
 /* One of the patterns matches, and none that starts with ! does. */

@@ -2,7 +2,6 @@
 #include "parsers.h"
 
 #include "input/ref_list.h"
-#include "known.h"
 #include "tlog/pasted.h"
 #include "transport/export_pointer.h"
 #include "transport/url.h"
@@ -35,12 +34,16 @@ void fuzz_ssh(bl_arena *arena, bl_slice input) {
         require_printable(error.message);
 }
 
-/* The check digits leave an altered key one chance in 2^32. */
+/* A key that is found fits its id. It need not be the seed's: an id is no secret, and the fuzzer
+ * can work one out. */
 void fuzz_pasted(bl_arena *arena, bl_slice input) {
-    bl_vkey key;
-    (void)arena;
-    if (bl_pasted_key(input, &key) > 0)
-        REQUIRE(key.id == known()->trust.logs[0].key.id);
+    bl_vkey key, again;
+    bl_buf text = {0};
+    bl_error error;
+    if (bl_pasted_key(input, &key) == 0)
+        return;
+    bl_vkey_format(&text, &key);
+    REQUIRE(bl_vkey_parse(bl_arena_adopt(arena, &text), &again, &error) == BL_OK);
 }
 
 void fuzz_refs(bl_arena *arena, bl_slice input) {

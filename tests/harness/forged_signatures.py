@@ -75,6 +75,9 @@ def lists_of_keys():
     yield listed("a pattern", f"*@ex?mple.org,!eve@* {ADA.listed}", "*@ex?mple.org", "ada@example.org")
     options = 'Namespaces="git,bench*",valid-after="20200101",valid-before=299901010000Z'
     yield listed("options that allow the key", f"ada {options} {ADA.listed}", "ada", "ada")
+    yield listed("a star that must pass a near match", f"ada,*ab*?c* {ADA.listed}", "ada", "aaabcbc")
+    yield not_as("a pattern of many stars", f"{'*a' * 40}b {ADA.listed}", "a" * 80)
+    yield not_as("one mark for a letter of two bytes", f"zo? {ADA.listed}", "zo\u00eb")
     yield not_as("a negated pattern", f"*@example.org,!eve@* {ADA.listed}", "eve@example.org")
     yield not_as("a negated pattern alone", f"!eve {ADA.listed}", "ada")
     yield not_as("the start of a name", f"adam {ADA.listed}", "ada")

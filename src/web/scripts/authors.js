@@ -1,5 +1,5 @@
 /** Names for SSH keys, from OpenSSH's allowed-signers format or a list of public keys. */
-import { Undecided, fromBase64 } from "./bytes.js";
+import { Undecided, fromBase64, utf8 } from "./bytes.js";
 import { SSH_KEY_TYPE, SSH_NAMESPACE, fingerprintOf, readSshKey } from "./sshsig.js";
 
 /** @typedef {{ fingerprint: string, name: string, isCalled: (who: string) => boolean }} Author */
@@ -7,12 +7,31 @@ import { SSH_KEY_TYPE, SSH_NAMESPACE, fingerprintOf, readSshKey } from "./sshsig
 /** @param {string} text */
 const unquoted = (text) => /^"([^"]*)"/.exec(text)?.[1] ?? text;
 
-/** ssh_config(5), PATTERNS. @param {string} list @param {string} text */
+/**
+ * ssh_config(5), PATTERNS: * stands for any text, and ? for one byte. A regular expression would
+ * take exponential time over many stars.
+ * @param {string} pattern @param {string} text
+ */
+function matches(pattern, text) {
+  const [star, any] = utf8("*?");
+  const bytes = utf8(text);
+  // Whether the pattern so far matches the first 0, 1, 2... bytes.
+  let fits = [true, ...Array.from(bytes, () => false)];
+  for (const next of utf8(pattern)) {
+    const first = fits.indexOf(true);
+    if (first < 0) return false;
+    fits = fits.map((_, size, before) =>
+      next === star
+        ? size >= first
+        : size > 0 && before[size - 1] && (next === any || next === bytes[size - 1]),
+    );
+  }
+  return fits[bytes.length];
+}
+
+/** @param {string} list @param {string} text */
 function matchesList(list, text) {
-  const matching = list.split(",").filter((pattern) => {
-    const literal = pattern.replace(/^!/, "").replace(/[\\^$.|+()[\]{}]/g, "\\$&");
-    return new RegExp(`^${literal.replaceAll("?", ".").replaceAll("*", ".*")}$`, "s").test(text);
-  });
+  const matching = list.split(",").filter((pattern) => matches(pattern.replace(/^!/, ""), text));
   return matching.length > 0 && !matching.some((pattern) => pattern.startsWith("!"));
 }
 
