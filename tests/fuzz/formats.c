@@ -30,21 +30,25 @@ static void require_signed_by_log(bl_arena *arena, const bl_checkpoint *checkpoi
         bl_slice_contains(bl_buf_slice(&known()->heads), bl_arena_copy(arena, checkpoint->text)));
 }
 
+void require_key_reads_back(bl_arena *arena, const bl_vkey *key) {
+    bl_vkey again;
+    bl_buf text = {0};
+    bl_error error;
+    bl_vkey_format(&text, key);
+    REQUIRE(bl_vkey_parse(bl_arena_adopt(arena, &text), &again, &error) == BL_OK);
+    REQUIRE(again.id == key->id && strcmp(again.name, key->name) == 0);
+}
+
 void fuzz_note(bl_arena *arena, bl_slice input) {
     bl_checkpoint checkpoint;
     bl_vkey key;
     bl_trust policy;
-    bl_buf text = {0};
     bl_error error;
     if (bl_checkpoint_parse(bl_note_restore(arena, input), &checkpoint, &error) == BL_OK &&
         bl_trust_check(&known()->trust, &checkpoint, NULL, &error) == BL_OK)
         require_signed_by_log(arena, &checkpoint);
-    if (bl_vkey_parse(input, &key, &error) == BL_OK) {
-        bl_vkey again;
-        bl_vkey_format(&text, &key);
-        REQUIRE(bl_vkey_parse(bl_arena_adopt(arena, &text), &again, &error) == BL_OK);
-        REQUIRE(again.id == key.id && strcmp(again.name, key.name) == 0);
-    }
+    if (bl_vkey_parse(input, &key, &error) == BL_OK)
+        require_key_reads_back(arena, &key);
     if (bl_trust_parse(arena, input, "policy", &policy, &error) == BL_OK)
         REQUIRE(bl_trust_quorum_met(&policy, UINT64_MAX) &&
                 bl_trust_quorum_met(&policy, 0) == !policy.quorum);

@@ -3,6 +3,7 @@
 #define TESTS_FUZZ_PARSERS_H
 
 #include "base/arena.h"
+#include "tlog/key.h"
 
 #include <stdio.h>
 
@@ -17,6 +18,9 @@ fuzz_parser fuzz_flashinfer, fuzz_csv, fuzz_vllm, fuzz_any_harness, fuzz_gpus;
 
 /* A message must be safe to print, whatever it quotes. */
 void require_printable(const char *message);
+
+/* A verifier key must read back as itself once it is written. */
+void require_key_reads_back(bl_arena *arena, const bl_vkey *key);
 
 #define REQUIRE(condition)                                                                         \
     ((condition) ? (void)0                                                                         \

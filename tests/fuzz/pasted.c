@@ -37,13 +37,9 @@ void fuzz_ssh(bl_arena *arena, bl_slice input) {
 /* A key that is found fits its id. It need not be the seed's: an id is no secret, and the fuzzer
  * can work one out. */
 void fuzz_pasted(bl_arena *arena, bl_slice input) {
-    bl_vkey key, again;
-    bl_buf text = {0};
-    bl_error error;
-    if (bl_pasted_key(input, &key) == 0)
-        return;
-    bl_vkey_format(&text, &key);
-    REQUIRE(bl_vkey_parse(bl_arena_adopt(arena, &text), &again, &error) == BL_OK);
+    bl_vkey key;
+    if (bl_pasted_key(input, &key) > 0)
+        require_key_reads_back(arena, &key);
 }
 
 void fuzz_refs(bl_arena *arena, bl_slice input) {
